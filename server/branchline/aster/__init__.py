@@ -1,0 +1,1 @@
+"""ASTer: the syntax-aware tokenizer, the model, its training and its server."""

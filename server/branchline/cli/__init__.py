@@ -1,0 +1,45 @@
+"""The command line. Each command is the function `command` in the module of its name."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from branchline import __version__
+from branchline.errors import BranchlineError
+
+COMMANDS = ("coverage", "paths", "augment", "tokens", "synthesize", "serve", "train", "lsp")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"branchline {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Grammar coverage, program generation and synthesis from examples, for PL/I and Python."""
+
+
+def main() -> None:
+    # Plain help text: rich's takes longer to import than everything else together.
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in [name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS:
+        app.command(name)(import_module(f"{__name__}.{name}").command)
+    try:
+        app(prog_name="branchline")
+    except BranchlineError as error:
+        print(f"branchline: {error}", file=sys.stderr)
+        sys.exit(2)

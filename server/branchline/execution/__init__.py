@@ -1,0 +1,1 @@
+"""Running untrusted Python on examples, and the table of operators."""

@@ -1,0 +1,1 @@
+"""From planned paths to checked snippets, whole programs and data sets."""

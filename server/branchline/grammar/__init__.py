@@ -1,0 +1,1 @@
+"""Grammar rules as regular expressions, and their unfolded graphs."""

@@ -1,0 +1,1 @@
+"""From examples to a verified, readable Python function."""
