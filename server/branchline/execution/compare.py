@@ -1,0 +1,35 @@
+"""When a result counts as the expected one."""
+
+import math
+from typing import Any
+
+from branchline.execution.examples import Kind
+
+
+def same_output(kind: Kind, got: Any, expected: Any) -> bool:
+    """Standard output compares word by word, and a function's result by `same_value`."""
+    return bool(got.split() == expected.split()) if kind == "stdio" else same_value(got, expected)
+
+
+def same_value(got: Any, expected: Any) -> bool:
+    """Like `==`, but floats may differ by one part in a million and a bool is never a number."""
+    if isinstance(got, bool) or isinstance(expected, bool):
+        return got is expected
+    if isinstance(expected, list | tuple):
+        return (
+            isinstance(got, list if isinstance(expected, list) else tuple)
+            and len(got) == len(expected)
+            and all(map(same_value, got, expected))
+        )
+    if isinstance(expected, dict):
+        return (
+            isinstance(got, dict)
+            and got.keys() == expected.keys()
+            and all(same_value(got[key], value) for key, value in expected.items())
+        )
+    if isinstance(got, float) or isinstance(expected, float):
+        try:
+            return math.isclose(got, expected, rel_tol=1e-6) or (math.isnan(got) and math.isnan(expected))
+        except (TypeError, OverflowError):
+            return False
+    return bool(got == expected)
