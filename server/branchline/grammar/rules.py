@@ -1,0 +1,185 @@
+"""Reading a `.lark` file as one regular expression for each rule."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from branchline.errors import BranchlineError
+from branchline.grammar.expression import (
+    EMPTY,
+    Expression,
+    Longest,
+    Repeat,
+    Series,
+    Symbol,
+    choice,
+    nullable,
+    optional,
+    repeat,
+    series,
+    symbols,
+)
+
+if TYPE_CHECKING:
+    from lark import Tree
+    from lark.load_grammar import Grammar as LarkGrammar
+
+
+@dataclass(frozen=True)
+class Terminal:
+    label: str
+    """What a diagram shows: the first spelling of a keyword or sign, else the terminal's name."""
+    pattern: str | None
+    """Its regular expression; None after `%declare`."""
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """The rules that have a diagram, from the start rule on, and the terminals, under lark's own names."""
+
+    start: str
+    rules: Mapping[str, Expression]
+    terminals: Mapping[str, Terminal]
+
+    def label(self, symbol: str) -> str:
+        return self.terminals[symbol].label if symbol in self.terminals else symbol
+
+
+def load_definitions(text: str, source: str) -> LarkGrammar:
+    """Lark's EBNF with imports and templates resolved and every literal replaced by a named terminal."""
+    from lark import Tree
+    from lark import load_grammar as lark
+    from lark.exceptions import LarkError
+    from lark.lexer import TerminalDef
+
+    try:
+        loaded, _ = lark.load_grammar(text, source, [], True)
+        to_pattern = lark.PrepareLiterals() * lark.TerminalTreeToPattern()
+        terminals = [
+            TerminalDef(name, to_pattern.transform(lark.nr_deepcopy_tree(tree)), priority)
+            for name, (tree, priority) in loaded.term_defs
+            if tree
+        ]
+        named = len(terminals)
+        resolve = lark.PrepareLiterals() * lark.ValidateSymbols() * lark.PrepareAnonTerminals(terminals)
+        resolve *= lark.ApplyTemplates(loaded.rule_defs)
+        # Templates add to the list while it is read.
+        rules = [
+            (str(name), (), resolve.transform(tree), options)
+            for name, parameters, tree, options in loaded.rule_defs
+            if not parameters
+        ]
+    except (LarkError, OSError, AssertionError, RecursionError) as error:
+        raise grammar_error(source, error) from None
+    for terminal in terminals[named:]:
+        pattern = Tree("expansions", [Tree("expansion", [Tree("pattern", [terminal.pattern])])])
+        loaded.term_defs.append((terminal.name, (pattern, terminal.priority)))
+    loaded.rule_defs = rules
+    return loaded
+
+
+def grammar_error(source: str, error: Exception) -> BranchlineError:
+    cause = str(error).strip().split("\n")[0].rstrip(":") or type(error).__name__
+    return BranchlineError(f"{source} is not a usable grammar: {cause}")
+
+
+def read_grammar(text: str, source: str = "<grammar>") -> Grammar:
+    """The start rule is `start`, or else the first."""
+    definitions = load_definitions(text, source)
+    trees = {name: tree for name, _, tree, _ in definitions.rule_defs}
+    if not trees:
+        raise BranchlineError(f"{source} is not a usable grammar: it has no rule")
+    terminals = {str(name): _terminal(str(name), tree) for name, (tree, _) in definitions.term_defs}
+    start = "start" if "start" in trees else next(iter(trees))
+    converter = _Converter(trees, start)
+    found: dict[str, Expression] = {}
+    pending = [start]
+    while pending:
+        name = pending.pop()
+        if name in trees and name not in found:
+            found[name] = converter.convert(trees[name])
+            pending.extend(symbols(found[name]))
+    return Grammar(start, {name: found[name] for name in trees if name in found}, terminals)
+
+
+def _terminal(name: str, tree: Tree[Any] | None) -> Terminal:
+    from lark import load_grammar as lark
+
+    if tree is None:
+        return Terminal(name, None)
+    tree = lark.PrepareLiterals().transform(lark.nr_deepcopy_tree(tree))
+    literals = [node.children[0] for node in tree.iter_subtrees_topdown() if node.data == "pattern"]
+    spelled_out = all(literal.type == "str" for literal in literals) and not any(
+        node.data == "expr" or (node.data == "expansion" and len(node.children) > 1)
+        for node in tree.iter_subtrees()
+    )
+    pattern = lark.TerminalTreeToPattern().transform(tree).to_regexp()
+    first = literals[0].value
+    if spelled_out and first.strip() and (len(literals) == 1 or _are_synonyms(name, literals)):
+        return Terminal(first, pattern)
+    return Terminal(f"/{first}/" if name.startswith("__ANON") else name, pattern)
+
+
+def _are_synonyms(name: str, literals: list[Any]) -> bool:
+    """`DECLARE: "DECLARE" | "DCL"` is one word; `SIGN: "+" | "-"` is a class of them."""
+    return re.sub(r"\W|_", "", literals[0].value).upper() == name.replace("_", "")
+
+
+class _Converter:
+    def __init__(self, trees: Mapping[str, Tree[Any]], start: str) -> None:
+        self.trees = trees
+        hidden = {name for name in trees if name.startswith("_") and name != start}
+        self.inlined = {name for name in hidden if not self._reaches(name, name, hidden)}
+
+    def _reaches(self, rule: str, goal: str, through: set[str]) -> bool:
+        pending, seen = [rule], set()
+        while pending:
+            used = self.trees[pending.pop()].scan_values(lambda value: getattr(value, "name", "") in through)
+            fresh = {symbol.name for symbol in used} - seen
+            seen |= fresh
+            pending.extend(fresh)
+        return goal in seen
+
+    def convert(self, tree: Any) -> Expression:
+        match getattr(tree, "data", None):
+            case None:
+                name = str(tree.name)
+                return self.convert(self.trees[name]) if name in self.inlined else Symbol(name)
+            case "expansions":
+                return choice(map(self.convert, tree.children))
+            case "expansion":
+                return self._fold_lists(series(map(self.convert, tree.children)))
+            case "maybe":
+                return optional(self.convert(tree.children[0]))
+            case "expr":
+                body, operator, *bounds = tree.children
+                return _quantify(self.convert(body), str(operator), [int(bound) for bound in bounds])
+        return self.convert(tree.children[0])
+
+    def _fold_lists(self, expression: Expression) -> Expression:
+        """Read `x ("," x)*` as `x+`."""
+        if not isinstance(expression, Series):
+            return expression
+        items: list[Expression] = []
+        for item in expression.items:
+            match item:
+                case Longest((Series(()), Repeat(Series((Symbol(separator), *body)), None))) if (
+                    separator not in self.trees and items[-len(body) :] == body and not nullable(series(body))
+                ):
+                    items[-len(body) :] = [Repeat(series(body), separator)]
+                case _:
+                    items.append(item)
+        return series(items)
+
+
+def _quantify(body: Expression, operator: str, bounds: list[int]) -> Expression:
+    if operator == "~":
+        return (
+            series([body] * bounds[0] + [optional(body)] * (bounds[-1] - bounds[0])) if bounds[-1] else EMPTY
+        )
+    if operator == "?":
+        return optional(body)
+    return repeat(body) if operator == "+" else optional(repeat(body))
