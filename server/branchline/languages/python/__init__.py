@@ -1,0 +1,65 @@
+"""Python 3.11 to 3.14, read through CPython's own parser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from branchline import sources
+from branchline.errors import BranchlineError
+from branchline.grammar.graph import Context, Node, Path
+from branchline.languages.base import Document, Language, Problem, Reading, Style, Writer, shipped_grammar
+from branchline.languages.python import document, limits
+from branchline.languages.python.clauses import CLAUSES
+from branchline.settings import Dialect
+
+_COOKIE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
+
+
+class Python(Language):
+    name = "python"
+    title = "Python"
+    grammar_file = shipped_grammar("python.lark")
+    reports_syntax_errors = False
+    sequence_rule = "block"
+    clauses = CLAUSES
+
+    def decode(self, data: bytes, encoding: str | None) -> str:
+        """A coding comment wins over the setting, as it does for Python, unless it cannot be true."""
+        if cookie := _COOKIE.match(data, 0, 1000):
+            with suppress(BranchlineError, UnicodeError):
+                text = sources.decode(data, cookie[1].decode())
+                if "coding" in text[:1000]:
+                    return text
+        return sources.decode(data, encoding)
+
+    def read(self, text: str, dialect: Dialect) -> Reading:
+        return document.read(text)
+
+    def open(self, dialect: Dialect) -> Document:
+        return document.PythonDocument()
+
+    def excluded(self, context: Context, rule: str, node: Node) -> str | None:
+        return limits.excluded(context, rule, node)
+
+    def allows(self, path: Path) -> bool:
+        return limits.allows(path)
+
+    def writer(self, style: Style) -> Writer:
+        from branchline.languages.python.writer import PythonWriter
+
+        return PythonWriter(style)
+
+    def check(self, text: str, dialect: Dialect) -> Sequence[Problem]:
+        from branchline.languages.python.checker import check
+
+        return check(text)
+
+    def guidance(self) -> Sequence[str]:
+        from branchline.languages.python.checker import GUIDANCE
+
+        return GUIDANCE
+
+
+LANGUAGE = Python()

@@ -1,0 +1,82 @@
+"""The nodes that no sensible program visits, and the paths whose nodes cannot go together."""
+
+from __future__ import annotations
+
+import sys
+
+from branchline.grammar.graph import Context, Node, Path
+from branchline.languages.python.clauses import FUNCTIONS, LOOPS, SCOPES
+
+JUMPS = frozenset({"return_stmt", "raise_stmt", "break_stmt", "continue_stmt"})
+CARRIERS = frozenset(
+    {"expression_stmt", "if_stmt", "for_stmt", "while_stmt", "with_stmt", "try_stmt", "try_star_stmt"}
+    | {"match_stmt", "class_def"}
+)
+"""The statements that can print. A program needs one of them at its top level."""
+
+_SINCE = {"type_alias": (3, 12), "type_parameters": (3, 12), "type_default": (3, 13), "t_string": (3, 14)}
+INVALID = "invalid there"
+DEAD = "dead code after a jump"
+ALONE = "cannot run alone"
+NEWER = "newer than the running Python"
+
+
+def is_too_new(symbol: str) -> bool:
+    return sys.version_info < _SINCE.get(symbol, (3,))
+
+
+def can_stand(statement: str, context: Context) -> bool:
+    """Whether the statement is valid in `context`, given suitable clauses outside it."""
+    scopes = [clause for clause in context if clause in SCOPES]
+    match statement:
+        case "return_stmt":
+            return _first_of(context, SCOPES | {"except*"}) in (*FUNCTIONS, None)
+        case "break_stmt" | "continue_stmt":
+            return _first_of(context, SCOPES | LOOPS | {"except*"}) in (*LOOPS, None)
+        case "async_for_stmt" | "async_with_stmt":
+            return scopes[-1:] in ([], ["async def"])
+        case "nonlocal_stmt":
+            return "module" not in scopes or not FUNCTIONS.isdisjoint(scopes[:-1])
+    return True
+
+
+def is_possible(context: Context) -> bool:
+    return all(
+        can_stand("async_for_stmt", context[:index])
+        for index, clause in enumerate(context)
+        if clause in ("async for", "async with")
+    )
+
+
+def _first_of(context: Context, clauses: frozenset[str]) -> str | None:
+    return next((clause for clause in reversed(context) if clause in clauses), None)
+
+
+def excluded(context: Context, rule: str, node: Node) -> str | None:
+    symbol = node.symbol
+    if symbol is None:
+        return None
+    if is_too_new(symbol):
+        return NEWER
+    if symbol == "RELATIVE_NAME":
+        return ALONE
+    if rule != "block":
+        return None
+    if not (is_possible(context) and can_stand(symbol, context)):
+        return INVALID
+    if symbol in JUMPS and node.position < node.length:
+        return DEAD
+    if context == ("module",):
+        is_whole = node.length == 1 and symbol not in CARRIERS
+        nothing_bound = node.position == 1 and symbol == "augmented_assignment"
+        if is_whole or nothing_bound or (node.position == 1 and symbol == "del_stmt"):
+            return ALONE
+    return None
+
+
+def allows(path: Path) -> bool:
+    if path.rule != "block":
+        return True
+    if not JUMPS.isdisjoint(path.symbols[:-1]):
+        return False
+    return path.context != ("module",) or not CARRIERS.isdisjoint(path.symbols)

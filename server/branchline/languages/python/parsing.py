@@ -1,0 +1,73 @@
+"""CPython's parser, without its warnings, and with faults that name their cause."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+import warnings
+from typing import NamedTuple
+
+FILE_NAME = "<branchline>"
+# A standing filter, because `catch_warnings` is not safe beside other threads.
+warnings.filterwarnings("ignore", module=FILE_NAME)
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_GENERIC = r"^\s*(?:(?:async\s+)?def|class|type)\s+\w+\s*\["
+_NEWER = (
+    ((3, 13), "a default for a type parameter", _GENERIC + r"(?:[^\]\[=]|\[[^\]\[]*\])*="),
+    ((3, 12), "a type statement", r"^\s*type\s+\w+\s*[=\[]"),
+    ((3, 12), "a list of type parameters", _GENERIC),
+    ((3, 14), "a template string", r"""(?i)(?<![\w"'%\\])(?:tr?|rt)(?:"[^"\n]*"|'[^'\n]*')"""),
+    ((3, 14), "a list of exceptions without brackets", r"^\s*except\b\*?\s*[\w.]+(?:\s*,\s*[\w.]+)+\s*:"),
+    (
+        (3, 12),
+        "its own quote, a backslash or a line break inside an f-string's field",
+        r"""(?i)\b(?:fr?|rf)(["'])(?:(?!\1).)*\{[^{}]*?(?:\1|\\|\n)[^{}]*\}""",
+    ),
+)
+_LINE_NUMBER = re.compile(r" \(detected at line \d+\)| on line \d+")
+
+
+class Fault(NamedTuple):
+    """Why a text does not parse. The place counts from 0."""
+
+    line: int
+    column: int
+    message: str
+
+
+def plain(text: str) -> str:
+    """The text as the parser takes it, with every line and column in its place.
+
+    A byte of a legacy code page becomes a letter, which is right in a name, a string and a comment alike.
+    """
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.isascii():
+        return text
+    return _SURROGATE.sub("é", "\f" + text[1:] if text[0] == "\ufeff" else text)
+
+
+def parse(text: str) -> ast.Module | Fault:
+    try:
+        return ast.parse(text, FILE_NAME)
+    except SyntaxError as error:
+        return Fault(max((error.lineno or 1) - 1, 0), max((error.offset or 1) - 1, 0), error.msg)
+    except (RecursionError, MemoryError):
+        return Fault(0, 0, "nested too deeply for Python's parser")
+    except ValueError as error:
+        return Fault(0, 0, str(error))
+
+
+def explain(fault: Fault, statement: str) -> str:
+    """The message for a fault in one statement, free of line numbers."""
+    for version, feature, pattern in _NEWER:
+        if sys.version_info < version and re.search(pattern, statement[:2000], re.MULTILINE):
+            running = "{}.{}".format(*sys.version_info)
+            return f"{feature} needs Python {version[0]}.{version[1]}, and Branchline is running on {running}"
+    if fault.message != "invalid syntax":
+        return _LINE_NUMBER.sub("", fault.message)
+    lines = statement.split("\n")
+    found = re.match(r"\s*(\w+|[^\s#])", lines[min(fault.line, len(lines) - 1)][fault.column :])
+    return f"invalid syntax at {found[1][:40]!r}" if found else "the statement is not finished"
