@@ -18,6 +18,7 @@ import platformdirs
 from branchline.sources import write_atomically
 
 T = TypeVar("T")
+_KEPT_INDEXES = 32
 
 
 def folder() -> Path:
@@ -52,6 +53,8 @@ def save(name: str, version: str, value: object) -> None:
     with suppress(OSError):
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(folder() / name, _head(version, body) + b"\n" + body)
+        for old in sorted(folder().glob("index-*"), key=os.path.getmtime)[:-_KEPT_INDEXES]:
+            old.unlink()
 
 
 def _head(version: str, body: bytes) -> bytes:

@@ -6,7 +6,9 @@ import codecs
 import os
 import re
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
+from io import BufferedIOBase
 from pathlib import Path
 
 import webencodings
@@ -14,6 +16,7 @@ import webencodings
 from branchline.errors import BranchlineError
 
 MAX_FILE_BYTES = 16 * 2**20
+TOO_LARGE = f"past the limit of {MAX_FILE_BYTES >> 20} MiB a file"
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
@@ -39,7 +42,7 @@ def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                raise BranchlineError(f"{path} is past the limit of {MAX_FILE_BYTES >> 20} MiB a file")
+                raise BranchlineError(f"{path} is {TOO_LARGE}")
             return file.read()
     except OSError as error:
         raise BranchlineError(f"cannot read {path}: {error.strerror}") from None
@@ -56,6 +59,16 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 def split_lines(text: str) -> list[str]:
     """Lines with their ends. Unlike `str.splitlines`, a form feed or U+2028 ends none."""
     return _LINE.findall(text)
+
+
+def stream_lines(file: BufferedIOBase) -> Iterator[str]:
+    """The lines of a file of any size, decoded as by `decode`."""
+    chunks, _ = webencodings.iter_decode(iter(lambda: file.read(2**20), b""), "utf-8", "surrogateescape")
+    rest = ""
+    for chunk in chunks:
+        *lines, rest = split_lines(rest + chunk)
+        yield from lines
+    yield rest
 
 
 def count_lines(text: str) -> int:

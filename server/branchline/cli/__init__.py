@@ -1,5 +1,6 @@
 """The command line. Each command is the function `command` in the module of its name."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -27,6 +28,8 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Plain help text: rich's takes longer to import than everything else together.
     app = typer.Typer(
         callback=_root,
@@ -40,6 +43,6 @@ def main() -> None:
         app.command(name)(import_module(f"{__name__}.{name}").command)
     try:
         app(prog_name="branchline")
-    except BranchlineError as error:
+    except (BranchlineError, OSError) as error:
         print(f"branchline: {error}", file=sys.stderr)
         sys.exit(2)

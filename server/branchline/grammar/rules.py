@@ -34,6 +34,8 @@ class Terminal:
     """What a diagram shows: the first spelling of a keyword or sign, else the terminal's name."""
     pattern: str | None
     """Its regular expression; None after `%declare`."""
+    literal: bool = False
+    """Whether the label spells it."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ def _terminal(name: str, tree: Tree[Any] | None) -> Terminal:
     pattern = lark.TerminalTreeToPattern().transform(tree).to_regexp()
     first = literals[0].value
     if spelled_out and first.strip() and (len(literals) == 1 or _are_synonyms(name, literals)):
-        return Terminal(first, pattern)
+        return Terminal(first, pattern, True)
     return Terminal(f"/{first}/" if name.startswith("__ANON") else name, pattern)
 
 

@@ -15,6 +15,7 @@ from random import Random
 from typing import NamedTuple
 
 from branchline import cache, sources
+from branchline.errors import BranchlineError
 from branchline.grammar.graph import Context, Node, Path
 from branchline.grammar.rules import Grammar, read_grammar
 from branchline.settings import Dialect
@@ -154,6 +155,10 @@ class Writer(ABC):
         """
         return None
 
+    def embed(self, program: str, text: str, line: int) -> Insertion | None:
+        """A checked whole program, such as an LLM's, as an insertion with a scope of its own."""
+        return None
+
 
 class Language(ABC):
     name: str
@@ -162,6 +167,8 @@ class Language(ABC):
     grammar_file: FilePath
     reports_syntax_errors = True
     """False where the user's other tools already do."""
+    ambiguous = False
+    """Whether two paths through a rule may spell the same children. Tests hold that the shipped ones do not."""
     sequence_rule: str | None = None
     """The rule of a statement sequence, which is counted apart for each context."""
     clauses: Mapping[str, Clause] = {}
@@ -182,8 +189,8 @@ class Language(ABC):
     def read(self, text: str, dialect: Dialect) -> Reading:
         """Count a text, as fast as can be. Never fails: what cannot be read is in `errors`."""
 
-    @abstractmethod
-    def open(self, dialect: Dialect) -> Document: ...
+    def open(self, dialect: Dialect) -> Document:
+        raise BranchlineError(f"{self.title} files are read on the command line only")
 
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
         """Why no sensible program visits this node, in a few words; None if one can.

@@ -1,0 +1,195 @@
+"""`branchline augment`"""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Exit, Option
+
+from branchline.cli import options
+from branchline.cli.options import plural
+from branchline.errors import BranchlineError
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from branchline.coverage.survey import Corpus
+    from branchline.generation.track import Options, Track
+    from branchline.settings import Dialect
+
+
+def command(
+    paths: options.Paths,
+    out: Annotated[
+        Path, Option(metavar="DIR", help="The folder of the data set. The same run goes on there.")
+    ],
+    count: Annotated[int | None, Option(min=1, metavar="C", help="Stop at this many programs.")] = None,
+    until: Annotated[
+        float | None, Option(min=0, max=100, metavar="PERCENT", help="Stop at this coverage [100].")
+    ] = None,
+    language: options.Language = None,
+    grammar: options.Grammar = None,
+    unfold: options.Unfold = None,
+    depth: options.Depth = None,
+    against: options.Against = None,
+    field: options.Field = "text",
+    seed: options.Seed = 0,
+    lines: Annotated[str, Option(metavar="MIN:MAX", help="The length of a program.")] = "10:60",
+    target: Annotated[int, Option(min=1, metavar="T", help="The visits that make a node covered.")] = 1,
+    strategy: Literal["deficit", "shortest", "random"] = "deficit",
+    exclude_rule: options.ExcludeRule = None,
+    weight: Annotated[
+        list[str] | None, Option(metavar="RULE=W", help="Aim W times as much at a rule. Repeatable.")
+    ] = None,
+    signs: Annotated[
+        str | None, Option(metavar="OR,NOT|corpus", help="PL/I's OR and NOT characters [|,^].")
+    ] = None,
+    parquet: Annotated[bool, Option("--parquet", help="Also write programs.parquet.")] = False,
+    files: Annotated[bool, Option("--files", help="Also write each program to a file.")] = False,
+    check_with: Annotated[
+        str | None, Option(metavar="'COMMAND {}'", help="Keep only the programs that this accepts.")
+    ] = None,
+    check_timeout: Annotated[float, Option(min=0.01, metavar="SECONDS")] = 30,
+    check_codes: Annotated[str, Option(metavar="0,4", help="The exit statuses that accept.")] = "0",
+    llm_url: Annotated[
+        str | None, Option(metavar="URL", help="An OpenAI-compatible endpoint; key in BRANCHLINE_LLM_KEY.")
+    ] = None,
+    llm_model: Annotated[str | None, Option(metavar="NAME")] = None,
+    llm_concurrency: Annotated[int, Option(min=1, metavar="N", help="Programs asked for at once.")] = 4,
+    llm_timeout: Annotated[float, Option(min=0.01, metavar="SECONDS")] = 120,
+    repairs: Annotated[int, Option(min=0, metavar="N", help="How often a program goes back to the LLM.")] = 2,
+    max_requests: Annotated[
+        int | None, Option(min=0, metavar="N", help="After these, the grammar writes the rest.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the LLM's prompts, and send nothing.")] = False,
+    jobs: options.Jobs = None,
+    no_cache: options.NoCache = False,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Write valid programs along the under-covered paths."""
+    from dataclasses import replace
+
+    from branchline.generation.augment import augment
+    from branchline.generation.checking import Compiler
+    from branchline.generation.track import Options
+    from branchline.llm import Endpoint
+    from branchline.processes import Workers
+    from branchline.settings import Settings
+
+    out = out.resolve()
+    if any(path.resolve().is_relative_to(out) for path in (*paths, *(against or ()))):
+        raise BranchlineError("--out is never read as input; choose a folder that does not hold the input")
+    llm = Settings(llm_url=llm_url, llm_model=llm_model, llm_key=os.environ.get("BRANCHLINE_LLM_KEY"))
+    chosen = Options(
+        count=count,
+        until=until,
+        seed=seed,
+        lines=_lines(lines),
+        target=target,
+        strategy=strategy,
+        weights=dict(map(_weight, weight or ())),
+        compiler=Compiler(check_with, check_timeout, _codes(check_codes)) if check_with else None,
+        endpoint=Endpoint.named_in(llm),
+        repairs=repairs,
+        concurrency=llm_concurrency,
+        timeout=llm_timeout,
+        max_requests=Options.max_requests if max_requests is None else max_requests,
+        parquet=parquet,
+        files=files,
+    )
+    with Workers(jobs, scheduler=scheduler) as workers:
+        corpus = options.read_input(
+            paths,
+            workers,
+            language=language,
+            grammar=grammar,
+            unfold=unfold,
+            depth=depth,
+            against=against,
+            field=field,
+            exclude_rules=exclude_rule,
+            cached=not no_cache,
+            avoid=[out],
+        )
+        options.require_rules(corpus, list(chosen.weights))
+        chosen = replace(chosen, dialect=_dialect(signs, corpus))
+        if dry_run:
+            _show_prompts(corpus, chosen)
+            return
+        with options.progress("Writing", count) as show:
+
+            def on_progress(tracks: Sequence[Track]) -> None:
+                levels = ", ".join(f"{t.coverage.language.title} {t.coverage.percent}%" for t in tracks)
+                show(completed=sum(track.programs for track in tracks), description=levels)
+
+            tracks = augment(corpus, out, chosen, workers, on_progress)
+    _summarize(tracks, chosen, out)
+
+
+def _lines(text: str) -> tuple[int, int]:
+    fewest, _, most = text.partition(":")
+    if not (fewest.isdecimal() and most.isdecimal() and 1 <= int(fewest) <= int(most)):
+        raise BranchlineError(f"--lines takes MIN:MAX, such as 10:60, not {text!r}")
+    return int(fewest), int(most)
+
+
+def _weight(text: str) -> tuple[str, float]:
+    rule, _, weight = text.rpartition("=")
+    if not (rule and weight.replace(".", "", 1).isdecimal()):
+        raise BranchlineError(f"--weight takes RULE=W, such as if_stmt=3, not {text!r}")
+    return rule, float(weight)
+
+
+def _codes(text: str) -> tuple[int, ...]:
+    if not all(code.strip().isdecimal() for code in text.split(",")):
+        raise BranchlineError(f"--check-codes takes exit statuses, such as 0,4, not {text!r}")
+    return tuple(map(int, text.split(",")))
+
+
+def _dialect(signs: str | None, corpus: Corpus) -> Dialect:
+    from branchline.settings import Dialect
+
+    if signs is None:
+        return Dialect(None, corpus.settings.or_signs, corpus.settings.not_signs)
+    if signs == "corpus":
+        return corpus.index.usual_dialect("pli")
+    if len(signs) != 3 or signs[1] != "," or signs[0] == signs[2]:
+        raise BranchlineError(f"--signs takes `corpus`, or OR,NOT such as '!,^', not {signs!r}")
+    return Dialect(None, signs[0], signs[2])
+
+
+def _show_prompts(corpus: Corpus, chosen: Options) -> None:
+    from branchline.generation.augment import rehearse
+    from branchline.generation.llm_writer import FEWEST_CALLS
+
+    programs = 0
+    for programs, (first, second) in enumerate(rehearse(corpus, chosen), 1):
+        print(f"=== Program {programs}\n\n{first}\n\n--- then\n\n{second}\n")
+    fewest, most = (
+        min(programs * calls, chosen.max_requests)
+        for calls in (FEWEST_CALLS - (not chosen.repairs), FEWEST_CALLS + chosen.repairs)
+    )
+    print(f"{plural(programs, 'program')} would take {fewest:,} to {most:,} calls. Nothing was sent.")
+
+
+def _summarize(tracks: Sequence[Track], chosen: Options, out: Path) -> None:
+    for track in tracks:
+        title, writers = track.coverage.language.title, track.writers
+        by = f" ({writers['llm']:,} by the LLM, {writers['grammar']:,} by the grammar)" * bool(
+            chosen.endpoint
+        )
+        print(
+            f"{title}: {plural(track.programs, 'program')}{by}, coverage {track.before.percent}% -> {track.coverage.percent}%"
+        )
+        if track.dropped:
+            dropped = ", ".join(f"{count:,} {why}" for why, count in track.dropped.most_common())
+            print(f"{title}: dropped {dropped}.", file=sys.stderr)
+        if track.stopped:
+            print(f"{title}: stopped early, because {track.stopped}.", file=sys.stderr)
+    print(f"Wrote {out / 'programs.jsonl'}, with report.html beside it")
+    enough = chosen.count and sum(track.programs for track in tracks) >= chosen.count
+    if not (all(track.reached for track in tracks) or (enough and chosen.until is None)):
+        raise Exit(1)

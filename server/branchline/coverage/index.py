@@ -1,0 +1,164 @@
+"""The summaries of a set of sources, their totals, and the coverage graphs that follow them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from branchline import cache, languages
+from branchline.coverage.counts import Coverage
+from branchline.coverage.layout import layout_for
+from branchline.coverage.reading import Entry, FileError, Source
+from branchline.languages.base import Key, shipped_grammar
+from branchline.processes import Workers
+from branchline.settings import Dialect, Settings
+
+_BATCH_BYTES = 200_000
+_WORTH_A_PROCESS_BYTES = 1_500_000
+_WORTH_CACHING_LINES = 5_000
+_LIVE_GRAPHS = 6
+
+
+class Totals(NamedTuple):
+    files: int
+    lines: int
+    statements: int
+    errors: list[FileError]
+
+
+class Index:
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.summaries: dict[str, dict[Key, int]] = {}
+        """For each language, the sum of its entries."""
+        self._live: dict[tuple[str, int, int, tuple[str, ...], Index | None], Coverage] = {}
+
+    def put(self, name: str, entry: Entry | None) -> None:
+        """Replace or, with None, remove a source."""
+        old = self.entries.pop(name, None)
+        if entry:
+            self.entries[name] = entry
+        if old and entry and old.language == entry.language:
+            self._count(entry.language, _difference(entry.summary, old.summary))
+            return
+        if old:
+            self._count(old.language, _difference({}, old.summary))
+        if entry:
+            self._count(entry.language, entry.summary)
+
+    def _count(self, language: str, changes: Mapping[Key, int]) -> None:
+        total = self.summaries.setdefault(language, {})
+        for key, times in changes.items():
+            if count := total.get(key, 0) + times:
+                total[key] = count
+            else:
+                del total[key]
+        for (name, *_), coverage in self._live.items():
+            if name == language:
+                coverage.add(changes.items())
+
+    def is_current(self, source: Source) -> bool:
+        entry = self.entries.get(source.name)
+        return entry is not None and entry.stamp == source.stamp
+
+    def languages(self) -> list[str]:
+        return sorted({entry.language for entry in self.entries.values() if entry.files})
+
+    def totals(self, language: str) -> Totals:
+        entries = [entry for entry in self.entries.values() if entry.language == language]
+        return Totals(
+            sum(entry.files for entry in entries),
+            sum(entry.lines for entry in entries),
+            sum(entry.statements for entry in entries),
+            sorted(error for entry in entries for error in entry.errors),
+        )
+
+    def usual_dialect(self, language: str) -> Dialect:
+        """The OR and NOT signs of most of the files that use any."""
+        dialects = [entry.dialect for _, entry in sorted(self.entries.items()) if entry.language == language]
+        or_signs = Counter(dialect.or_signs for dialect in dialects if dialect.or_signs)
+        not_signs = Counter(dialect.not_signs for dialect in dialects if dialect.not_signs)
+        return Dialect(
+            None, *(max(signs, key=signs.__getitem__, default=None) for signs in (or_signs, not_signs))
+        )
+
+    def coverage(self, language: str, settings: Settings, against: Index | None = None) -> Coverage:
+        """The graph at the settings' N and D. Ask again after a `put`: only the few last used follow it."""
+        key = (language, settings.unfold, settings.depth, settings.exclude_rules, against)
+        coverage = self._live.pop(key, None)
+        if coverage is None:
+            layout = layout_for(languages.load(language), *key[1:4])
+            reference = against.coverage(language, settings) if against else None
+            coverage = Coverage(layout, self.summaries.get(language, {}), reference)
+        self._live[key] = coverage
+        if len(self._live) > _LIVE_GRAPHS:
+            del self._live[next(iter(self._live))]
+        return coverage
+
+    @staticmethod
+    def load(roots: Sequence[Path], language: str | None = None) -> Index:
+        """What the last run over these roots saved. Entries may be out of date: see `is_current`."""
+        index = Index()
+        index.entries, index.summaries = cache.load(*_cache_key(roots, language)) or ({}, {})
+        return index
+
+    def save(self, roots: Sequence[Path], language: str | None = None) -> None:
+        if sum(entry.lines for entry in self.entries.values()) >= _WORTH_CACHING_LINES:
+            cache.save(*_cache_key(roots, language), (self.entries, self.summaries))
+
+
+def _cache_key(roots: Sequence[Path], language: str | None) -> tuple[str, str]:
+    if language is None or language in languages.SUFFIXES:
+        version = "".join(shipped_grammar(f"{name}.lark").read_text("utf-8") for name in languages.SUFFIXES)
+    else:
+        version = repr(languages.load(language).grammar)
+    return f"index-{cache.digest(repr((sorted(map(str, roots)), language)))}", version
+
+
+def _difference(new: Mapping[Key, int], old: Mapping[Key, int]) -> dict[Key, int]:
+    changes = {key: times for key, count in new.items() if (times := count - old.get(key, 0))}
+    return changes | {key: -old[key] for key in old.keys() - new.keys() if old[key]}
+
+
+def read_sources(sources: Iterable[Source], workers: Workers) -> Iterator[list[tuple[str, Entry]]]:
+    """Each source's name and entry, a batch at a time. A little is read here: processes take time to start."""
+    batches = _batches(sources)
+    first: list[list[Source]] = []
+    enough = _BATCH_BYTES if workers.background else _WORTH_A_PROCESS_BYTES
+    for batch in batches:
+        first.append(batch)
+        if workers.scheduler or sum(source.size for batch in first for source in batch) >= enough:
+            break
+    else:
+        yield from map(_read_batch, first)
+        return
+
+    def one_by_one(batch: list[Source]) -> list[tuple[str, Entry]]:
+        def lost(alone: list[Source]) -> list[tuple[str, Entry]]:
+            return [(alone[0].name, alone[0].failed("reading this ended a worker process; is memory short?"))]
+
+        return [
+            pair for pairs in workers.map(_read_batch, ([source] for source in batch), lost) for pair in pairs
+        ]
+
+    yield from workers.map(_read_batch, chain(first, batches), one_by_one)
+
+
+def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
+    batch: list[Source] = []
+    size = 0
+    for source in sources:
+        batch.append(source)
+        size += source.size + 200
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _read_batch(batch: list[Source]) -> list[tuple[str, Entry]]:
+    return [(source.name, source.read()) for source in batch]

@@ -1,0 +1,77 @@
+"""Planning a round: which paths each of the next programs is to take.
+
+A round depends only on the seed and on the programs accepted before it, never on the number of processes.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from branchline.coverage.counts import Coverage
+from branchline.coverage.layout import Diagram
+from branchline.coverage.planning import Planner, Strategy
+from branchline.grammar.graph import Path
+
+PATHS_A_PROGRAM = 8
+_ROUND_SIZES = (8, 256)
+_ALONE_AFTER_MISSES = 2
+_GIVE_UP_AFTER_MISSES = 6
+
+
+class Slot(NamedTuple):
+    """The place of one program in a run."""
+
+    number: int
+    paths: Sequence[Path]
+
+
+class Rounds:
+    def __init__(
+        self,
+        coverage: Coverage,
+        seed: str,
+        strategy: Strategy,
+        weights: Mapping[str, float],
+        paths_a_program: int,
+    ) -> None:
+        self.coverage, self.seed, self.strategy, self.weights = coverage, seed, strategy, weights
+        self.paths_a_program = paths_a_program
+        self.planned = 0
+        self.aims_at_gaps = True
+        """Whether the last round could still raise the coverage."""
+        self._misses: Counter[tuple[Diagram, int]] = Counter()
+
+    def plan(self) -> list[Slot]:
+        """Small rounds at first, so that plans follow real counts; large ones later, to keep all cores busy."""
+        size = min(max(self.planned // 4, _ROUND_SIZES[0]), _ROUND_SIZES[1])
+        given_up = [node for node, misses in self._misses.items() if misses >= _GIVE_UP_AFTER_MISSES]
+        rng = Random(f"{self.seed}/round/{self.planned}")
+        planner = Planner(self.coverage, rng, weights=self.weights, given_up=given_up)
+        planned = [
+            (path, planner.target)
+            for path in islice(planner.paths(self.strategy), size * self.paths_a_program)
+        ]
+        urgent = [path for path, target in planned if target == self.coverage.target]
+        self.aims_at_gaps = bool(urgent)
+        # A path that keeps failing goes alone, so that it cannot take others down with it.
+        hard = [path for path in urgent if self._is_hard(path)]
+        easy = [path for path in urgent or [path for path, _ in planned] if not self._is_hard(path)]
+        shares = min(math.ceil(len(easy) / min(3, self.paths_a_program)), size)
+        groups = [easy[first::shares] for first in range(shares)] + [[path] for path in hard[:size]]
+        slots = [Slot(number, paths) for number, paths in enumerate(groups, self.planned)]
+        self.planned += len(slots)
+        return slots
+
+    def _is_hard(self, path: Path) -> bool:
+        misses = (self._misses[(path.context, path.rule), node] for node in self.coverage.gaps(path))
+        return max(misses, default=0) >= _ALONE_AFTER_MISSES
+
+    def missed(self, slot: Slot) -> None:
+        """The slot gave no program."""
+        for path in slot.paths:
+            self._misses.update(((path.context, path.rule), node) for node in self.coverage.gaps(path))

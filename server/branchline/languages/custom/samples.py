@@ -1,0 +1,58 @@
+"""Short, readable strings that match a regular expression."""
+
+from __future__ import annotations
+
+import re
+import string
+from functools import cache
+from random import Random
+from re import _compiler, _parser  # type: ignore[attr-defined]
+from typing import Any
+
+_ALPHABETS = (string.ascii_lowercase * 3 + string.digits, string.ascii_uppercase + " ", string.printable)
+_TRIES = 30
+
+
+def sample(pattern: str, rng: Random) -> str | None:
+    """Anchors and look-arounds are met by trying again."""
+    attempts = (_spell(_parsed(pattern), rng, {}) for _ in range(_TRIES))
+    return next((text for text in attempts if text and re.fullmatch(pattern, text)), None)
+
+
+@cache
+def _parsed(pattern: str) -> Any:
+    return _parser.parse(pattern)
+
+
+def _spell(items: Any, rng: Random, groups: dict[int, str]) -> str:
+    text = ""
+    for operator, value in items:
+        match operator.name:
+            case "LITERAL":
+                text += chr(value)
+            case "IN" | "ANY" | "NOT_LITERAL":
+                text += rng.choice(_members(operator, tuple(value) if operator.name == "IN" else value))
+            case "BRANCH":
+                text += _spell(rng.choice(value[1]), rng, groups)
+            case "SUBPATTERN":
+                groups[value[0]] = _spell(value[3], rng, groups)
+                text += groups[value[0]]
+            case "ATOMIC_GROUP":
+                text += _spell(value, rng, groups)
+            case "GROUPREF":
+                text += groups.get(value, "")
+            case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
+                fewest, most, body = value
+                times = rng.randint(fewest, min(most, fewest + 4))
+                text += "".join(_spell(body, rng, groups) for _ in range(times))
+    return text
+
+
+@cache
+def _members(operator: Any, value: Any) -> str:
+    """The plainest characters of a class."""
+    matches = _compiler.compile(_parser.SubPattern(_parser.State(), [(operator, value)])).match
+    for alphabet in _ALPHABETS:
+        if found := "".join(filter(matches, alphabet)):
+            return found
+    return "".join(filter(matches, map(chr, (*range(0xD800), *range(0xE000, 0x20000))))) or "?"

@@ -1,0 +1,37 @@
+"""Syntax errors of open PL/I documents. Python has other servers for that."""
+
+from __future__ import annotations
+
+from lsprotocol import types
+
+from branchline.lsp.buffers import Buffer
+from branchline.lsp.server import Server
+
+_MOST = 200
+
+
+def register(server: Server) -> None:
+    reported: set[str] = set()
+
+    def publish(buffer: Buffer) -> None:
+        if not (server.settings.diagnostics and buffer.language and buffer.language.reports_syntax_errors):
+            withdraw(buffer)
+            return
+        reported.add(buffer.uri)
+        diagnostics = [
+            types.Diagnostic(
+                buffer.range(error.span), error.message, types.DiagnosticSeverity.Error, source="branchline"
+            )
+            for error in buffer.reading.errors[:_MOST]
+        ]
+        server.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(buffer.uri, diagnostics, buffer.version)
+        )
+
+    def withdraw(buffer: Buffer) -> None:
+        if buffer.uri in reported:
+            reported.remove(buffer.uri)
+            server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(buffer.uri, []))
+
+    server.project.on_read.append(publish)
+    server.project.on_close.append(withdraw)

@@ -1,0 +1,59 @@
+"""Starts the index, and tells it of changed files, folders and settings."""
+
+from __future__ import annotations
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+
+from branchline.lsp.buffers import path_of
+from branchline.lsp.server import Server
+
+
+def register(server: Server) -> None:
+    project = server.project
+    tasks: list[asyncio.Task[None]] = []  # the loop itself keeps no task alive
+
+    def folders() -> list[Path]:
+        uris = [folder.uri for folder in server.workspace.folders.values()]
+        return list(dict.fromkeys(filter(None, map(path_of, uris))))
+
+    @server.feature(types.INITIALIZED)
+    def initialized(_: types.InitializedParams) -> None:
+        root = path_of(server.workspace.root_uri or "")
+        project.configure(
+            folders() or ([root] if root else []), _section(server.initialization_options) or {}
+        )
+        tasks.append(asyncio.create_task(project.keep_indexed(lambda: server.progress("Indexing"))))
+        if server.supports("workspace.did_change_watched_files.dynamic_registration"):
+            # Everything: a deleted folder is one event, and host members have no suffix.
+            everything = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
+            watch = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, everything)
+            server.client_register_capability(types.RegistrationParams([watch]))
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def settings_changed(params: types.DidChangeConfigurationParams) -> None:
+        project.configure(values=_section(params.settings))
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def folders_changed(_: types.DidChangeWorkspaceFoldersParams) -> None:
+        project.configure(folders())
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
+        project.touched([path for change in params.changes if (path := path_of(change.uri))])
+
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def saved(params: types.DidSaveTextDocumentParams) -> None:
+        if path := path_of(params.text_document.uri):
+            project.touched([path])
+
+
+def _section(values: Any) -> dict[str, Any] | None:
+    """Clients send the settings bare or under `branchline`; an empty Lua table arrives as a list."""
+    if not isinstance(values, dict) or not values:
+        return None
+    section = values.get("branchline", values)
+    return section if isinstance(section, dict) else {}

@@ -1,0 +1,99 @@
+"""Putting the server together, and ending it with its client."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sys
+import threading
+import time
+from importlib import import_module
+from typing import NoReturn
+
+from lsprotocol import types
+
+from branchline.lsp.server import Server
+
+FEATURES = (
+    "indexing",
+    "status",
+    "diagnostics",
+    "hover",
+    "coverage_hover",
+    "token_hover",
+    "actions",
+    "examples",
+    "augment",
+    "panel",
+    "gutter",
+    "semantic_tokens",
+    "outline",
+    "synthesis",
+)
+"""The modules of this package that have a `register(server)`."""
+
+_CLIENT_CHECK_SECONDS = 3
+
+
+def create() -> Server:
+    server = Server()
+    for name in FEATURES:
+        if not os.path.exists(os.path.join(os.path.dirname(__file__), name + ".py")):
+            continue  # TEMPORARY
+        import_module(f"{__package__}.{name}").register(server)
+    return server
+
+
+def serve() -> None:
+    # The protocol gets descriptors of its own, so no stray print and no child process can reach it.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    logging.basicConfig(format="%(name)s: %(message)s")
+    logging.getLogger("branchline").setLevel(logging.INFO)
+    logging.getLogger("pygls").setLevel(logging.ERROR)
+    sys.setswitchinterval(0.001)  # requests must not wait long for a thread that scans or plans
+    server = create()
+
+    def leave() -> NoReturn:
+        """Without waiting for threads. Child processes see this one end, and follow."""
+        try:
+            for hook in server.on_exit:
+                hook()
+        finally:
+            os._exit(0 if server.protocol._shutdown else 1)
+
+    def watch(client: int) -> None:
+        while _is_running(client):
+            time.sleep(_CLIENT_CHECK_SECONDS)
+        leave()
+
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        server.initialization_options = params.initialization_options
+        # A client in another container has an id that means nothing here.
+        if params.process_id and _is_running(params.process_id):
+            threading.Thread(target=watch, args=(params.process_id,), daemon=True).start()
+
+    server.feature(types.EXIT)(lambda *_: leave())
+    server.shutdown = leave  # type: ignore[method-assign]
+    server.start_io(requests, replies)
+
+
+def _is_running(process_id: int) -> bool:
+    if sys.platform == "win32":
+        import _winapi
+
+        try:
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, process_id)
+        except OSError:
+            return False
+        try:
+            return _winapi.WaitForSingleObject(handle, 0) == _winapi.WAIT_TIMEOUT
+        finally:
+            _winapi.CloseHandle(handle)
+    try:
+        os.kill(process_id, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True

@@ -1,0 +1,82 @@
+"""The request `branchline/status`, and the notification `branchline/coverageChanged` that carries the same."""
+
+from __future__ import annotations
+
+import asyncio
+
+import attrs
+
+from branchline.errors import BranchlineError
+from branchline.lsp.server import Server
+
+STATUS = "branchline/status"
+COVERAGE_CHANGED = "branchline/coverageChanged"
+_SECONDS_BETWEEN_WHILE_INDEXING = 0.25
+
+
+@attrs.define
+class StatusParams:
+    pass
+
+
+@attrs.define
+class LanguageStatus:
+    language: str
+    title: str
+    files: int
+    lines: int
+    statements: int
+    errors: int
+    nodes: int
+    covered: int
+    percent: float
+
+
+@attrs.define
+class Status:
+    indexing: bool
+    unfold: int
+    depth: int
+    languages: list[LanguageStatus]
+    skipped: dict[str, int]
+
+
+def current(server: Server) -> Status:
+    project = server.project
+    languages = []
+    for name in project.index.languages():
+        coverage, totals = project.coverage(name), project.index.totals(name)
+        counts = (totals.files, totals.lines, totals.statements, len(totals.errors))
+        covered = (coverage.nodes, coverage.covered, coverage.percent)
+        languages.append(LanguageStatus(name, coverage.language.title, *counts, *covered))
+    return Status(
+        project.indexing, project.settings.unfold, project.settings.depth, languages, dict(project.skipped)
+    )
+
+
+def register(server: Server) -> None:
+    pending: asyncio.TimerHandle | None = None
+
+    def notify() -> None:
+        nonlocal pending
+        try:
+            server.protocol.notify(COVERAGE_CHANGED, current(server))
+        except BranchlineError as error:
+            server.project.warn(str(error))
+        finally:
+            if pending:
+                pending.cancel()
+            pending = None
+
+    def changed() -> None:
+        nonlocal pending
+        loop = asyncio.get_running_loop()
+        if pending and not server.project.indexing:
+            pending.cancel()
+            pending = None
+        pending = pending or loop.call_later(
+            _SECONDS_BETWEEN_WHILE_INDEXING * server.project.indexing, notify
+        )
+
+    server.project.on_change.append(changed)
+    server.request(STATUS, StatusParams)(lambda _: current(server))
