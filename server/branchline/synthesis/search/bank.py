@@ -1,0 +1,292 @@
+"""Bottom-up enumeration by cost, keeping one expression for each vector of values (Udupa et al., 2013)."""
+
+import heapq
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations_with_replacement, islice, product
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from branchline.execution.compare import same_value
+from branchline.execution.operators import CHOICES, type_of
+from branchline.synthesis.search.productions import (
+    FIXED,
+    Production,
+    on_every_row,
+    on_one_row,
+    productions_for,
+)
+from branchline.synthesis.search.terms import Term, Values, constant, key_of
+
+by_cost = attrgetter("cost")
+Kept = TypeVar("Kept")
+
+_BATCH = 100
+_INEXACT = 3  # for a float that is right to seven digits only
+
+
+class OutOfTime(Exception):
+    """The deadline has passed."""
+
+
+@dataclass
+class Setting:
+    """What all the banks of one task share."""
+
+    deadline: float
+    clock: Callable[[], float]
+    constants: list[tuple[Any, int]]
+    patterns: list[tuple[str, int]]  # regular expressions that describe the outputs
+    familiar: str  # the types that occur in the examples; making any other costs extra
+    largest: int = 400  # bytes that a value may take
+
+    def check_time(self) -> None:
+        if self.clock() > self.deadline:
+            raise OutOfTime
+
+    def surcharge(self, production: Production) -> int:
+        made, taken = production.result, " ".join(production.pools)
+        return sum(
+            extra
+            for name, extra in (("str", 2), ("float", 2), ("tuple", 2), ("dict", 1), ("list[list", 2))
+            if name in made and name not in taken and name not in self.familiar
+        )
+
+
+@dataclass(frozen=True)
+class Seed:
+    term: Term
+    fixed: bool = False  # it is worth combining only with something that is not fixed
+
+
+@dataclass(eq=False)
+class Bank:
+    """The terms over some variables. It grows on demand; a unit of work is about a microsecond."""
+
+    setting: Setting
+    rows: int
+    seeds: list[Seed]
+    grammar: Callable[[str], Sequence[Production]] = productions_for
+    in_loop: bool = False
+    level: int = 0  # every cheaper term is here
+    work: int = 0
+    terms: dict[str, list[Term]] = field(default_factory=lambda: defaultdict(list))
+
+    def __post_init__(self) -> None:
+        self._pools: dict[str, dict[int, list[Term]]] = defaultdict(dict)
+        self._seen: dict[bytes, Term] = {}
+        self._nearly: dict[bytes, Term] = {}
+        self._borrowed: dict[str, list[Term]] = defaultdict(list)
+        self._borrowed_by_key: dict[bytes, Term] = {}
+        self._productions: list[tuple[Production, int]] = []
+        self._kept: dict[Any, Any] = {}
+        self._steps = self._enumerate()
+        self.variables = [seed.term for seed in self.seeds if not seed.fixed]
+        size = sum(len(key_of(term.values)) for term in self.variables[:3] if term.cost <= 2)
+        self.weight = 1 + self.rows // 6 + size // 250  # the work that it takes to make one term
+
+    def keep(self, key: Any, make: Callable[[], Kept]) -> Kept:
+        """What a strategy derives from this bank once and uses in later rounds."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        kept: Kept = self._kept[key]
+        return kept
+
+    def grow(self, work: int, level: int = 99) -> None:
+        """Enumerate until this much work has been done in all, or every term below `level` is here."""
+        while self.level < level and (self.work < work or self.level < 7):
+            self.setting.check_time()
+            self.work += next(self._steps)
+
+    def select(self, rows: Sequence[int], *extra: Seed) -> "Bank":
+        """A new bank over the same variables, on some of the rows."""
+        seeds = [Seed(seed.term.on_rows(rows), seed.fixed) for seed in self.seeds]
+        return Bank(self.setting, len(rows), [*extra, *seeds], self.grammar, self.in_loop)
+
+    def borrow(self, terms: Sequence[tuple[str, Term]]) -> None:
+        """Make terms known to lookups and strategies, without building on them."""
+        for kind, term in terms:
+            if self._borrowed_by_key.setdefault(key_of(term.values), term) is term:
+                self._borrowed[kind].append(term)
+        for borrowed in self._borrowed.values():
+            borrowed.sort(key=by_cost)
+
+    def cheapest(self, kinds: str | Sequence[str], count: int) -> list[Term]:
+        names = [kinds] if isinstance(kinds, str) else kinds
+        lists = [terms[:count] for name in names for table in (self.terms, self._borrowed)
+                 if (terms := table.get(name))]  # fmt: skip
+        if len(lists) == 1:
+            return lists[0]
+        return sorted((term for terms in lists for term in terms), key=by_cost)[:count]
+
+    def sequences(self, count: int) -> list[Term]:
+        """The cheapest lists, tuples and strings that are not constants."""
+        kinds = [kind for kind in self.terms if kind.startswith(("list", "tuple", "str"))]
+        merged = heapq.merge(*(self.terms[kind] for kind in kinds), key=by_cost)
+        return list(islice((term for term in merged if term.children or term in self.variables), count))
+
+    def find(self, values: Values) -> Term | None:
+        key = key_of(values)
+        exact = [term for table in (self._seen, self._borrowed_by_key) if (term := table.get(key))]
+        if exact:
+            return min(exact, key=by_cost)
+        if type_of(*values) == "float" and (near := self._nearly.get(_rough_key(values))):
+            return Term("$0", (near,), near.cost + _INEXACT, values)
+        return None
+
+    def peek(self, target: Values, kind: str, work: int, limit: int) -> Term | None:
+        """The cheapest term for `target` that is one operator beyond the bank, tried on one row first."""
+        row = max(range(self.rows), key=lambda row: _telling(target[row], target))
+        wanted, key, best = target[row], key_of(target), None
+        fitting = [
+            (production, cost)
+            for production, cost in self._productions
+            if _may_give(production.result, kind) and not production.operator.is_loop
+        ]
+        columns: dict[int, list[tuple[Any, Term]]] = {}
+        for level in range(1 if kind == "float" else self.level, min(limit, self.level + 12)):
+            for production, cost in fitting:
+                for pools in self._splits(production, level - cost):
+                    size = math.prod(map(len, pools))
+                    plain = production.pools[0].removeprefix(FIXED) in ("int", "float")
+                    spent = 3 + (size // 14 if plain else size * self.weight // 6)
+                    if spent > work:
+                        continue
+                    work -= spent
+                    self.setting.check_time()
+                    for pool in pools:
+                        if id(pool) not in columns:
+                            columns[id(pool)] = [(term.values[row], term) for term in pool]
+                    run = on_every_row(production.operator)
+                    hits = on_one_row(production.operator, kind == "float")(
+                        wanted, *(columns[id(pool)] for pool in pools)
+                    )
+                    del hits[work // self.weight + 20 :]
+                    work -= len(hits) * self.weight
+                    for children in hits:
+                        try:
+                            values = run(*children)
+                        except Exception:
+                            continue
+                        if values == target and (key_of(values) == key or same_value(values, target)):
+                            return Term(production.operator.template, children, level, target)
+                        if kind == "float" and best is None and same_value(values, target):
+                            best = Term(production.operator.template, children, level + _INEXACT, target)
+            if work <= 0 or (best and best.cost <= level):
+                break
+        return best
+
+    def _enumerate(self) -> Iterator[int]:
+        waiting = defaultdict(list)
+        for seed in self.seeds:
+            waiting[seed.term.cost].append(seed)
+        for value, cost in self.setting.constants:
+            waiting[cost].append(Seed(constant(value, self.rows, cost), fixed=True))
+        for name, choices in CHOICES.items():
+            costs = [(choice, 1 + (place + 1).bit_length()) for place, choice in enumerate(choices)]
+            for choice, cost in costs + (self.setting.patterns if name == "pattern" else []):
+                self._pools[f"@{name}"].setdefault(cost, []).append(constant(choice, self.rows, cost))
+        while True:
+            self.level += 1
+            for seed in waiting.pop(self.level, ()):
+                self._add_seed(seed)
+            for production, cost in self._productions[:]:
+                for pools in self._splits(production, self.level - cost):
+                    yield from self._apply(production, pools)
+            yield 20 + len(self._productions) // 2
+
+    def _splits(self, production: Production, total: int) -> Iterator[list[list[Term]]]:
+        """Each way to draw the arguments so that their costs add up to `total`."""
+        names = production.pools
+        if total < len(names):
+            return
+        first = self._pools[names[0]]
+        if len(names) == 1:
+            if total in first:
+                yield [first[total]]
+            return
+        second = self._pools[names[1]]
+        for cost, terms in list(first.items()):
+            if len(names) == 2:
+                if total - cost in second and not (production.symmetric and 2 * cost < total):
+                    yield [terms, second[total - cost]]
+            elif cost < total:
+                third = self._pools[names[2]]
+                for other, others in list(second.items()):
+                    if total - cost - other in third:
+                        yield [terms, others, third[total - cost - other]]
+
+    def _apply(self, production: Production, pools: list[list[Term]]) -> Iterator[int]:
+        kind, template, level = production.result, production.operator.template, self.level
+        if kind == "bool" and self.rows < 12 and len(self.terms["bool"]) >= 2**self.rows:
+            return
+        run, seen, unsure = on_every_row(production.operator), self._seen, "any" in kind
+        largest = self.rows * (24 if kind == "int" else self.setting.largest)
+        mirrored = production.symmetric and pools[0] is pools[1]
+        arguments = combinations_with_replacement(pools[0], 2) if mirrored else product(*pools)
+        while batch := list(islice(arguments, _BATCH)):
+            fresh, size = [], 0
+            for children in batch:
+                try:
+                    values = run(*children)
+                except Exception:
+                    continue
+                key = key_of(values)
+                size += len(key)
+                if key not in seen and len(key) <= largest:
+                    seen[key] = term = Term(template, children, level, values)
+                    fresh.append(term)
+            if unsure:
+                for term in fresh:
+                    self._file(kind_of(term.values), [term])
+            elif fresh:
+                self._file(kind, fresh)
+            yield 5 + len(batch) * self.weight + len(fresh) + size // 100
+
+    def _add_seed(self, seed: Seed) -> None:
+        term = seed.term
+        if self._seen.setdefault(key_of(term.values), term) is term:
+            self._file(kind_of(term.values), [term], seed.fixed)
+
+    def _file(self, kind: str, terms: list[Term], fixed: bool = False) -> None:
+        level = self.level
+        if not self.terms[kind]:
+            self._productions += [
+                (production, production.cost + self.setting.surcharge(production))
+                for production in self.grammar(kind)
+                if not (self.in_loop and production.operator.is_loop)
+            ]
+        self.terms[kind] += terms
+        self._pools[FIXED + kind if fixed else kind].setdefault(level, []).extend(terms)
+        if kind == "float":
+            for term in terms:
+                self._nearly.setdefault(_rough_key(term.values), term)
+        elif kind == "int" and level <= 12:
+            if small := [term for term in terms if level <= 2 or max(map(abs, term.values)) <= 200]:
+                self._pools["index"].setdefault(level, []).extend(small)
+        elif kind == "str" and (fixed or level <= 7):
+            self._pools["sep"].setdefault(level + (0 if fixed else 2), []).extend(terms)
+
+
+def kind_of(values: Values) -> str:
+    """The type of a vector. Containers that are always empty may as well hold ints."""
+    return type_of(*values).replace("?", "int")
+
+
+def _rough_key(values: Values) -> bytes:
+    try:
+        return array("f", values).tobytes()
+    except (OverflowError, TypeError):
+        return b""
+
+
+def _may_give(result: str, kind: str) -> bool:
+    return result == kind or (("any" in result or "any" in kind) and result[:3] in (kind[:3], "any"))
+
+
+def _telling(value: Any, target: Values) -> tuple[bool, int, int]:
+    """How few wrong terms will give this value by chance."""
+    return bool(value), -target.count(value), min(len(repr(value)), 12)

@@ -1,0 +1,112 @@
+"""How far to trust a program that fits: its description length against that of the outputs it explains."""
+
+import ast
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from branchline.execution.examples import Example, Spec
+from branchline.synthesis.search.constants import atoms
+from branchline.synthesis.search.terms import literal_cost
+
+CONFIDENT = 0.3
+"""Below this, an answer is likelier to mislead than to help."""
+
+UNUSED_PARAMETER = 4
+
+
+@dataclass(frozen=True)
+class Found:
+    source: str
+    cost: float  # bits; lower is likelier
+    confidence: float  # the estimated chance that it is right on other inputs
+
+
+def evidence(examples: Sequence[Example]) -> float:
+    """The bits that it takes to give the outputs to someone who has the inputs and no program."""
+    distinct = {repr(example.args): example for example in examples}.values()
+    seen: Counter[str] = Counter()
+    bits = 0.0
+    for example in distinct:
+        key = repr(example.output)
+        alone = 1.5 if example.output in example.args else _bits(example.output, example.args)
+        if seen[key]:
+            alone = min(alone, math.log2((seen.total() + 1) / seen[key]))
+        bits += alone
+        seen[key] += 1
+    return bits
+
+
+def _bits(value: Any, args: tuple[Any, ...]) -> float:
+    if value is None or isinstance(value, bool):
+        return 1
+    if isinstance(value, str):
+        return _text_bits(value[:300], " ".join(map(str, atoms(args))).lower())
+    if isinstance(value, int | float):
+        given = list(atoms(args))
+        digits = len(f"{abs(value):.9g}".replace(".", "").strip("0")) if isinstance(value, float) else 0
+        plain = 2 + 3 * digits if digits else 1.5 + int(abs(value)).bit_length() if abs(value) < 1e30 else 100
+        return min(plain, 1 + math.log2(len(given))) if value in given else plain
+    if isinstance(value, dict):
+        return _bits(list(value.items()), args)
+    if isinstance(value, list | tuple | set | frozenset):
+        items = list(value)[:40]
+        distinct = {repr(item): item for item in items}.values()
+        return (
+            1 + math.log2(1 + len(items)) + len(items) - len(distinct) + sum(_bits(i, args) for i in distinct)
+        )
+    return 12
+
+
+def _text_bits(text: str, given: str) -> float:
+    """Stretches copied from the inputs cost a place and a length; other characters are spelled."""
+    bits, at, lowered = 1.0, 0, text.lower()
+    while at < len(lowered):
+        size = 0
+        while at + size < len(lowered) and lowered[at : at + size + 1] in given:
+            size += 1
+        bits += min(4 * size, 2 + 1.5 * math.log2(1 + len(given))) if size else 4
+        at += size or 1
+    return bits
+
+
+def confidence(cost: float, examples: Sequence[Example]) -> float:
+    bits = evidence(examples)
+    score = 2.2 * math.log2((bits + 3) / (cost + 1)) + 0.5
+    if isinstance(examples[0].output, str):
+        score += 0.5
+    return 1 / (1 + math.exp(-score))
+
+
+_NODE_COSTS: dict[type, int] = {
+    **dict.fromkeys((ast.BinOp, ast.Compare, ast.AugAssign, ast.comprehension), 3),
+    **dict.fromkeys((ast.Subscript, ast.UnaryOp, ast.Tuple, ast.List, ast.Dict, ast.Set), 2),
+    **dict.fromkeys((ast.IfExp, ast.If, ast.While, ast.BoolOp), 5),
+    ast.Call: 3,
+    ast.For: 3,
+    ast.Name: 1,
+}
+
+
+def code_cost(tree: ast.AST) -> int:
+    """What any code costs, on about the scale of the operator table."""
+    cost = 0
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant):
+            is_format = isinstance(node.value, str) and any(mark in node.value for mark in "%\\[")
+            cost += min(literal_cost(node.value), 8) if is_format else literal_cost(node.value) - 1
+        elif not (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)):
+            cost += _NODE_COSTS.get(type(node), 0)
+    return cost
+
+
+def appraise(source: str, spec: Spec) -> Found:
+    """The cost and confidence of a program from elsewhere that is known to fit. Nothing is run."""
+    tree = ast.parse(source)
+    cost = code_cost(tree) * 0.85
+    if spec.kind == "function" and isinstance(entry := tree.body[-1], ast.FunctionDef):
+        used = {node.id for node in ast.walk(entry) if isinstance(node, ast.Name)}
+        cost += UNUSED_PARAMETER * sum(arg.arg not in used for arg in entry.args.args)
+    return Found(source, cost, confidence(cost, spec.examples))

@@ -1,0 +1,107 @@
+"""Parts of the model's candidates, as terms for the search to build on."""
+
+import ast
+import copy
+from collections.abc import Iterator, Sequence
+
+from branchline.execution.examples import Example
+from branchline.execution.operators import is_small
+from branchline.synthesis.search.confidence import code_cost
+from branchline.synthesis.search.metering import NAMES, metered
+from branchline.synthesis.search.terms import Term, key_of
+
+_STEPS = 3000
+_WORTH_KEEPING = (ast.Call, ast.Subscript, ast.BinOp, ast.Compare, ast.BoolOp, ast.ListComp, ast.DictComp)
+
+
+class Fragments:
+    """Collects fragments as candidates arrive. One that several candidates share is cheaper."""
+
+    def __init__(self, parameters: list[str]) -> None:
+        self._parameters = parameters
+        self._counts: dict[str, int] = {}
+        self._costs: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._counts)
+
+    def add(self, source: str) -> None:
+        try:
+            function = ast.parse(source).body[-1]
+        except (SyntaxError, IndexError, ValueError, RecursionError):
+            return
+        if not isinstance(function, ast.FunctionDef) or len(function.args.args) != len(self._parameters):
+            return
+        if "$" in source:  # it would read as a hole
+            return
+        names = dict(zip((arg.arg for arg in function.args.args), self._parameters))
+        for node in ast.walk(function):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                names.setdefault(node.id, f"local{len(names)}")
+            elif isinstance(node, ast.arg):
+                names.setdefault(node.arg, f"local{len(names)}")
+        for node in ast.walk(function):
+            if isinstance(node, ast.Name):
+                node.id = names.get(node.id, node.id)
+            elif isinstance(node, ast.arg):
+                node.arg = names[node.arg]
+        for template, part in dict(self._parts(function.body)).items():
+            self._counts[template] = self._counts.get(template, 0) + 1
+            if template not in self._costs:
+                self._costs[template] = code_cost(part)
+
+    def _parts(self, body: list[ast.stmt]) -> Iterator[tuple[str, ast.AST]]:
+        whole = ast.Module(body, [])
+        *steps, last = body
+        if any(isinstance(step, ast.For | ast.While) for step in steps) and isinstance(last, ast.Return):
+            if last.value and sum(isinstance(n, ast.Return | ast.FunctionDef) for n in ast.walk(whole)) == 1:
+                if self._is_closed(whole):
+                    yield f"{ast.unparse(ast.Module(steps, []))}\n$r = {ast.unparse(last.value)}", whole
+        inliner = _Inliner()
+        for statement in body:
+            statement = inliner.visit(copy.deepcopy(statement))
+            for node in ast.walk(statement):
+                if isinstance(node, _WORTH_KEEPING) and self._is_closed(node):
+                    yield ast.unparse(node), node
+            match statement:
+                case ast.Assign([ast.Name(name)], value):
+                    inliner.values[name] = value
+
+    def _is_closed(self, node: ast.AST) -> bool:
+        read, bound = set(), set()
+        for part in ast.walk(node):
+            if isinstance(part, ast.Name):
+                (read if isinstance(part.ctx, ast.Load) else bound).add(part.id)
+            elif isinstance(part, ast.arg):
+                bound.add(part.arg)
+        free = read - bound - NAMES.keys()
+        return bool(read & set(self._parameters)) and free <= set(self._parameters)
+
+    def terms(self, examples: Sequence[Example], most: int) -> dict[Term, int]:
+        """The commonest fragments that run on every example, each with the discount in its cost."""
+        terms: dict[bytes, tuple[Term, int]] = {}
+        ranked = sorted(
+            self._counts, key=lambda template: self._costs[template] / self._counts[template] ** 0.5
+        )
+        for template in ranked[:most]:
+            lines = f"{template}\nreturn $r" if "\n" in template else f"return {template}"
+            try:
+                run = metered(self._parameters, lines.replace("$r", "result").splitlines(), _STEPS)
+                values = [run(*example.args) for example in examples]
+                key = key_of(values)
+            except Exception:
+                continue
+            if all(is_small(value) for value in values) and b" at 0x" not in key and len(key) < 20_000:
+                full = self._costs[template]
+                cost = min(full, max(3, 3 + full // 4 - self._counts[template].bit_length() // 2), 10)
+                terms.setdefault(key, (Term(template, (), cost, values), full - cost))
+        return dict(terms.values())
+
+
+class _Inliner(ast.NodeTransformer):
+    def __init__(self) -> None:
+        self.values: dict[str, ast.expr] = {}
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        value = self.values.get(node.id) if isinstance(node.ctx, ast.Load) else None
+        return value if value and sum(1 for _ in ast.walk(value)) < 150 else node

@@ -1,0 +1,74 @@
+"""A goal is a vector of values to be explained. Strategies turn it into smaller goals."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from branchline.synthesis.search.bank import Bank, kind_of
+from branchline.synthesis.search.terms import Term, Values, constant, key_of
+
+Strategy = Callable[["Goal"], Iterator[Term]]
+
+_LEAST_EFFORT = 400  # with less, a goal is only looked up
+
+
+@dataclass
+class Goal:
+    bank: Bank
+    target: Values
+    effort: int  # the work that each strategy may do, in the bank's units
+    limit: int  # an answer must cost less; it falls as answers are found
+    strategies: Sequence[Strategy]
+
+    def __post_init__(self) -> None:
+        self.kind = kind_of(self.target)
+
+    def count(self, work_each: float, least: int = 1) -> int:
+        """How many items a strategy can afford to look at."""
+        return max(least, int(self.effort / work_each))
+
+    def answers(self) -> Iterator[Term]:
+        """Terms that give the target, each within the limit of its moment."""
+        for term in self._attempts():
+            if term is not None and term.cost < self.limit:
+                yield term
+
+    def _attempts(self) -> Iterator[Term | None]:
+        bank, target = self.bank, self.target
+        bank.grow(0)
+        yield bank.find(target)
+        if key_of(target) == key_of(target[:1] * len(target)):
+            yield constant(target[0])
+        if self.effort < _LEAST_EFFORT:
+            return
+        bank.grow(self.effort, self.limit)
+        yield bank.find(target)
+        for strategy in self.strategies:
+            if self.limit <= min(bank.level, 10):
+                return
+            bank.setting.check_time()
+            yield from strategy(self)
+
+    def solve(self, target: Values, share: float, spent: int, bank: Bank | None = None) -> Term | None:
+        """The cheapest term found for a smaller goal, given what the rest of the answer costs."""
+        bank = bank or self.bank
+        effort, limit = int(self.effort * share), self.limit - spent
+        if limit <= 1:
+            return None
+        bank.setting.check_time()
+        tried: dict[bytes, tuple[int, int, Term | None]] = bank.keep("goals", dict)
+        key = key_of(target)
+        old_effort, old_limit, best = tried.get(key, (-1, 0, None))
+        if effort > old_effort * 1.4 or (best is None and limit > old_limit + 4):
+            # Noted first, so that a goal that leads back to itself ends there.
+            tried[key] = effort, limit, best
+            goal = Goal(bank, target, effort, min(limit, best.cost) if best else limit, self.strategies)
+            for best in goal.answers():
+                goal.limit = best.cost
+            tried[key] = effort, limit, best
+        return best if best and best.cost < limit else None
+
+
+def one_step_further(goal: Goal) -> Iterator[Term]:
+    if goal.kind != "bool" or goal.bank.rows > 10:
+        if term := goal.bank.peek(goal.target, goal.kind, goal.effort // 2, goal.limit):
+            yield term

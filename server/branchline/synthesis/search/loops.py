@@ -1,0 +1,177 @@
+"""Maps, filters and running state, whose inner function is solved as a smaller task."""
+
+from collections.abc import Iterator
+from itertools import compress, islice
+from typing import Any
+
+from branchline.synthesis.search.bank import Bank, Seed
+from branchline.synthesis.search.conditions import Conditions
+from branchline.synthesis.search.elements import Elements, flatten, fresh_name, is_map, shape_of
+from branchline.synthesis.search.goals import Goal
+from branchline.synthesis.search.terms import Term, Values, combine, key_of
+
+_LOOP_COST = 3
+
+
+def _is_list(goal: Goal) -> bool:
+    return goal.kind.startswith("list") and any(goal.target)
+
+
+def sources_shaped(goal: Goal, shape: list[int]) -> Iterator[Term]:
+    """The sequences with these lengths that are worth looping over, cheapest first."""
+    longest = shape.index(max(shape))
+    for term in goal.bank.sequences(goal.count(3, least=200)):
+        values = term.values
+        if len(values[longest]) == shape[longest] and shape_of(values) == shape and not is_map(term):
+            yield term
+
+
+def _determines(inputs: Values, outputs: Values) -> int:
+    """How often an input recurs with the same output, or -1 if one recurs with another."""
+    table: dict[str, Any] = {}
+    if any(table.setdefault(repr(given), wanted) != wanted for given, wanted in zip(inputs, outputs)):
+        return -1
+    return len(inputs) - len(table)
+
+
+def map_elements(goal: Goal) -> Iterator[Term]:
+    if not _is_list(goal):
+        return
+    wanted = flatten(goal.target)
+    sources = list(islice(sources_shaped(goal, shape_of(goal.target)), 40))
+    sources[1:] = sorted(
+        sources[1:], key=lambda term: term.cost - 2 * min(_determines(flatten(term.values), wanted), 3)
+    )
+    for source, share in zip(sources, (1.0, 0.2, 0.1, 0.05, 0.03, 0.03)):
+        if source is not sources[0] and goal.effort * share < 600:
+            break
+        if source.cost > 12:
+            share /= 2
+        if source.cost + _LOOP_COST + 1 < goal.limit and (elements := Elements.of(goal.bank, source)):
+            elements.borrow(int(goal.effort * share))
+            if body := goal.solve(wanted, share, _LOOP_COST + source.cost, elements.bank):
+                yield elements.loop(_LOOP_COST, body)
+
+
+def _selection(items: Any, kept: Any) -> list[bool] | None:
+    """Which items make up `kept`, in order; None if they do not."""
+    flags, place = [], 0
+    for item in items:
+        taken = place < len(kept) and item == kept[place]
+        flags.append(taken)
+        place += taken
+    return flags if place == len(kept) else None
+
+
+def _selections(source: Values, target: Values) -> Values | None:
+    flags = []
+    for items, kept in zip(source, target):
+        if (selection := _selection(items, kept)) is None:
+            return None
+        flags += selection
+    return None if all(flags) else flags
+
+
+def filter_elements(goal: Goal) -> Iterator[Term]:
+    if not _is_list(goal):
+        return
+    shares = [0.7, 0.15, 0.05]
+    for source in goal.bank.sequences(goal.count(30, least=40)):
+        if not shares or source.cost + _LOOP_COST + 4 >= goal.limit:
+            return
+        if (flags := _selections(source.values, goal.target)) and (
+            elements := Elements.of(goal.bank, source)
+        ):
+            share = shares.pop(0)
+            elements.borrow(int(goal.effort * share))
+            if test := goal.solve(flags, share, _LOOP_COST + source.cost + 1, elements.bank):
+                yield elements.loop(_LOOP_COST, elements.element, test)
+
+
+def main_loops(goal: Goal, most: int = 8) -> Iterator[tuple[Elements, float]]:
+    """The loops that a task is likeliest to need, each grown by its share of the effort."""
+    sources = [
+        term
+        for term in goal.bank.sequences(60)
+        if not is_map(term) and term.template not in _SAME_ELEMENTS and max(map(len, term.values)) > 1
+    ]
+    sources.sort(key=lambda term: term.cost + (3 if term.children and isinstance(term.values[0], str) else 0))
+    for place, source in enumerate(sources[:most]):
+        share = 0.5 / (place + 1) ** 1.5 / (2 if goal.bank.in_loop else 1)
+        if goal.effort * share < 500 or source.cost + 9 >= goal.limit:
+            return
+        if elements := Elements.of(goal.bank, source):
+            elements.bank.grow(int(goal.effort * share), goal.limit - source.cost - 3)
+            yield elements, share
+
+
+_SAME_ELEMENTS = {"$0[::-1]", "sorted($0, reverse=True)", "$0 + $1", "$0[:-1]", "$0[:$1]", "$0 * $1", "[$0]"}
+
+
+def filter_and_map(goal: Goal) -> Iterator[Term]:
+    """A test that keeps the right number of elements, or a body that gives the right values."""
+    if not _is_list(goal):
+        return
+    shape, wanted = shape_of(goal.target), flatten(goal.target)
+    longest = shape.index(max(shape))
+    for elements, share in main_loops(goal, 3):
+        if elements.shape == shape or any(map(int.__lt__, elements.shape, shape)):
+            continue
+        bank, spent, effort = elements.bank, _LOOP_COST + 2 + elements.source.cost, goal.effort * share
+        tests = (
+            (flags, test)
+            for mask, test in Conditions.of(bank, int(effort)).tests
+            if mask.bit_count() == len(wanted)
+            and (flags := mask.to_bytes(bank.rows, "little"))
+            and [sum(flags[span]) for span in elements.spans] == shape
+        )
+        for (flags, test), part in zip(tests, (0.8, 0.3, 0.1, 0.1, 0.05, 0.05, 0.05, 0.05)):
+            rows = list(compress(range(bank.rows), flags))
+            kept = bank.keep(("rows", flags), lambda: bank.select(rows))  # noqa: B023
+            if body := goal.solve(wanted, share * part, spent + test.cost, kept):
+                yield elements.loop(_LOOP_COST + 2, body, test)
+        parts = [0.5, 0.2, 0.1]
+        for body in bank.cheapest(goal.kind[5:-1], int(effort) // 4):
+            if parts and goal.target[longest][0] in body.values[elements.spans[longest]]:
+                chosen = _selections([body.values[span] for span in elements.spans], goal.target)
+                if chosen and (found := goal.solve(chosen, share * parts.pop(0), spent + body.cost, bank)):
+                    yield elements.loop(_LOOP_COST + 2, body, found)
+
+
+def running_state(goal: Goal) -> Iterator[Term]:
+    """Each output comes from the one before it and the next element."""
+    if not _is_list(goal) or goal.effort < 2000 or max(shape := shape_of(goal.target)) < 3:
+        return
+    firsts = key_of([items[0] for items in goal.target if items])
+    wanted, before = (
+        flatten([items[1:] for items in goal.target]),
+        flatten([items[:-1] for items in goal.target]),
+    )
+    shares = [0.5, 0.15, 0.05]
+    for place, source in enumerate(islice(sources_shaped(goal, shape), 200)):
+        starts_alike = key_of([items[0] for items in source.values if items]) == firsts
+        if not shares or not (starts_alike or place == 0) or not (elements := Elements.of(goal.bank, source)):
+            continue
+        if starts_alike:
+            rows = [row for span in elements.spans for row in range(span.start + 1, span.stop)]
+            state, inner = _with_state(elements, rows, before)
+            body = goal.solve(wanted, shares.pop(0), 7 + source.cost, inner)
+            if body and elements.uses_only_the_element(body):
+                function = f"lambda {state}, {elements.element.template}: $1"
+                yield combine(f"list(accumulate($0, {function}))", 6, source, body)
+        if place == 0 and goal.kind == "list[int]":
+            for start in (0, 1):
+                earlier = flatten([[start, *items][:-1] for items in goal.target])
+                state, inner = _with_state(elements, list(range(len(earlier))), earlier)
+                body = goal.solve(flatten(goal.target), 0.15 - start / 10, 10 + source.cost, inner)
+                if body and elements.uses_only_the_element(body):
+                    lines = f"$r = []\n{state} = {start}\nfor {elements.element.template} in $0:\n"
+                    yield combine(f"{lines}    {state} = $1\n    $r.append({state})", 10, source, body)
+
+
+def _with_state(elements: Elements, rows: list[int], values: Values) -> tuple[str, Bank]:
+    def make() -> tuple[str, Bank]:
+        name = fresh_name()
+        return name, elements.bank.select(rows, Seed(Term(name, (), 1, values)))
+
+    return elements.bank.keep(("state", key_of(values)), make)

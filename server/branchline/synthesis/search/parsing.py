@@ -1,0 +1,105 @@
+"""Dates, times and numbers inside text: which formats read every row."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from functools import lru_cache
+from itertools import islice, product
+
+from branchline.synthesis.search.bank import Seed
+from branchline.synthesis.search.terms import Term, combine, constant
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+_WORDS = {name[:3]: ("%b",) for name in _MONTHS} | dict.fromkeys(_MONTHS, ("%B",)) | {"may": ("%b", "%B")}
+_WORDS |= {name[:3]: ("%a",) for name in _DAYS} | dict.fromkeys(_DAYS, ("%A",))
+_WORDS |= {"am": ("%p",), "pm": ("%p",)}
+_RUNS = {
+    4: ("%Y", "%H%M"),
+    6: ("%y%m%d", "%H%M%S", "%d%m%y", "%m%d%y", "%Y%m", "%f"),
+    8: ("%Y%m%d", "%m%d%Y", "%d%m%Y"),
+    12: ("%Y%m%d%H%M",),
+    14: ("%Y%m%d%H%M%S",),
+    3: ("%f",),
+}
+# The orders in which people write the fields, with what each costs.
+_DATE_ORDERS = {"Ymd": 0, "mdY": 0, "dmY": 0, "mY": 1, "Ym": 1, "md": 2, "dm": 2, "m": 2, "Ydm": 5, "": 0}
+_TIME_ORDERS = {"": 0, "HM": 0, "HMS": 0, "HMSf": 1, "H": 2}
+_FAMILY = str.maketrans("ybBI", "YmmH", "aAp")
+NUMBER = r"-?\d+(?:\.\d+)?"
+
+
+@lru_cache(maxsize=4096)
+def _formats_of(text: str) -> dict[str, int]:
+    """The formats that could read this text, with their costs."""
+    tokens = re.findall(r"\d+|[^\W\d_]+|.", text, re.DOTALL)
+    options: list[tuple[str, ...]] = []
+    for place, token in enumerate(tokens):
+        if not token.isdecimal():
+            options.append(_WORDS.get(token.lower(), (token.replace("%", "%%"),)))
+        elif len(token) > 2:
+            options.append(_RUNS.get(len(token), ()))
+        else:
+            hour = "%I" if re.search(r"(?<![a-z])[ap]m\b", text.lower()) else "%H"
+            if tokens[place - 1 : place] == [":"]:
+                options.append(("%M", "%S"))
+            elif tokens[place + 1 : place + 2] == [":"]:
+                options.append((hour,))
+            else:
+                options.append(("%m", "%d", "%y", hour, "%M")[int(token) > 12 :])
+    formats = {}
+    for parts in islice(product(*options), 700) if len(tokens) <= 20 else ():
+        layout = "".join(parts)
+        fields = "".join(re.findall("%([^%])", layout)).translate(_FAMILY)
+        day, time = re.sub("[HMSf]", "", fields), re.sub("[Ymd]", "", fields)
+        if day in _DATE_ORDERS and time in _TIME_ORDERS and (day + time == fields or "%b" in layout):
+            named = re.search("%[bBp]", layout)
+            if named or len(fields) > 2 or ":" in layout or (len(fields) == 2 and "%Y" in layout):
+                odd = 3 * ("%y" in layout[:2]) + 3 * bool(time and not named and ":" not in layout)
+                formats[layout] = _DATE_ORDERS[day] + _TIME_ORDERS[time] + odd
+    return formats
+
+
+def dates_in(term: Term) -> Iterator[Term]:
+    """The term read as a date, in each likely format that reads every row."""
+    if not all(isinstance(text, str) and 2 < len(text) < 50 for text in term.values):
+        return
+    formats = dict(_formats_of(term.values[0]))
+    for text in term.values[1:]:
+        formats = {layout: cost for layout, cost in formats.items() if layout in _formats_of(text)}
+    for layout, cost in sorted(formats.items(), key=lambda item: item[1])[:4]:
+        try:
+            values = [datetime.strptime(text, layout) for text in term.values]
+        except (ValueError, re.error):
+            continue
+        yield combine("datetime.strptime($0, $1)", 2, term, constant(layout, cost=cost), values=values)
+
+
+def numbers_in(term: Term) -> Iterator[Term]:
+    """The numbers that every row's text holds."""
+    texts = term.values
+    if not all(isinstance(text, str) and len(text) < 300 and re.search(r"\d", text) for text in texts):
+        return
+    plain = ("$0", 0), ("$0.replace(',', '')", 3), (r"re.sub(r'[^\d.-]', '', $0)", 5)
+    cleaned = texts, [text.replace(",", "") for text in texts], [re.sub(r"[^\d.-]", "", t) for t in texts]
+    for (template, cost), rows in zip(plain, cleaned):
+        if all(re.fullmatch(rf"\s*\+?{NUMBER}\s*", text) for text in rows):
+            kind = float if any("." in text for text in rows) else int
+            yield combine(
+                f"{kind.__name__}({template})", 2 + cost, term, values=[kind(text) for text in rows]
+            )
+            if not cost:
+                return
+            break
+    decimals = any(re.search(r"\d\.\d", text) for text in texts)
+    pattern, kind = (NUMBER, float) if decimals else (r"\d+", int)
+    found = [[kind(number) for number in re.findall(pattern, text)] for text in texts]
+    every = combine(f"[{kind.__name__}($x) for $x in re.findall({pattern!r}, $0)]", 6, term, values=found)
+    yield every
+    if len(set(map(len, found))) == 1:
+        for place in range(min(len(found[0]), 3)):
+            yield combine(f"$0[{place}]", 1, every, values=[numbers[place] for numbers in found])
+
+
+def parsed_seeds(term: Term) -> list[Seed]:
+    return [Seed(parsed) for parsed in (*dates_in(term), *numbers_in(term))]

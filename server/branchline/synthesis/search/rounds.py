@@ -1,0 +1,227 @@
+"""The search from the top: rounds of growing effort, until an answer is trusted or time is up."""
+
+import gc
+import operator
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from branchline.execution.compare import same_value
+from branchline.execution.examples import Example, Spec
+from branchline.execution.operators import imports_for
+from branchline.synthesis.search import aggregates, arithmetic, conditions, loops, structure
+from branchline.synthesis.search.bank import Bank, OutOfTime, Seed, Setting, kind_of
+from branchline.synthesis.search.concatenation import concatenate
+from branchline.synthesis.search.confidence import UNUSED_PARAMETER, Found, confidence, evidence
+from branchline.synthesis.search.constants import atoms, constants_for, patterns_for
+from branchline.synthesis.search.edits import edit
+from branchline.synthesis.search.fragments import Fragments
+from branchline.synthesis.search.goals import Goal, Strategy, one_step_further
+from branchline.synthesis.search.metering import metered
+from branchline.synthesis.search.parsing import parsed_seeds
+from branchline.synthesis.search.stdio import frame
+from branchline.synthesis.search.terms import Term, key_of
+from branchline.synthesis.search.writing import statements
+
+# Quick and decisive ones first: each answer lowers the limit for those after it.
+STRATEGIES: tuple[Strategy, ...] = (
+    one_step_further,
+    conditions.combine_tests,
+    conditions.name_two_outcomes,
+    arithmetic.fit_polynomial,
+    arithmetic.meet_in_the_middle,
+    arithmetic.fit_line,
+    edit,
+    concatenate,
+    structure.solve_each_part,
+    loops.map_elements,
+    loops.filter_elements,
+    loops.running_state,
+    loops.filter_and_map,
+    structure.convert,
+    aggregates.aggregate,
+    aggregates.fold,
+    aggregates.recur,
+    conditions.look_up,
+    conditions.choose_by_condition,
+    structure.cut_out,
+    structure.pick_out,
+    structure.peel,
+    structure.repeat,
+    arithmetic.undo_outer,
+    conditions.split_by_condition,
+)
+
+_FIRST_EFFORT = 1200
+_GROWTH = 2.6
+_MOST_EFFORT = 4_000_000  # bounds the memory, however late the deadline
+_MOST_ROWS = 12
+_STEPS = 100_000
+
+
+@dataclass(frozen=True)
+class Miss:
+    source: str
+    passed: int
+
+
+def search(
+    spec: Spec,
+    deadline: float,
+    hints: Callable[[], Iterable[str]] = tuple,
+    clock: Callable[[], float] = time.monotonic,
+) -> Iterator[Found | Miss]:
+    """Programs that fit, each cheaper than the last; or else the one that comes closest.
+
+    `hints` is polled for new candidates of the model, which must have passed the allow-list.
+    """
+    if len({len(example.args) for example in spec.examples}) != 1:
+        return
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield from _Search(spec, deadline, clock).run(hints if spec.kind == "function" else tuple)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+class _Search:
+    def __init__(self, spec: Spec, deadline: float, clock: Callable[[], float]) -> None:
+        framing = frame(spec.examples) if spec.kind == "stdio" else None
+        self._script = framing.script if framing else None
+        self._examples = framing.examples if framing else spec.examples
+        self._deadline, self._clock = deadline, clock
+        self._parameters = [f"arg{place}" for place in range(len(self._examples[0].args))]
+        self._fragments = Fragments(self._parameters)
+        self._discounts: dict[Term, int] = {}
+        self._best: Found | None = None
+        self._miss: Miss | None = None
+        self._limit = int(60 + 1.5 * min(evidence(self._examples), 100))
+        self._start_over(_working_set(self._examples))
+
+    def _start_over(self, rows: list[Example]) -> None:
+        self._rows = rows
+        self._target = [example.output for example in rows]
+        columns = [list(column) for column in zip(*(example.args for example in rows))]
+        self._variables = [Term(name, (), 1, values) for name, values in zip(self._parameters, columns)]
+        familiar = " ".join(kind_of(values) for values in (*columns, self._target))
+        largest = 400 + 3 * max(len(key_of([*example.args, example.output])) for example in rows)
+        self._setting = Setting(
+            self._deadline, self._clock, constants_for(rows), patterns_for(rows), familiar, largest
+        )
+        self._seeds = [seed for term in self._variables for seed in (Seed(term), *parsed_seeds(term))]
+        self._bank = Bank(self._setting, len(rows), self._seeds)
+        self._seeded: Bank | None = None
+        self._fragments_used = 0
+
+    def run(self, hints: Callable[[], Iterable[str]]) -> Iterator[Found | Miss]:
+        effort, enough = _FIRST_EFFORT, _MOST_EFFORT
+        try:
+            while effort <= enough:
+                bank, before = self._bank, self._best
+                yield from self._round(bank, effort)
+                if effort > 15_000 and bank is self._bank and (seeded := self._seeded_bank(hints)):
+                    yield from self._round(seeded, effort // 3)
+                if bank is not self._bank:
+                    effort = max(_FIRST_EFFORT, effort // 4)
+                    continue
+                if self._best and self._best is not before:
+                    enough = _effort_to_be_sure(self._best, effort)
+                effort = int(effort * _GROWTH)
+        except (OutOfTime, MemoryError):
+            pass
+        if not self._best and (miss := self._closest()):
+            yield miss
+
+    def _seeded_bank(self, hints: Callable[[], Iterable[str]]) -> Bank | None:
+        for source in hints():
+            self._setting.check_time()
+            self._fragments.add(source)
+        if len(self._fragments) > 1.5 * self._fragments_used:
+            self._fragments_used = len(self._fragments)
+            terms = self._fragments.terms(self._rows, 250)
+            self._discounts |= terms
+            self._seeded = Bank(self._setting, len(self._rows), [*self._seeds, *map(Seed, terms)])
+        return self._seeded
+
+    def _round(self, bank: Bank, effort: int) -> Iterator[Found]:
+        goal = Goal(bank, self._target, effort, self._limit, STRATEGIES)
+        for term in goal.answers():
+            lines = statements(term)
+            used = list(term.walk())
+            cost = term.cost + sum(self._discounts.get(part, 0) for part in set(used)) * 2 // 3
+            text = "\n".join(lines)
+            cost += UNUSED_PARAMETER * sum(name not in text for name in self._distinct_parameters())
+            if cost >= self._limit:
+                continue
+            failing = self._failing(lines)
+            if not failing:
+                self._limit = goal.limit = cost
+                self._best = Found(self._module(lines), cost, confidence(cost, self._examples))
+                yield self._best
+            elif unseen := [example for example in failing if not any(example is row for row in self._rows)]:
+                self._start_over([*self._rows, min(unseen, key=_size)])
+                return
+
+    def _distinct_parameters(self) -> Iterator[str]:
+        """A parameter that only gives another's length need not be used."""
+        lengths = [
+            [len(v) if isinstance(v, list | tuple | str) else None for v in t.values] for t in self._variables
+        ]
+        return (term.template for term in self._variables if term.values not in lengths)
+
+    def _failing(self, lines: list[str]) -> list[Example]:
+        run, failing = metered(self._parameters, lines, _STEPS), []
+        for example in self._examples:
+            try:
+                fits = same_value(run(*example.args), example.output)
+            except Exception:
+                fits = False
+            if not fits:
+                failing.append(example)
+        passed = len(self._examples) - len(failing)
+        if passed > (self._miss.passed if self._miss else 0):
+            self._miss = Miss(self._module(lines), passed)
+        return failing
+
+    def _closest(self) -> Miss | None:
+        """Of the answers that failed on a held-back example and the bank's terms, the one that passes most."""
+        terms = self._bank.cheapest(kind_of(self._target), 3000)
+        scores = [sum(map(operator.eq, term.values, self._target)) for term in terms]
+        if scores and max(scores):
+            self._failing(statements(terms[scores.index(max(scores))]))
+        return self._miss
+
+    def _module(self, lines: list[str]) -> str:
+        function = "\n    ".join([f"def f({', '.join(self._parameters)}):", *lines])
+        blocks = ["\n".join(imports_for(function)), function, self._script]
+        return "\n\n\n".join(block for block in blocks if block) + "\n"
+
+
+def _effort_to_be_sure(found: Found, effort: int) -> int:
+    """How long to go on looking for something simpler than what was found with this effort."""
+    if found.confidence > 0.9:
+        return max(effort, 9000)
+    if found.confidence > 0.6:
+        return max(effort * 3, 25_000)
+    return min(max(effort * 8, 150_000), _MOST_EFFORT) if found.confidence > 0.3 else _MOST_EFFORT
+
+
+def _size(example: Example) -> int:
+    """Long inputs slow every operator, and big numbers put ranges out of reach."""
+    numbers = [abs(arg) for arg in example.args if isinstance(arg, int)]
+    return sum(1 + len(a) // 5 if isinstance(a, str) else 1 for a in atoms(example.args)) + 60 * (
+        max(numbers, default=0) > 300
+    )
+
+
+def _working_set(examples: Sequence[Example]) -> list[Example]:
+    """The examples to search on. The others join when an answer fails on them."""
+    distinct = sorted({repr(example): example for example in examples}.values(), key=_size)
+    light = [example for example in distinct if _size(example) <= 55]
+    pool = light if len(light) >= 5 else distinct[:6]
+    firsts = list({repr(example.output): example for example in reversed(pool)}.values())
+    varied = firsts[:: -(1 + len(firsts) // _MOST_ROWS)]
+    others = [example for example in pool if not any(example is chosen for chosen in varied)]
+    return [*varied, *others[:: 1 + len(others) // _MOST_ROWS]][:_MOST_ROWS]

@@ -1,0 +1,149 @@
+"""A term as statements: loops come first, a repeated part gets a name, and an outer `if` returns early."""
+
+import ast
+import copy
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from branchline.synthesis.search.terms import IF, Term
+
+_HOLE = re.compile(r"\$(\d+|[xyr])")
+_SHORT = 50  # characters of a conditional expression that still reads well on one line
+_LOOPS = (ast.ListComp, ast.GeneratorExp, ast.DictComp, ast.SetComp)
+
+
+def expression(term: Term) -> str:
+    return _render(term, [])[0]
+
+
+def statements(term: Term) -> list[str]:
+    """The lines of a function body that returns the term's value."""
+    while term.template == "$0":
+        term = term.children[0]
+    lines: list[str] = []
+    value = _tidy(_render(term, lines)[0])
+    if term.template == IF and (lines or len(ast.unparse(value)) > _SHORT):
+        test, then, otherwise = term.children
+        lines = []
+        condition = ast.unparse(_tidy(_render(test, lines)[0]))
+        return [
+            *lines,
+            f"if {condition}:",
+            *(f"    {line}" for line in statements(then)),
+            *statements(otherwise),
+        ]
+    names = 0
+    while repeated := _most_repeated(value):
+        name = f"part{names}"
+        lines.append(f"{name} = {repeated}")
+        value = _Replace(repeated, ast.Name(name, ast.Load())).visit(value)
+        names += 1
+    return [*lines, f"return {ast.unparse(value)}"]
+
+
+def _render(term: Term, lines: list[str]) -> tuple[str, int]:
+    """The source and the height. Variables are named by height, so that an inner loop never hides one."""
+    parts = [_render(child, lines) for child in term.children]
+    height = 1 + max((part[1] for part in parts), default=0)
+    holes = {str(place): f"({part[0]})" for place, part in enumerate(parts)}
+    holes |= {"x": f"x{height}", "y": f"y{height}", "r": f"result{len(lines)}"}
+    source = _HOLE.sub(lambda hole: holes[hole[1]], term.template)
+    if "\n" not in term.template:
+        return source, height
+    lines += source.splitlines()
+    return holes["r"], height
+
+
+def _tidy(source: str) -> ast.expr:
+    tidied: ast.expr = _Tidy().visit(ast.parse(source, mode="eval").body)
+    return tidied
+
+
+class _Replace(ast.NodeTransformer):
+    def __init__(self, old: str, new: ast.expr) -> None:
+        self._old, self._new = old, new
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, ast.expr) and ast.unparse(node) == self._old:
+            return copy.deepcopy(self._new)
+        return self.generic_visit(node)
+
+
+def _uses(name: str, *nodes: ast.AST) -> int:
+    return sum(isinstance(part, ast.Name) and part.id == name for node in nodes for part in ast.walk(node))
+
+
+_OPPOSITE = {ast.Lt: ast.GtE, ast.LtE: ast.Gt, ast.Gt: ast.LtE, ast.GtE: ast.Lt}
+
+
+class _Tidy(ast.NodeTransformer):
+    """Undoes the marks that building from small parts leaves."""
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.UnaryOp(ast.Not(), ast.Compare(left, [op], right)) if type(op) in _OPPOSITE:
+                return ast.Compare(left, [_OPPOSITE[type(op)]()], right)
+            case ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not(), inner)):
+                return ast.Call(ast.Name("bool", ast.Load()), [inner], [])
+            case ast.IfExp(ast.UnaryOp(ast.Not(), test), then, otherwise):
+                return ast.IfExp(test, otherwise, then)
+            case ast.Call(ast.Name("dict"), [ast.ListComp(ast.Tuple([key, value]), clauses)]):
+                return ast.DictComp(key, value, clauses)
+            case ast.Call(ast.Name("len"), [ast.ListComp(_, [ast.comprehension(ifs=[_, *_])] as clauses)]):
+                return ast.Call(ast.Name("sum", ast.Load()), [ast.GeneratorExp(ast.Constant(1), clauses)], [])
+            case ast.ListComp(body, [clause]):
+                return _fused(body, clause) or _unpacked(node, clause) or node
+        return node
+
+
+def _fused(body: ast.expr, clause: ast.comprehension) -> ast.expr | None:
+    """One comprehension for a map of a map."""
+    match clause:
+        case ast.comprehension(ast.Name(name), ast.ListComp(inner, clauses), []) if _uses(name, body) == 1:
+            if not any(
+                _uses(part.id, body) for part in ast.walk(clauses[0].target) if isinstance(part, ast.Name)
+            ):
+                return ast.ListComp(_Replace(name, inner).visit(body), clauses)
+    return None
+
+
+def _unpacked(node: ast.ListComp, clause: ast.comprehension) -> ast.expr | None:
+    """Two names for the pairs of a `zip` or of a dictionary's items."""
+    pairs = re.fullmatch(r"list\((zip\([^*].*|.*\.items\(\))\)", ast.unparse(clause.iter))
+    if not pairs or not isinstance(clause.target, ast.Name):
+        return None
+    name, changed = clause.target.id, copy.deepcopy(node)
+    for index, field in (("0", "a"), ("1", "b"), ("-1", "b")):
+        changed = _Replace(f"{name}[{index}]", ast.Name(name + field, ast.Load())).visit(changed)
+    if _uses(name, changed) > 1:
+        return None
+    changed.generators[0].target = ast.Tuple(
+        [ast.Name(name + field, ast.Store()) for field in "ab"], ast.Store()
+    )
+    return changed
+
+
+def _most_repeated(value: ast.expr) -> str | None:
+    """The part that most deserves a name, among those computed whatever happens."""
+    times = Counter(ast.unparse(node) for node in ast.walk(value) if isinstance(node, ast.expr))
+    parts = [
+        source
+        for node in _always_computed(value)
+        if isinstance(node, ast.Call | ast.Subscript | ast.ListComp | ast.BinOp)
+        and times[source := ast.unparse(node)] > 1
+        and len(source) > 11
+    ]
+    return max(parts, key=lambda source: (times[source], len(source)), default=None)
+
+
+def _always_computed(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    if isinstance(node, _LOOPS):
+        yield from _always_computed(node.generators[0].iter)
+    elif isinstance(node, ast.IfExp | ast.BoolOp):
+        yield from _always_computed(node.test if isinstance(node, ast.IfExp) else node.values[0])
+    elif not isinstance(node, ast.Lambda):
+        for child in ast.iter_child_nodes(node):
+            yield from _always_computed(child)
