@@ -3,9 +3,19 @@
 import ast
 import string
 
+BUILTINS = (
+    "abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate "
+    "filter float format frozenset hex int isinstance issubclass iter len list map max min next object oct "
+    "ord pow property range repr reversed round set slice sorted staticmethod str sum super tuple type zip "
+    "ArithmeticError AssertionError AttributeError EOFError Exception IndexError KeyError LookupError "
+    "NameError NotImplemented NotImplementedError OverflowError RuntimeError StopIteration TypeError "
+    "UnicodeError ValueError ZeroDivisionError"
+)
+
 EVERYTHING = None
 MODULES: dict[str, str | None] = {
     "bisect": EVERYTHING,
+    "builtins": BUILTINS,
     "calendar": "isleap leapdays monthrange monthcalendar weekday day_name day_abbr month_name "
     "month_abbr timegm",
     "cmath": EVERYTHING,
@@ -36,15 +46,6 @@ MODULES: dict[str, str | None] = {
     "unicodedata": "category combining decimal digit lookup name normalize numeric",
 }
 """Each module that may be imported, with the names that a program finds in it."""
-
-BUILTINS = (
-    "abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate "
-    "filter float format frozenset hex int isinstance issubclass iter len list map max min next object oct "
-    "ord pow property range repr reversed round set slice sorted staticmethod str sum super tuple type zip "
-    "ArithmeticError AssertionError AttributeError EOFError Exception IndexError KeyError LookupError "
-    "NameError NotImplemented NotImplementedError OverflowError RuntimeError StopIteration TypeError "
-    "UnicodeError ValueError ZeroDivisionError"
-)
 
 _METHODS = (
     "init repr str eq ne lt le gt ge hash len bool iter next contains getitem setitem call add sub mul neg"

@@ -61,7 +61,7 @@ class Sandbox:
     ) -> list[Verdict]:
         """Judge each program by `same_output`, giving up on it after `patience` + 1 failures."""
         cases = [(encode(example.args), example.output) for example in spec.examples]
-        replies = self._ask(spec.kind, sources, cases, seconds, checking=True, patience=patience, shown=False)
+        replies = self._ask(spec.kind, sources, cases, seconds, patience=patience, checking=True)
         return [
             Verdict(reply[0], _outcome(*reply[1][0]) if reply[1] else None)
             if reply
@@ -77,11 +77,18 @@ class Sandbox:
         seconds: float = 0.05,
         patience: int | None = None,
         shown: bool = False,
+        timeouts: int | None = None,
     ) -> list[Outcome]:
-        """One outcome for each input. After `patience` + 1 errors, the rest repeat the last error unrun."""
+        """One outcome for each input.
+
+        After more than `patience` errors or `timeouts` timeouts, the rest repeat the last error unrun.
+        """
         patience = len(inputs) if patience is None else patience
+        timeouts = len(inputs) if timeouts is None else timeouts
         cases = [(encode(args), None) for args in inputs]
-        (reply,) = self._ask(kind, [source], cases, seconds, checking=False, patience=patience, shown=shown)
+        (reply,) = self._ask(
+            kind, [source], cases, seconds, patience=patience, timeouts=timeouts, shown=shown
+        )
         if reply:
             outcomes = [_outcome(*outcome) for outcome in reply[1]]
         elif len(inputs) <= 1:
@@ -91,7 +98,8 @@ class Sandbox:
             outcomes = []
             for args in inputs:
                 outcomes += self.run(source, kind, [args], seconds, shown=shown)
-                if sum(outcome.error is not None for outcome in outcomes) > patience:
+                errors = [outcome.error for outcome in outcomes if outcome.error]
+                if len(errors) > patience or errors.count(TIMEOUT) > timeouts:
                     break
         return (outcomes + outcomes[-1:] * len(inputs))[: len(inputs)]
 

@@ -66,9 +66,10 @@ class _Runner:
         cases: list[Any],
         seconds: float,
         *,
-        checking: bool,
         patience: int,
-        shown: bool,
+        timeouts: int = 0,
+        checking: bool = False,
+        shown: bool = False,
     ) -> tuple[int, list[Any]]:
         """How many cases passed, and the outcomes: when `checking`, only that of the first to fail."""
         call, error = self._timed(max(seconds, len(source) / 50_000), self._load, kind, source)
@@ -87,7 +88,8 @@ class _Runner:
             if not (checking and outcomes):
                 outcomes.append(outcome or (None, error))
             failed += checking or error is not None
-            if failed > patience or (checking and error == TIMEOUT):
+            timeouts -= error == TIMEOUT
+            if failed > patience or timeouts < 0:
                 break
         return passed, outcomes
 

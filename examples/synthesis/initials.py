@@ -1,0 +1,8 @@
+def initials(name):
+    """
+    >>> initials("ada king")
+    'AK'
+    >>> initials("alan m turing")
+    'AMT'
+    """
+    ...

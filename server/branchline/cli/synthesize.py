@@ -1,0 +1,79 @@
+"""`branchline synthesize`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from branchline.errors import BranchlineError
+
+
+def command(
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE.py]", readable=False, help="Write this file's empty functions.")
+    ] = None,
+    write: Annotated[bool, Option("--write", help="Change the file instead of printing a diff.")] = False,
+    function: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this function. Repeatable.")
+    ] = None,
+    example: Annotated[
+        list[str] | None,
+        Option("-e", "--example", metavar="TEXT", help="Such as \"f('a b') == 'b'\". Repeatable."),
+    ] = None,
+    tasks: Annotated[
+        Path | None,
+        Option(metavar="FILE.jsonl", readable=False, help="Solve each task, and print a line for each."),
+    ] = None,
+    timeout: Annotated[float, Option(min=0.01, max=86400, metavar="SECONDS", help="For each function.")] = 5,
+    engines: Annotated[
+        str | None, Option(metavar="LIST", help="Any of aster, search and llm [all; llm only if one is set].")
+    ] = None,
+    guess: Annotated[bool, Option("--guess", help="Accept a function that may fit by chance.")] = False,
+    beam: Annotated[int | None, Option(min=1, metavar="N", help="One beam of this width [widening].")] = None,
+    max_examples: Annotated[
+        int | None, Option(min=1, metavar="N", help="Use a task's first N examples.")
+    ] = None,
+    model_url: Annotated[str | None, Option(metavar="URL", help="A running `branchline serve`.")] = None,
+    model_token: Annotated[
+        str | None, Option(metavar="TOKEN", envvar="BRANCHLINE_MODEL_TOKEN", show_envvar=True)
+    ] = None,
+    model_file: Annotated[
+        str | None, Option(metavar="FILE", help="Other weights than the shipped ones.")
+    ] = None,
+    llm_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible endpoint.")] = None,
+    llm_model: Annotated[str | None, Option(metavar="NAME", help="The model at that endpoint.")] = None,
+    llm_key: Annotated[
+        str | None, Option(metavar="KEY", envvar="BRANCHLINE_LLM_KEY", show_envvar=True)
+    ] = None,
+) -> None:
+    """Write Python functions from their examples."""
+    from branchline.settings import Settings
+    from branchline.synthesis.runs import Run
+    from branchline.synthesis.synthesizer import ENGINES, Synthesizer
+
+    if sum(map(bool, (file, example, tasks))) != 1:
+        raise BranchlineError("give one of FILE.py, -e EXAMPLE and --tasks FILE")
+    if (write or function) and not file:
+        raise BranchlineError("--write and --function go with FILE.py")
+    if max_examples and not tasks:
+        raise BranchlineError("--max-examples goes with --tasks")
+    chosen = ENGINES if engines is None else engines.lower().replace(",", " ").split()
+    if not chosen or not set(chosen) <= set(ENGINES):
+        raise BranchlineError(f"--engines takes any of {', '.join(ENGINES)}, not {engines!r}")
+    if set(chosen) == {"llm"} and not llm_url:
+        raise BranchlineError("the llm engine needs --llm-url and --llm-model")
+    settings = Settings(
+        model_url=model_url,
+        model_token=model_token,
+        model_file=model_file,
+        llm_url=llm_url,
+        llm_model=llm_model,
+        llm_key=llm_key,
+    )
+    with Synthesizer(settings, chosen, beam) as synthesizer:
+        run = Run(synthesizer, timeout, guess)
+        if file:
+            found = run.file(file, write, function or ())
+        else:
+            found = run.tasks(tasks, max_examples) if tasks else run.typed(example or ())
+    raise Exit(0 if found else 1)

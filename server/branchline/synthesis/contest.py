@@ -1,0 +1,167 @@
+"""One request's candidates, from whichever engine: checked, ranked, and turned into a result."""
+
+import contextlib
+from collections import deque
+from dataclasses import replace
+from typing import Any
+
+from branchline.execution.sandbox import Sandbox
+from branchline.synthesis.nearby import nearby_inputs
+from branchline.synthesis.proposers import Candidate
+from branchline.synthesis.ranking import LIKELY, Fit, Reading, rank
+from branchline.synthesis.reading.request import Request
+from branchline.synthesis.results import Alternative, Answer, Miss, Result
+from branchline.synthesis.tables import is_table
+from branchline.synthesis.verification import CALL_SECONDS, PROBE_SECONDS, final_body, written
+from branchline.synthesis.writing.bodies import Body, style_of
+from branchline.synthesis.writing.layout import literal
+
+_BATCH = 32
+_MODEL_CALL_SECONDS = 0.008
+_MOST_FITS = 48
+_MOST_ALTERNATIVES = 2
+_FORMS_TRIED = 3
+_MISSES_RECOUNTED = 8
+
+
+class Contest:
+    def __init__(self, request: Request, sandbox: Sandbox, verifier: Sandbox) -> None:
+        self._request, self._spec = request, request.spec
+        self._sandbox, self._verifier = sandbox, verifier
+        self._probes = nearby_inputs(self._spec)
+        self._seen: set[tuple[str, str]] = set()
+        self._misses: list[tuple[int, Candidate]] = []
+        self._bodies: dict[Candidate, Body | None] = {}
+        self._syntax_errors = 0
+        self.waiting: deque[Candidate] = deque()
+        self.fits: list[Fit] = []
+        self.readings: list[Reading] = []
+
+    def enter(self, candidates: list[Candidate]) -> None:
+        for candidate in candidates:
+            if (candidate.engine, candidate.source) not in self._seen:
+                self._seen.add((candidate.engine, candidate.source))
+                # The model's come by the hundred and few fit, so the others go first.
+                (self.waiting.append if candidate.engine == "aster" else self.waiting.appendleft)(candidate)
+
+    def check_some(self) -> list[str]:
+        """Check a batch of those that wait. Returns the model's candidates that are safe to take apart."""
+        from_model = self.waiting[0].engine == "aster"
+        batch = [self.waiting.popleft() for _ in range(min(len(self.waiting), _BATCH if from_model else 1))]
+        seconds = _MODEL_CALL_SECONDS if from_model else CALL_SECONDS
+        verdicts = self._sandbox.check([candidate.source for candidate in batch], self._spec, seconds)
+        runnable, known = [], len(self.fits)
+        for candidate, verdict in zip(batch, verdicts):
+            error = (verdict.failure and verdict.failure.error) or ""
+            self._syntax_errors += error.startswith(("SyntaxError", "IndentationError"))
+            if error.startswith(("timeout", "refused", "too much", "Memory", "Syntax", "Indentation")):
+                continue
+            runnable.append(candidate.source)
+            if not verdict.fits:
+                self._misses.append((verdict.passed, candidate))
+            elif (len(self.fits) < _MOST_FITS or not from_model) and not is_table(
+                candidate.source, self._spec
+            ):
+                outcomes = self._sandbox.run(
+                    candidate.source, self._spec.kind, self._probes, PROBE_SECONDS, timeouts=2
+                )
+                self.fits.append(Fit.of(candidate, self._spec, outcomes))
+        if len(self.fits) > known:
+            self.readings = rank(self.fits)
+        return runnable if from_model else []
+
+    def leader(self) -> Answer | None:
+        """The likeliest reading whose final text passes. Those that do not pass leave the contest."""
+        while self.readings:
+            if answer := self._answer(self.readings[0]):
+                return answer
+            tried = self.readings[0].fits[:_FORMS_TRIED]
+            self.fits = [fit for fit in self.fits if not any(fit is each for each in tried)]
+            self.readings = rank(self.fits)
+        return None
+
+    def result(self, guess: bool) -> Result:
+        result = Result(self._request, candidates=len(self._seen), syntax_errors=self._syntax_errors)
+        leader = self.leader()
+        if leader is None:
+            return replace(result, miss=self._closest_miss())
+        if leader.confidence < LIKELY and not guess:
+            return replace(result, withheld=leader)
+        return replace(result, answer=leader, alternatives=tuple(self._alternatives(leader)))
+
+    def _answer(self, reading: Reading) -> Answer | None:
+        for fit in reading.fits[:_FORMS_TRIED]:
+            if fit.candidate not in self._bodies:
+                self._bodies[fit.candidate] = final_body(fit, self._request, self._probes, self._verifier)
+            if body := self._bodies[fit.candidate]:
+                return Answer(body, fit.candidate.engine, fit.candidate.device, reading.confidence)
+        return None
+
+    def _alternatives(self, leader: Answer) -> list[Alternative]:
+        found: list[Alternative] = []
+        shown = [self.readings[0].fits[0].behaviour]
+        for reading in self.readings[1:6] if self._request.stub else ():
+            behaviour = reading.fits[0].behaviour
+            differences = [
+                [
+                    index
+                    for index, pair in enumerate(zip(behaviour, other))
+                    if None not in pair and pair[0] != pair[1]
+                ]
+                for other in shown
+            ]
+            is_plausible = reading.confidence >= leader.confidence / 10
+            if (
+                len(found) < _MOST_ALTERNATIVES
+                and is_plausible
+                and all(differences)
+                and (answer := self._answer(reading))
+            ):
+                args = min(
+                    (self._probes[index] for index in differences[0]), key=lambda args: len(repr(args))
+                )
+                # The final texts may convert their results, so the question quotes them and not the fits.
+                theirs, ours = (
+                    self._verifier.run(each.body.program, "function", [args], CALL_SECONDS)[0]
+                    for each in (answer, leader)
+                )
+                if not (theirs.error or ours.error) and theirs.value != ours.value:
+                    shown.append(behaviour)
+                    found.append(Alternative(answer, self._call_text(args), theirs.value, ours.value))
+        return found
+
+    def _call_text(self, args: tuple[Any, ...]) -> str:
+        stub = self._request.stub
+        assert stub
+        signature, style = stub.node.args, style_of(stub)
+        prefixes = {arg.arg: f"{arg.arg}=" for arg in signature.kwonlyargs}
+        prefixes |= {
+            arg.arg: stars for arg, stars in ((signature.vararg, "*"), (signature.kwarg, "**")) if arg
+        }
+        listed = ", ".join(
+            prefixes.get(name, "") + literal(arg, style) for name, arg in zip(stub.parameters, args)
+        )
+        owner = f"{stub.owner.name}{'()' * stub.takes_receiver}." if stub.owner else ""
+        return f"{owner}{stub.name}({listed})"
+
+    def _closest_miss(self) -> Miss | None:
+        """Checking stopped at each candidate's first failure, so the most promising are run in full."""
+        promising = sorted(self._misses, key=lambda miss: (miss[1].engine == "aster", -miss[0]))
+        claims, best = self._request.claims, None
+        for _, candidate in promising[:_MISSES_RECOUNTED]:
+            inputs = [claim.example.args for claim in claims]
+            outcomes = self._sandbox.run(
+                candidate.source, self._spec.kind, inputs, PROBE_SECONDS, shown=True, timeouts=0
+            )
+            failed = [
+                (claim, outcome) for claim, outcome in zip(claims, outcomes) if not claim.accepts(outcome)
+            ]
+            passed = len(self._spec.examples) - len({repr(claim.example.args) for claim, _ in failed})
+            if (
+                failed
+                and (best is None or passed > best.passed)
+                and not is_table(candidate.source, self._spec)
+            ):
+                with contextlib.suppress(RecursionError, LookupError, ValueError):
+                    best = Miss(written(candidate.source, self._request), passed, *failed[0])
+        return best

@@ -1,0 +1,186 @@
+"""Examples in code: `assert f(1) == 2`, `self.assertEqual(f(1), 2)`, rows of `parametrize` or a loop."""
+
+import ast
+import itertools
+from collections.abc import Iterator
+
+from branchline.synthesis.reading.claims import Collector, Names, module_constants, substituted
+
+_MAX_ROWS = 2000
+_EQUALITIES = {f"assert{kind}Equal" for kind in ("", "List", "Tuple", "Dict", "Set", "MultiLine", "Sequence")}
+_CONSTANTS = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
+
+
+def read_assertions(collector: Collector) -> None:
+    module = collector.module
+    spellings = {callee.rpartition(".")[2] for callee in collector.callees}
+    names = dict(module_constants(module)) | dict(_objects(module.tree))
+
+    def block(statements: list[ast.stmt], names: dict[str, ast.expr], line: int | None = None) -> None:
+        for statement in statements:
+            text = "".join(module.lines[statement.lineno - 1 : statement.end_lineno])
+            match statement:
+                case ast.FunctionDef() | ast.ClassDef():
+                    if any(spelling in text for spelling in spellings):
+                        definition(statement, names)
+                case ast.For(target, rows, body) if bindings := _rows(target, substituted(rows, names)):
+                    for row_line, row in bindings:
+                        block(body, names | row, row_line)
+                case ast.With(items, body) if any("raises" in ast.unparse(item).lower() for item in items):
+                    if any(collector.mentions(part) for part in body):
+                        collector.unusable(statement.lineno - 1, "it expects an exception")
+                case ast.With(body=body) | ast.Try(body) | ast.If(body=body) | ast.For(body=body):
+                    if isinstance(statement, ast.For):
+                        _forget(statement.target, names)
+                    block(body, names, line)
+                case _:
+                    read_statement(
+                        collector, statement, names, statement.lineno - 1 if line is None else line
+                    )
+
+    def definition(node: ast.FunctionDef | ast.ClassDef, outer: dict[str, ast.expr]) -> None:
+        names = dict(outer)
+        if isinstance(node, ast.FunctionDef):
+            fixtures = dict(_objects(module.tree))
+            for arg in node.args.args:
+                if arg.arg not in fixtures:
+                    names.pop(arg.arg, None)
+        tables = [rows for decorator in node.decorator_list if (rows := _parametrized(decorator, outer))]
+        for rows in itertools.islice(itertools.product(*tables), _MAX_ROWS):
+            given = {name: value for _, row in rows for name, value in row.items()}
+            block(node.body, names | given, rows[-1][0] if rows else None)
+
+    block(module.tree.body, names)
+
+
+def read_statement(collector: Collector, statement: ast.stmt, names: dict[str, ast.expr], line: int) -> None:
+    """Take a simple statement's example, or what it does to the variables that later ones use."""
+    match statement:
+        case ast.Assert(test):
+            read_condition(collector, substituted(test, names), line)
+        case ast.Expr(ast.Call(ast.Attribute(attr=method)) as call) if method.startswith("assert"):
+            _read_unittest(collector, method, call, names, line)
+        case ast.Assign([target], value) | ast.AnnAssign(target, value=ast.expr() as value):
+            value = substituted(value, names)
+            _forget(target, names)
+            names |= _bind(target, value) or {}
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name() as changed))) | ast.AugAssign(changed):
+            if not collector.mentions(substituted(statement.value, names)):
+                _forget(changed, names)
+
+
+def read_condition(collector: Collector, test: ast.expr, line: int) -> None:
+    """Take the example in an expression that is said to be true."""
+    if not collector.mentions(test):
+        return
+    match test:
+        case ast.BoolOp(ast.And(), conditions):
+            for condition in conditions:
+                read_condition(collector, condition, line)
+        case ast.Compare(left, [ast.Eq()], [right]):
+            collector.add_equality(line, left, right)
+        case ast.Compare(left, [ast.Is()], [ast.Constant(None | bool()) as right]):
+            collector.add_equality(line, left, right, judge="is")
+        case ast.Call(ast.Name("isclose") | ast.Attribute(attr="isclose"), [left, right], options):
+            given = {option.arg: getattr(option.value, "value", 0) for option in options}
+            tolerance = (given.get("rel_tol", 1e-9), given.get("abs_tol", 0))
+            collector.add_equality(line, left, right, judge="close", tolerance=tolerance)
+        case ast.UnaryOp(ast.Not(), call):
+            collector.add(line, call, False)
+        case _:
+            collector.add(line, test, True)
+
+
+def _read_unittest(collector: Collector, method: str, call: ast.Call, names: Names, line: int) -> None:
+    args = [substituted(arg, names) for arg in call.args]
+    if method.startswith("assertRaises") and any(ast.unparse(arg) in collector.callees for arg in args):
+        collector.unusable(line, "it expects an exception")
+    elif not any(map(collector.mentions, args)):
+        return
+    elif method in _CONSTANTS:
+        collector.add(line, args[0], _CONSTANTS[method])
+    elif method in _EQUALITIES and len(args) > 1:
+        collector.add_equality(line, args[0], args[1])
+    elif method == "assertIs" and len(args) > 1:
+        read_condition(collector, ast.Compare(args[0], [ast.Is()], [args[1]]), line)
+    elif method == "assertAlmostEqual" and len(args) > 1:
+        collector.add_equality(line, args[0], args[1], judge="close", tolerance=(0, 5e-8))
+    else:
+        collector.unusable(line, f"`{method}` does not give one result")
+
+
+def _objects(tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:
+    """What pytest fixtures return, and what `setUp` puts on `self`."""
+    for node in tree.body:
+        match node:
+            case ast.FunctionDef(
+                name, body=[*_, ast.Return(ast.expr() as value)], decorator_list=[decorator]
+            ):
+                if "fixture" in ast.unparse(decorator):
+                    yield name, value
+            case ast.ClassDef(body=members):
+                for member in members:
+                    if isinstance(member, ast.FunctionDef) and member.name in ("setUp", "setup_method"):
+                        for statement in member.body:
+                            if isinstance(statement, ast.Assign):
+                                yield ast.unparse(statement.targets[0]), statement.value
+
+
+def _parametrized(decorator: ast.expr, names: Names) -> list[tuple[int, Names]] | None:
+    match decorator:
+        case ast.Call(ast.Attribute(attr="parametrize") | ast.Name("parametrize"), args, options):
+            given = dict(zip(("argnames", "argvalues"), args)) | {
+                option.arg: option.value for option in options
+            }
+            match given.get("argnames"), given.get("argvalues"):
+                case ast.Constant(str(listed)), ast.expr() as rows:
+                    columns = listed.replace(",", " ").split()
+                    whole = len(columns) == 1
+                case ast.List(items) | ast.Tuple(items), ast.expr() as rows:
+                    columns, whole = [str(getattr(item, "value", "")) for item in items], False
+                case _:
+                    return None
+            targets: list[ast.expr] = [ast.Name(column) for column in columns]
+            return _rows(targets[0] if whole else ast.Tuple(targets), substituted(rows, names))
+    return None
+
+
+def _rows(target: ast.expr, table: ast.expr) -> list[tuple[int, Names]] | None:
+    """For each row of a written table, its line and what it gives to the variables of `target`."""
+    rows: list[tuple[int, ast.expr]]
+    match table:
+        case ast.List(items) | ast.Tuple(items):
+            rows = [(item.lineno - 1, item) for item in items]
+        case ast.Call(ast.Attribute(ast.Dict(keys, values), "items")):
+            rows = [(key.lineno - 1, ast.Tuple([key, value])) for key, value in zip(keys, values) if key]
+        case _:
+            return None
+    bindings: list[tuple[int, Names]] = []
+    for line, row in rows[:_MAX_ROWS]:
+        match row:
+            case ast.Call(ast.Attribute(attr="param") | ast.Name("param"), args, options):
+                marks = " ".join(ast.unparse(option) for option in options if option.arg == "marks")
+                # Left unbound, a row that is expected to fail is named as unusable rather than believed.
+                row = ast.Tuple(args) if isinstance(target, ast.Tuple) or not args else args[0]
+                if "xfail" in marks or "skip" in marks:
+                    bindings.append((line, {}))
+                    continue
+        bindings.append((line, _bind(target, row) or {}))
+    return bindings
+
+
+def _bind(target: ast.expr, value: ast.expr) -> dict[str, ast.expr] | None:
+    match target, value:
+        case ast.Name(name), _:
+            return {name: value}
+        case ast.Tuple(targets), ast.Tuple(values) | ast.List(values) if len(targets) == len(values):
+            return {
+                name: part for pair in zip(targets, values) for name, part in (_bind(*pair) or {}).items()
+            }
+    return None
+
+
+def _forget(target: ast.expr, names: dict[str, ast.expr]) -> None:
+    for node in ast.walk(target):
+        if isinstance(node, ast.Name):
+            names.pop(node.id, None)

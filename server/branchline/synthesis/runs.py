@@ -1,0 +1,133 @@
+"""The three jobs of `branchline synthesize`: a file, typed examples, and a file of tasks."""
+
+import difflib
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from branchline.errors import BranchlineError
+from branchline.execution.tasks import read_tasks
+from branchline.sources import split_lines
+from branchline.synthesis.files import SourceFile
+from branchline.synthesis.reading.request import Request, read_request
+from branchline.synthesis.reading.stubs import Module
+from branchline.synthesis.reading.without_file import task_request, typed_request
+from branchline.synthesis.results import Result, brief
+from branchline.synthesis.synthesizer import Synthesizer
+from branchline.synthesis.writing.bodies import Body
+from branchline.synthesis.writing.edits import with_body
+
+
+@dataclass
+class Run:
+    """Each job prints its result, and returns whether every function was found."""
+
+    synthesizer: Synthesizer
+    seconds: float
+    guess: bool = False
+    _said: set[str] = field(default_factory=set)
+
+    def file(self, path: Path, write: bool, only: Sequence[str] = ()) -> bool:
+        source = SourceFile.read(path)
+        module = Module(source.text, path)
+        for name in set(only) - {stub.name for stub in module.stubs}:
+            raise BranchlineError(f"{path} has no function {name} with an empty body")
+        requests = enumerate(map(read_request, module.stubs))
+        wanted = [(index, each) for index, each in requests if _is_wanted(each, only)]
+        if not wanted:
+            _say(f"{path}: no function has both an empty body and examples")
+            return False
+        written = 0
+        for index, request in wanted:
+            # Each function goes into the text that holds the earlier ones, so that it sees their imports.
+            stub = module.stubs[index - written]
+            if answer := self._solve(replace(request, stub=stub)).answer:
+                module = Module(with_body(stub, answer.body), path)
+                written += 1
+        if write and written:
+            source.replace_text(module.text)
+        elif not write:
+            _print_diff(path, source.text, module.text)
+        return written == len(wanted)
+
+    def typed(self, examples: Sequence[str]) -> bool:
+        answer = self._solve(typed_request(examples)).answer
+        if answer:
+            print(answer.body.program, end="")
+        return answer is not None
+
+    def tasks(self, path: Path, most_examples: int | None) -> bool:
+        tasks = list(read_tasks(path))
+        if not tasks:
+            raise BranchlineError(f"{path} holds no task")
+        self.synthesizer.warm(wait=True)
+        for task in tasks:
+            result = self.synthesizer.solve(task_request(task, most_examples), self.seconds, guess=self.guess)
+            self._say_notices(result)
+            print(json.dumps({"id": task.id, **task_row(result)}), flush=True)
+            self.synthesizer.warm(wait=True)
+        return True
+
+    def _solve(self, request: Request) -> Result:
+        for note in request.notes:
+            _say(note)
+        result = self.synthesizer.solve(request, self.seconds, guess=self.guess)
+        self._say_notices(result)
+        _say(result.summary)
+        for other in result.alternatives:
+            ours, theirs = brief(repr(other.result_of_answer)), brief(repr(other.result))
+            _say(f"  this fits too, but for {other.call} it gives {theirs} instead of {ours}:")
+            _say_body(other.answer.body)
+        if result.withheld:
+            _say("  --guess would take this:")
+        if shown := result.withheld or result.miss:
+            _say_body(shown.body)
+        return result
+
+    def _say_notices(self, result: Result) -> None:
+        for notice in result.notices:
+            if notice.message not in self._said:
+                self._said.add(notice.message)
+                _say(f"branchline: {notice.message}")
+
+
+def task_row(result: Result) -> dict[str, Any]:
+    answer, stub = result.answer, result.request.stub
+    return {
+        "program": answer and answer.body.program,
+        "entry": stub.name if answer and stub else None,
+        "seconds": round(result.seconds, 3),
+        "engine": answer and answer.engine,
+        "device": answer and answer.device,
+        "confidence": answer and round(answer.confidence, 3),
+        "withheld": result.withheld and result.withheld.body.program,
+        "message": result.summary,
+        "notes": list(result.request.notes),
+        "candidates": result.candidates,
+        "syntax_errors": result.syntax_errors,
+    }
+
+
+def _is_wanted(request: Request, only: Sequence[str]) -> bool:
+    return bool(request.stub and request.stub.name in only if only else request.count or request.notes)
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def _say_body(body: Body) -> None:
+    for line in body.lines:
+        _say(f"  {line}")
+
+
+def _print_diff(path: Path, before: str, after: str) -> None:
+    """As bytes, so that the file's own line ends reach `patch` unchanged."""
+    name = path.as_posix()
+    for line in difflib.unified_diff(split_lines(before), split_lines(after), name, name):
+        ending = "" if line.endswith(("\n", "\r")) else "\n\\ No newline at end of file\n"
+        sys.stdout.buffer.write((line + ending).encode("utf-8", "surrogateescape"))
+    sys.stdout.buffer.flush()
