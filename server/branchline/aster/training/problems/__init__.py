@@ -1,0 +1,8 @@
+"""ASTer's training data: public problems on guessed inputs, and generated functions."""
+
+from branchline.aster.training.problems.public.pool import Pool
+from branchline.aster.training.problems.public.preparation import prepare
+from branchline.aster.training.problems.streams import stream, validation
+from branchline.aster.training.problems.task import Task
+
+__all__ = ["Pool", "Task", "prepare", "stream", "validation"]

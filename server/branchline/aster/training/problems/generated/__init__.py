@@ -1,0 +1,1 @@
+"""Functions written from idioms, on realistic inputs."""

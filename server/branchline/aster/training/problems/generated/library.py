@@ -1,0 +1,110 @@
+"""Every idiom: the rows of the operator table, and the larger patterns in `idioms/`."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from itertools import accumulate
+
+from branchline.aster.training.problems.generated.notation import Idiom, parse, read_idioms, read_macros
+from branchline.execution.operators import CHOICES, OPERATORS, Operator
+
+_TAKES = {
+    "N": "num",
+    "num": "num",
+    "int": "int",
+    "float": "float",
+    "str": "str",
+    "date": "date",
+    "S": "seq",
+    "seq[T]": "seq",
+    "iter[T]": "seq",
+    "L": "list",
+    "list[T]": "list",
+    "list[N]": "nums",
+    "list[str]": "strs",
+    "seq[str]": "strs",
+    "list[S]": "strs",
+    "list[bool]": "bools",
+    "list[list[T]]": "rows",
+    "list[tuple[T]]": "pairs",
+    "dict[K,V]": "dict",
+    "dict[K,N]": "counts",
+}
+_GIVES = {"bool": "test", "N": "num", "int": "num", "float": "num", "str": "str", "S": "same"}
+
+# What fills a further argument: the first rule whose pattern matches "argument type, template".
+_FILLERS = (
+    (r"index .*(zfill|just)", "$width"),
+    (r"index .*(\*|days|range)", "$two"),
+    (r"index ", "$k"),
+    (r"sep .*(startswith|prefix|lstrip)", "$prefix"),
+    (r"sep .*(endswith|suffix|rstrip)", "$suffix"),
+    (r"sep .*(split|partition|strip)", "$sep"),
+    (r"sep .*(join|re\.sub)", "$glue"),
+    (r"sep ", "$needle"),
+    (r"(int|N|num) .*range", "$upper"),
+    (r"(int|N|num) .*(\*\*|<<|>>|comb)", "$two"),
+    (r"(int|N|num) .*(<|min|max)", "$bound"),
+    (r"(int|N|num) .*(%|/)", "$mod"),
+    (r"(int|N|num) .*(&|\||\^|gcd|lcm|hypot)", "$peer"),
+    (r"(int|N|num) ", "$add"),
+    (r"(T|K) ", "$item"),
+    (r"(S|L|str|seq|list|dict).* .*zip", "$twin"),
+    (r"(S|L|str|seq|list|dict).* ", "$peer"),
+)
+
+
+def _filler(operator: Operator, position: int) -> str | None:
+    pattern = operator.args[position]
+    if pattern.startswith("@"):
+        options = [repr(option) for option in CHOICES[pattern[1:]]]
+        return "$(" + ";".join(option for option in options if not re.search(r"[;$]", option)) + ")"
+    if pattern == "sep" and position == 2:
+        return "$fill" if "just" in operator.template else "$glue"
+    key = f"{pattern} {operator.template}"
+    return next((f"{hole}{position}" for rule, hole in _FILLERS if re.match(rule, key)), None)
+
+
+def _table_idioms() -> Iterator[Idiom]:
+    """Rows with loops or inner functions are left to the idiom files, which give them in more forms."""
+    for operator in OPERATORS:
+        takes = _TAKES.get(operator.args[0])
+        fillers = [_filler(operator, position) for position in range(1, len(operator.args))]
+        if operator.bodies or operator.is_loop or not takes or None in fillers:
+            continue
+        if takes in ("int", "num") and "$0" in operator.guard:
+            takes = "small"
+        holes = {"x": "x", "y": "y", "0": "$x"} | {str(at): str(hole) for at, hole in enumerate(fillers, 1)}
+        text = "".join(
+            holes[piece] if index % 2 else piece
+            for index, piece in enumerate(re.split(r"\$(\d|[xy])", operator.template))
+        )
+        gives = _GIVES.get(operator.result, "item" if len(operator.result) == 1 else "list")
+        rarity = operator.cost - 3
+        yield Idiom(text, parse(text, {}), takes, gives, 0.45 * 0.7**rarity, 1.2 * 0.5**rarity)
+
+
+@cache
+def idioms() -> tuple[Idiom, ...]:
+    folder = files("branchline.aster.training.problems.generated") / "idioms"
+    sources = [path.read_text("utf-8") for path in sorted(folder.iterdir(), key=lambda path: path.name)]
+    macros = read_macros("\n".join(sources))
+    return (*_table_idioms(), *(idiom for source in sources for idiom in read_idioms(source, macros)))
+
+
+def _weight(idiom: Idiom, inner: float) -> float:
+    # People follow one elaborate step with simple ones, not with another.
+    brevity = min(1, 60 / len(idiom.text)) ** 1.5 if inner else 1
+    return (1 - inner) * idiom.weight * brevity + inner * idiom.inner_weight
+
+
+@cache
+def menu(kinds: frozenset[str], gives: frozenset[str], inner: float) -> tuple[list[Idiom], list[float]]:
+    """The idioms that apply, and their cumulative weights. `inner` blends in the taste for simple ones."""
+    weighted = [
+        (idiom, weight)
+        for idiom in idioms()
+        if idiom.takes in kinds and idiom.gives in gives and (weight := _weight(idiom, inner))
+    ]
+    return [idiom for idiom, _ in weighted], list(accumulate(weight for _, weight in weighted))
