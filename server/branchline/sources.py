@@ -11,8 +11,6 @@ from contextlib import suppress
 from io import BufferedIOBase
 from pathlib import Path
 
-import webencodings
-
 from branchline.errors import BranchlineError
 
 MAX_FILE_BYTES = 16 * 2**20
@@ -33,6 +31,8 @@ def codec(name: str) -> codecs.CodecInfo:
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """A byte order mark wins. A byte that is not valid stays one character, so columns hold."""
+    import webencodings  # late, as are the others: training runs without them
+
     fallback = webencodings.Encoding(encoding, codec(encoding)) if encoding else webencodings.UTF8
     text: str = webencodings.decode(data, fallback, "surrogateescape")[0]
     return text
@@ -63,6 +63,8 @@ def split_lines(text: str) -> list[str]:
 
 def stream_lines(file: BufferedIOBase) -> Iterator[str]:
     """The lines of a file of any size, decoded as by `decode`."""
+    import webencodings
+
     chunks, _ = webencodings.iter_decode(iter(lambda: file.read(2**20), b""), "utf-8", "surrogateescape")
     rest = ""
     for chunk in chunks:

@@ -40,7 +40,8 @@ def main() -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in [name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS:
-        app.command(name)(import_module(f"{__name__}.{name}").command)
+        module = import_module(f"{__name__}.{name}")
+        app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
     try:
         app(prog_name="branchline")
     except (BranchlineError, OSError) as error:

@@ -104,7 +104,9 @@ def _json(corpus: Corpus) -> str:
 def _html(corpus: Corpus) -> str:
     from branchline.coverage.report import render_html
 
-    return render_html([corpus.coverage(name) for name in corpus.languages])
+    names = {corpus.coverage(name).language.title: name for name in corpus.languages}
+    totals = {title: corpus.index.totals(name) for title, name in names.items()}
+    return render_html({title: corpus.coverage(name) for title, name in names.items()}, totals=totals)
 
 
 def _print_text(corpus: Corpus, output: Path | None) -> None:

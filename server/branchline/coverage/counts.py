@@ -33,12 +33,15 @@ class Coverage:
         self.visits = {diagram: [0] * len(reasons) for diagram, reasons in self.reasons.items()}
         self.nodes = sum(reasons.count(None) for reasons in self.reasons.values())
         self.covered = 0
+        self.uses: Counter[str] = Counter()
+        """How often each rule occurs."""
         self.add(summary.items())
 
     def add(self, changes: Iterable[tuple[Key, int]]) -> None:
         """Count each key so many times more, or fewer."""
         diagram_of, graphs = self.layout.diagram, self.layout.graphs
         for (context, rule, children), times in changes:
+            self.uses[rule] += times
             diagram = diagram_of(context, rule)
             if diagram in self.visits:  # else the clauses nest as no valid program's do
                 self.visit(diagram, graphs[rule].trace(children) or (), times)
@@ -53,8 +56,17 @@ class Coverage:
 
     def copy(self) -> Coverage:
         other = copy(self)
+        other.uses = self.uses.copy()
         other.visits = {diagram: visits.copy() for diagram, visits in self.visits.items()}
         return other
+
+    def without(self, other: Coverage) -> Coverage:
+        """What was counted here since `other`, an earlier copy."""
+        rest = Coverage(self.layout, {}, self.against, self.target)
+        for diagram, visits in self.visits.items():
+            for node, (now, before) in enumerate(zip(visits, other.visits[diagram])):
+                rest.visit(diagram, [node], now - before)
+        return rest
 
     @property
     def percent(self) -> float:

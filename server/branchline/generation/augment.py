@@ -129,10 +129,7 @@ def _finish(output: Output, tracks: Sequence[Track], options: Options) -> None:
         for track in tracks
     }
     output.write_manifest({"version": __version__, "languages": results})
-    page = report.render(
-        [report.Gain(t.before, t.coverage, [*t.curve, (t.programs, t.coverage.percent)]) for t in tracks]
-    )
-    sources.write_atomically(output.folder / dataset.REPORT, page.encode())
+    sources.write_atomically(output.folder / dataset.REPORT, report.render(tracks).encode())
     if options.files or (output.folder / dataset.FILES).exists():
         output.write_files()
     if options.parquet or (output.folder / dataset.PARQUET).exists():

@@ -17,7 +17,7 @@ from branchline.coverage.layout import Diagram
 from branchline.coverage.planning import Planner, Strategy
 from branchline.grammar.graph import Path
 
-PATHS_A_PROGRAM = 8
+PATHS_A_PROGRAM = 12
 _ROUND_SIZES = (8, 256)
 _ALONE_AFTER_MISSES = 2
 _GIVE_UP_AFTER_MISSES = 6

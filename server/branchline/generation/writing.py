@@ -31,7 +31,8 @@ class Program:
 
 def style_for(coverage: Coverage, dialect: Dialect, lines: tuple[int, int] = Style.lines) -> Style:
     """Unplanned choices follow the code that is aimed at: the reference if there is one, else the input."""
-    return Style(lines, (coverage.against or coverage).usage(), coverage.layout.unwanted, style)
+    layout = coverage.layout
+    return Style(lines, (coverage.against or coverage).usage(), layout.unwanted, dialect, layout.depth)
 
 
 def write_program(

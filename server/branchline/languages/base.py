@@ -125,6 +125,8 @@ class Style:
     excluded: frozenset[str] = frozenset()
     """Rules and terminals that the user does not want."""
     dialect: Dialect = field(default_factory=Dialect)
+    depth: int = 1
+    """D. A path whose context is shorter starts at the top of a file."""
 
 
 class Draft(NamedTuple):
@@ -168,7 +170,7 @@ class Language(ABC):
     reports_syntax_errors = True
     """False where the user's other tools already do."""
     ambiguous = False
-    """Whether two paths through a rule may spell the same children. Tests hold that the shipped ones do not."""
+    """Whether two paths through a rule may spell the same children."""
     sequence_rule: str | None = None
     """The rule of a statement sequence, which is counted apart for each context."""
     clauses: Mapping[str, Clause] = {}

@@ -29,36 +29,42 @@ def register(server: Server) -> None:
 
 def describe(coverage: Coverage, uses: list[Use], line: int, column: int) -> tuple[str, Span] | None:
     """The innermost construct, then the place of its statement in its sequence."""
-    layout, sequence_rule = coverage.layout, coverage.language.sequence_rule
-    uses = sorted(
-        uses,
-        key=lambda use: (use.span[:2], -use.span.end_line, -use.span.end_column, _is_leaf(coverage, use)),
-    )
-    constructs = [use for use in uses if use.key[1] not in (sequence_rule, coverage.language.grammar.start)]
+    language = coverage.language
+    uses = sorted(uses, key=lambda use: _nesting(coverage, use))
+    sequences = [use for use in uses if use.key[1] == language.sequence_rule]
+    constructs = [use for use in uses if use.key[1] not in (language.sequence_rule, language.grammar.start)]
     if not constructs:
         return None
     construct = constructs[-1]
-    _, rule, children = construct.key
-    graph, visits = layout.graphs[rule], coverage.visits[(), rule]
-    usage = sum(visits[node] for node in {step[0] for step in graph.moves(graph.start).values() if step})
-    text = f"{code(rule)} occurs {_times(usage)} in the workspace"
-    node = _node_at(coverage, construct, line, column) if len(children) > 1 else graph.node_of(children, 0)
-    if node is not None and visits[node] != usage:
-        text += f", {_times(visits[node])} with {code(layout.label(rule, node))}"
-    for sequence in [use for use in uses if use.key[1] == sequence_rule][-1:]:
-        diagram = layout.diagram(*sequence.key[:2])
-        if (node := _node_at(coverage, sequence, line, column)) is not None and diagram in coverage.visits:
-            at = layout.graphs[diagram[1]].nodes[node]
-            more = "+" * (at.length > layout.unfold)
-            inside = f" in {code(' > '.join(diagram[0]))}" if diagram[0] else ""
-            place = f"{at.position}{'+' * at.loop} of {at.length}{more}{inside}"
-            text += f" · {code(layout.label(diagram[1], node))} as statement {place}: {_times(coverage.visits[diagram][node])}"
+    rule = construct.key[1]
+    visits = coverage.visits[(), rule]
+    count = coverage.uses[rule]
+    text = f"{code(rule)} occurs {_times(count)} in the workspace"
+    node = _node_at(coverage, construct, line, column)
+    if node is not None and visits[node] != count:
+        text += f", {_times(visits[node])} with {code(coverage.layout.label(rule, node))}"
+    if sequences and (place := _place(coverage, sequences[-1], rule, line, column)):
+        text += f" · {place}"
     return text, construct.span
 
 
-def _is_leaf(coverage: Coverage, use: Use) -> bool:
-    """Of rules with one span, such as an expression that is one name, the one with no rule below is innermost."""
-    return not any(child in coverage.layout.graphs for child in use.key[2])
+def _nesting(coverage: Coverage, use: Use) -> tuple[int, ...]:
+    """Sorts inner uses last. Of those with one span, the one with no rule below it is innermost."""
+    span, is_leaf = use.span, not any(child in coverage.layout.graphs for child in use.key[2])
+    return span.line, span.column, -span.end_line, -span.end_column, is_leaf
+
+
+def _place(coverage: Coverage, sequence: Use, named: str, line: int, column: int) -> str | None:
+    layout = coverage.layout
+    context, rule = diagram = layout.diagram(*sequence.key[:2])
+    node = _node_at(coverage, sequence, line, column)
+    if node is None or diagram not in coverage.visits:
+        return None
+    at, label = layout.graphs[rule].nodes[node], layout.label(rule, node)
+    subject = "" if label == named else f"{code(label)} "
+    position = f"{at.position}{'+' * at.loop} of {at.length}{'+' * (at.length > layout.unfold)}"
+    inside = f" in {code(' > '.join(context))}" if context else ""
+    return f"{subject}as statement {position}{inside}: {_times(coverage.visits[diagram][node])}"
 
 
 def _node_at(coverage: Coverage, use: Use, line: int, column: int) -> int | None:

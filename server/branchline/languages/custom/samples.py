@@ -43,7 +43,9 @@ def _spell(items: Any, rng: Random, groups: dict[int, str]) -> str:
                 text += groups.get(value, "")
             case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
                 fewest, most, body = value
-                times = rng.randint(fewest, min(most, fewest + 4))
+                # Letters come in runs; a repeated group, such as an escape, is the exception.
+                extra = rng.randint(0, 5) if body[0][0].name in ("IN", "ANY") else rng.choice((0, 0, 0, 1))
+                times = min(fewest + extra, most)
                 text += "".join(_spell(body, rng, groups) for _ in range(times))
     return text
 

@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+CLIENT := $(MAKE) -C client-vscode PYTHON=$(abspath $(BIN)/python)
+
+.PHONY: demo test lint test-server test-client vsix
+
+demo: .venv/core
+	$(BIN)/branchline coverage examples/pli examples/python
+	$(BIN)/branchline paths examples/pli examples/python -k 5
+	rm -rf build/demo
+	$(BIN)/branchline augment examples/pli examples/python --out build/demo --count 40 --files
+	@cat build/demo/programs/pli-0-000000.pli build/demo/programs/python-0-000000.py
+	$(BIN)/branchline synthesize examples/synthesis/names.py
+
+test: lint test-server test-client
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(CLIENT) lint
+
+test-server: .venv/dev .tools/llama/bin/llama-server
+	$(BIN)/pytest -q -n 2
+
+test-client: .venv/dev
+	$(CLIENT) test
+
+vsix: .venv/core
+	$(CLIENT) vsix
+
+.venv/core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+# TORCH picks a build, such as a small one for the CPU. Without it pip takes its default.
+.venv/dev: .venv/core
+	$(if $(TORCH),$(BIN)/python -m pip install --quiet $(TORCH))
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+# A real LLM server for the tests.
+.tools/llama/bin/llama-server:
+	micromamba create --quiet --yes --prefix $(abspath .tools/llama) --channel conda-forge "llama.cpp=*=cpu*"

@@ -1,0 +1,55 @@
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def pytest_configure(config):
+    """One cache for the whole run and its workers, and never the user's."""
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        folder = tempfile.TemporaryDirectory()
+        config.add_cleanup(folder.cleanup)
+        os.environ["BRANCHLINE_CACHE"] = folder.name
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Write {relative path: text or bytes} into the test's folder, and return that folder."""
+
+    def write(contents):
+        for name, content in contents.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path
+
+    return write
+
+
+@pytest.fixture
+def branchline(tmp_path):
+    """Run the real command in the test's folder, and hold it to an exit status."""
+
+    def run(*arguments, status=0, env=None):
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "branchline", *map(str, arguments)],
+            cwd=tmp_path,
+            capture_output=True,
+            encoding="utf-8",
+            env={**os.environ, **(env or {})},
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        done.json = lambda: json.loads(done.stdout)
+        return done
+
+    return run

@@ -1,0 +1,151 @@
+import asyncio
+import shutil
+from random import Random
+
+import pytest
+from lsprotocol import types
+
+from branchline import languages, sources
+from branchline.coverage.counts import Coverage
+from branchline.coverage.layout import layout_for
+from branchline.settings import Dialect
+from tests.conftest import EXAMPLES
+
+PLI = " T: PROC OPTIONS(MAIN);\n   DCL A FIXED BIN;\n   A = 1;\n END T;\n"
+
+
+def at(line, character, end=None):
+    return types.Range(
+        types.Position(line, character), types.Position(line, character if end is None else end)
+    )
+
+
+async def test_coverage_follows_typing_and_returns_to_the_disk_on_close(editor, files):
+    files({"a.py": "x = 1\n"})
+    on_disk = await editor.start()
+    editor.open("a.py")
+    editor.edit("a.py", at(1, 0), "while x:\n    x -= 1\n")
+    typed = await editor.settled()
+    assert typed["python"]["covered"] > on_disk["python"]["covered"]
+    async with asyncio.timeout(30):
+        while not editor.changes or editor.changes[-1]["languages"] != [typed["python"]]:
+            await asyncio.sleep(0.01)
+    editor.close("a.py")
+    assert await editor.settled() == on_disk
+
+
+async def test_watched_files_folders_ignores_and_settings_are_followed(editor, files, tmp_path_factory):
+    async def counted():
+        return {name: status["files"] for name, status in (await editor.settled()).items()}
+
+    root = files({"a.py": "x = 1"})
+    nodes = (await editor.start())["python"]["nodes"]
+    files({"lib/b.py": "", "lib/c.pli": PLI})
+    editor.touch("lib")
+    assert await counted() == {"pli": 1, "python": 2}
+    files({".gitignore": "*.pli"})
+    editor.touch(".gitignore")
+    editor.open("lib/c.pli")
+    assert await counted() == {"python": 2}
+    shutil.rmtree(root / "lib")
+    editor.touch("lib")
+    assert await counted() == {"python": 1}
+
+    other = tmp_path_factory.mktemp("other")
+    (other / "d.pli").write_text(PLI)
+    folders = [[types.WorkspaceFolder(path.as_uri(), path.name)] for path in (other, root)]
+    for change, expected in [((folders[0], []), {"pli": 1, "python": 1}), (([], folders[0]), {"python": 1})]:
+        event = types.WorkspaceFoldersChangeEvent(*change)
+        editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
+        assert await counted() == expected
+
+    editor.configure(unfold=3, depth=99)
+    assert (await editor.settled())["python"]["nodes"] > nodes
+    assert "depth must be" in editor.client.messages[0].message
+
+
+async def test_an_unsaved_buffer_counts_and_a_file_from_elsewhere_does_not(editor, tmp_path_factory):
+    await editor.start()
+    editor.open((tmp_path_factory.mktemp("library") / "os.py").as_uri(), "x = 1")
+    assert await editor.settled() == {}
+    editor.open("untitled:Untitled-1", "x = 1", "python")
+    assert (await editor.settled())["python"]["files"] == 1
+
+
+async def test_against_narrows_the_graph_to_what_other_code_uses(editor, files, tmp_path_factory):
+    files({"a.py": "x = 1"})
+    production = tmp_path_factory.mktemp("production")
+    (production / "p.py").write_text("x = 1")
+    assert (await editor.start({"against": str(production)}))["python"]["percent"] == 100
+
+
+@pytest.mark.parametrize(("encoding", "column"), [("utf-16", 12), ("utf-8", 14)])
+async def test_pli_errors_are_placed_in_the_clients_units_and_python_gets_none(editor, encoding, column):
+    await editor.start(encoding=encoding)
+    editor.open("a.py", "x = (")
+    editor.open("a.pli", PLI.replace("BIN;", "BIN;\f").replace("A = 1;", "A = '😀' 2;"))
+    await editor.settled()
+    [error] = editor.client.diagnostics[editor.uri("a.pli")]
+    assert error.range.start == types.Position(2, column)
+    assert editor.uri("a.py") not in editor.client.diagnostics
+    editor.edit("a.pli", at(2, column, column + 1), "")
+    await editor.settled()
+    assert not editor.client.diagnostics[editor.uri("a.pli")]
+
+
+async def test_hover_says_how_often_the_construct_occurs(editor, files):
+    files({"other.py": "while a:\n    pass\nwhile b:\n    pass\n"})
+    await editor.start({"tokenHover": False})
+    hover = await editor.hover(
+        "a.py", editor.open("a.py", "def f():\n    x = 1\n    wh$0ile x:\n        pass\n")
+    )
+    assert hover == "`while_stmt` occurs 3 times in the workspace · as statement 2 of 2 in `def`: once"
+    assert await editor.hover("a.py", types.Position(1, 1)) is None
+    assert "occurs once" in await editor.hover("a.pli", editor.open("a.pli", PLI.replace("DCL", "D$0CL")))
+
+
+PIECES = [
+    "😀",
+    "\f",
+    "\r",
+    "\n",
+    "\r\n",
+    "\u2028",
+    " ",
+    "(",
+    ")",
+    "'",
+    ";",
+    ":",
+    "x",
+    "END;",
+    "if x:\n  ",
+    "/*",
+    "*/",
+]
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("python", "utf-16"), ("pli", "utf-8")])
+async def test_after_random_edits_the_index_equals_a_fresh_one(editor, name, encoding):
+    file = "edited" + languages.SUFFIXES[name][0]
+    text = max((EXAMPLES / name).rglob("*" + file[6:]), key=lambda path: path.stat().st_size).read_text()
+    await editor.start(encoding=encoding)
+    editor.open(file, text)
+    rng, codec = Random(0), {"utf-16": "utf-16-le", "utf-8": "utf-8"}[encoding]
+
+    def position(offset):
+        lines = sources.split_lines(text[:offset] + "|")
+        return types.Position(len(lines) - 1, len(lines[-1].encode(codec)) // len("|".encode(codec)) - 1)
+
+    for number in range(300):
+        start = rng.randrange(len(text))
+        end, piece = min(start + rng.randrange(4), len(text)), rng.choice(PIECES)
+        if "\r\n" not in (text[start - 1 : start + 1], text[end - 1 : end + 1]):
+            editor.edit(file, types.Range(position(start), position(end)), piece)
+            text = text[:start] + piece + text[end:]
+        if number % 25 == 0:
+            reading = languages.load(name).read(text, Dialect())
+            fresh = Coverage(layout_for(languages.load(name), 2, 1), reading.summary)
+            status = (await editor.settled())[name]
+            expected = (sources.count_lines(text), reading.statements, len(reading.errors), fresh.covered)
+            assert (status["lines"], status["statements"], status["errors"], status["covered"]) == expected
