@@ -1,0 +1,125 @@
+"""Saying what is wrong with a statement in a PL/I programmer's words."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+from functools import cache
+
+from branchline.languages.pli import lexer
+from branchline.languages.pli.driver import Failure, driver
+from branchline.languages.pli.phrases import Fault
+
+_LEXICAL = {
+    lexer.OPEN_STRING: "this string has no closing quote",
+    lexer.OPEN_COMMENT: "this comment has no closing */",
+    lexer.BAD_CONSTANT: "{} has a digit that its kind of constant does not allow",
+    lexer.STRAY: "the character {} cannot stand outside a string or comment",
+}
+_CLASSES = (
+    ("a statement", {"CALL", "PUT"}),
+    ("an expression", {"NAME", "INTEGER", "CHARACTER_STRING", "MINUS"}),
+    ("an attribute", {"CHARACTER", "STATIC"}),
+    ("a condition", {"ZERODIVIDE"}),
+    ("a format item", {"COLUMN", "X"}),
+    ("a valid picture", {"INTEGER_PICTURE"}),
+    ("an SQL statement", {"WHENEVER"}),
+    ("a CICS command", {"XCTL"}),
+    ("a DL/I command", {"ISRT"}),
+    ("a preprocessor statement", {"XINCLUDE"}),
+)
+"""What to call a set of terminals, known by a few of them."""
+_KINDS = {"NAME": "a name", "INTEGER": "a whole number", "CHARACTER_STRING": "a string"}
+_CLOSERS = ("THEN", "RPAR", "COMMA", "SEMICOLON")
+_MAX_LISTED = 7
+
+
+def explain(error: Failure | Fault, tokens: Sequence[str], new_line: bool) -> tuple[int, str]:
+    """The position of the token to mark, and the message. `new_line`: the error is at the start of a line."""
+    position = min(error.position, len(tokens))
+    token = tokens[position] if position < len(tokens) else ""
+    if isinstance(error, Fault):
+        return position, worded(error.message, token)
+    codes = lexer.codes()
+    kind = codes.terminals[codes[token]][0] if token else ""
+    if kind in _LEXICAL:
+        return position, worded(_LEXICAL[kind], token)
+    expected = driver().expected(error.stack)
+    if "SEMICOLON" in expected and position and (not token or (new_line and _is_word(token))):
+        return position - 1, f"';' is missing after {_shown(tokens[position - 1])}"
+    found = _shown(token) if token else "the end of the file"
+    if "APPEND" in expected and _is_word(token or "?") and kind != "PROCEDURE":
+        word = tokens[position - 1]
+        if _is_word(word):
+            return position - 1, f"{word} does not start a statement{_hint(word, _statement_words())}"
+    hint = _hint(token, _spellings(expected)) if _is_word(token or "?") else ""
+    if kind == "PROCEDURE" and not position:
+        return position, "a PROCEDURE needs a name and a colon before it"
+    return min(position, len(tokens) - 1), f"expected {_listed(expected)} but found {found}{hint}"
+
+
+def worded(message: str, token: str) -> str:
+    return message.replace("{}", _shown(token))
+
+
+def _is_word(token: str) -> bool:
+    codes = lexer.codes()
+    return "NAME" in codes.terminals[codes[token]]
+
+
+def _shown(token: str) -> str:
+    text = "".join(c if c.isprintable() else _escaped(c) for c in token[:40]) + "..." * (len(token) > 40)
+    return text if token[:1].isalnum() or token[:1] in "'\"" else f"'{text}'"
+
+
+def _escaped(character: str) -> str:
+    """A legacy byte is kept as a surrogate, which no output could encode."""
+    number = ord(character)
+    return f"\\x{number & 0xFF:02X}" if number < 0x100 or 0xDC80 <= number <= 0xDCFF else f"U+{number:04X}"
+
+
+def _listed(expected: set[str]) -> str:
+    named = [name for name, members in _CLASSES if members <= expected][:1]
+    if "POWER" in expected:
+        named = ["an operator"]
+    if named in (["a statement"], ["an expression"]):
+        return named[0]
+    if named:
+        rest = [terminal for terminal in _CLOSERS if terminal in expected]
+    elif "APPEND" in expected:
+        rest = ["EQUAL"]
+    else:
+        rest = sorted(
+            (t for t in expected if t in _KINDS or t in _labels()), key=lambda t: (t in _CLOSERS, t)
+        )
+    if len(rest) > _MAX_LISTED:
+        named, rest = ["an option"], [terminal for terminal in _CLOSERS if terminal in expected]
+    *others, last = named + [_KINDS.get(terminal) or _shown(_labels()[terminal]) for terminal in rest] or [
+        "';'"
+    ]
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+@cache
+def _labels() -> dict[str, str]:
+    spellings = driver().tables.spellings
+    return {terminal: word for word in reversed(spellings) for terminal in spellings[word]}
+
+
+def _spellings(terminals: set[str]) -> list[str]:
+    spellings = driver().tables.spellings
+    return [
+        word for word, meanings in spellings.items() if word[0].isalpha() and terminals.intersection(meanings)
+    ]
+
+
+@cache
+def _statement_words() -> list[str]:
+    return [*_spellings(driver().expected((driver().tables.start, None, None))), "PROCEDURE"]
+
+
+def _hint(word: str, words: list[str]) -> str:
+    typed = word.upper()[:40]
+    close = [other for other in words if sorted(other) == sorted(typed)]
+    close = close or difflib.get_close_matches(typed, words, 1, 0.75)
+    return f"; did you mean {close[0]}?" if close and close[0] != typed else ""

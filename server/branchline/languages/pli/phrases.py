@@ -1,0 +1,92 @@
+"""What is known of every statement with the same codes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from branchline.languages.pli.driver import Failure, Reduction
+from branchline.languages.pli.shapes import Shape, shapes
+
+
+class Role(Enum):
+    """What a phrase does to the nesting of blocks."""
+
+    PREFIX = auto()
+    SIMPLE = auto()
+    DECLARATIVE = auto()
+    IF = auto()
+    THEN = auto()
+    ELSE = auto()
+    WHEN = auto()
+    OTHERWISE = auto()
+    ON = auto()
+    ON_UNIT = auto()
+    GROUP = auto()
+    """DO, SELECT or BEGIN."""
+    OPENING = auto()
+    """A procedure, a package or a QUALIFY block."""
+    END = auto()
+    MACRO = auto()
+    MACRO_END = auto()
+    MEMBERS = auto()
+    """The middle of a declaration, whose DECLARE is in another file or before a directive."""
+    ASIDE = auto()
+    """Part of no sequence."""
+
+
+@dataclass(eq=False)
+class Phrase:
+    """A run of tokens that is a whole simple statement, or the head or end of a compound one."""
+
+    role: Role
+    symbols: tuple[str, ...] = ()
+    """The children that it gives to the rule around it. None at all in a statement with an error."""
+    reductions: Sequence[Reduction] = ()
+    first: int = 0
+    opens: str = ""
+    """The rule that a GROUP or OPENING starts. For a clause, not empty if END closes it."""
+    names: tuple[int, ...] = ()
+    """The positions of its labels or, for END, of the name after it."""
+    broken: bool = False
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        return shapes(self.symbols, self.reductions)
+
+    def has(self, *rules: str) -> bool:
+        return any(reduction.rule in rules for reduction in self.reductions)
+
+
+class Fault(NamedTuple):
+    """What is wrong with a statement that the tables accept. `{}` stands for the token."""
+
+    position: int
+    message: str
+
+
+@dataclass(eq=False)
+class Plan:
+    codes: str
+    phrases: Sequence[Phrase]
+    error: Failure | Fault | None = None
+    reductions: Sequence[Reduction] = ()
+    """Those of all phrases."""
+    names: tuple[int, ...] = ()
+    """Those of all phrases."""
+    joined: tuple[int, int] | None = None
+    implied: int = 0
+    """How many tokens the phrases have before the first real one: the DECLARE of a list of members."""
+    interrupted: bool = False
+    """Whether a directive stands in the middle, so that the rest is in a member or comes later."""
+    builtins: frozenset[str] = frozenset()
+    """The codes of words that are built-ins or not by what the file declares."""
+    hides: frozenset[str] = frozenset()
+    """The codes of built-ins' names that it declares as something else."""
+    declares: frozenset[str] = frozenset()
+    """The codes of those that it declares BUILTIN."""
+    signs: frozenset[str] = frozenset()
+    """The OR and NOT characters in it."""

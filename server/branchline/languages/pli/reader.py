@@ -1,0 +1,263 @@
+"""Reading a whole text: its layout, its statements, their plans, and the blocks that they make."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import accumulate, chain, islice
+from operator import attrgetter
+
+from branchline.languages.base import Problem, Reading, Span, Summary
+from branchline.languages.pli import lexer, messages
+from branchline.languages.pli.blocks import Blocks
+from branchline.languages.pli.layout import Layout, layouts
+from branchline.languages.pli.phrases import Plan, Role
+from branchline.languages.pli.plans import plans
+from branchline.languages.pli.shapes import walk
+from branchline.settings import Dialect
+
+MAX_ERRORS = 1000
+"""Listed for one file."""
+
+_MAX_OPEN_STRINGS = 50
+_MAX_KNOWN_CHARACTERS = 20_000_000
+_PROCESS = Plan("", ())
+_STRING = re.compile(r"""/\*.*?\*/|'[^'\n]*'|"[^"\n]*"|(['"][^;\n]*;?)""", re.S)
+_MACRO_NAMES = ("macro_declaration", "macro_procedure_stmt", "activation", "macro_replace")
+
+
+class Known(dict[str, Plan]):
+    """The plan of each statement text met lately. Half of a system's statements are repeats."""
+
+    def __init__(self) -> None:
+        self.characters = 0
+        self._codes, self._plans = lexer.codes(), plans()
+
+    def __missing__(self, statement: str) -> Plan:
+        if statement[0] in "*%" and lexer.IS_PROCESS.match(statement):
+            plan = _PROCESS
+        else:
+            plan = self._plans.of(self._codes.of(lexer.tokens(statement)))
+        self.characters += len(statement) + 100
+        self[statement] = plan
+        return plan
+
+    def trim(self, limit: int = _MAX_KNOWN_CHARACTERS) -> None:
+        if self.characters > limit:
+            self.clear()
+            self.characters = 0
+
+
+_shared = cache(Known)
+
+
+def shared() -> Known:
+    """For texts that are read once."""
+    _shared().trim()
+    return _shared()
+
+
+class Source:
+    """A text read in one layout."""
+
+    def __init__(self, layout: Layout, known: Known) -> None:
+        self.code = layout.code
+        self.given = layout.dialect
+        self._pieces = _split(_with_standard_signs(self.code, self.given), known)
+        self.statements = self._pieces[1::2]
+        self.plans = _in_scope(list(map(known.__getitem__, self.statements)))
+        self._places: dict[int, list[tuple[int, int]]] = {}
+        names = {}
+        for index, plan in enumerate(self.plans):
+            if plan.names:
+                tokens = lexer.tokens(self.statements[index])
+                names[index] = {position: tokens[position].upper() for position in plan.names}
+        self.names: Mapping[int, Mapping[int, str]] = names
+        self.process = self.plans.index(_PROCESS) if _PROCESS in self.plans else None
+        """The number of the first `*PROCESS` statement."""
+        self.blocks = Blocks(self.plans, names, self.process is not None)
+        del self.plans[self.blocks.read :]
+        self.broken = self._broken()
+        """The numbers of the statements with an error of their own."""
+
+    def _broken(self) -> list[int]:
+        """A statement is not wrong if the preprocessor may yet change it, or if its start is in a member."""
+        broken = [index for index, plan in enumerate(self.plans) if plan.error]
+        macros = self._macro_names() if broken else set()
+        return [
+            index
+            for index in broken
+            if not (index and self.plans[index - 1].interrupted and self._is_rest(index))
+            and not (macros and macros.intersection(map(str.upper, lexer.tokens(self.statements[index]))))
+        ]
+
+    def _is_rest(self, index: int) -> bool:
+        return (
+            self.plans[index - 1].phrases[0].symbols != ("declare_stmt",) or self.statements[index][0] in ",)"
+        )
+
+    def _macro_names(self) -> set[str]:
+        names = set()
+        for statement, plan in zip(self.statements, self.plans):
+            for phrase in plan.phrases if statement[0] == "%" else ():
+                if phrase.has(*_MACRO_NAMES):
+                    tokens = lexer.tokens(statement)
+                    for shape, first in walk(phrase.shapes, phrase.first):
+                        if shape.symbol in ("macro_declaration", "label", "activation", "macro_replace"):
+                            row = enumerate(shape.children, first)
+                            names |= {tokens[at].upper() for at, child in row if child.symbol == "NAME"}
+        return names
+
+    # Places
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """Where each statement starts."""
+        return list(accumulate(map(len, self._pieces)))[::2]
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.code.split("\n"))]
+
+    def span(self, start: int, end: int) -> Span:
+        starts = self.line_starts
+        line, end_line = bisect_right(starts, start) - 1, bisect_right(starts, end) - 1
+        return Span(line, start - starts[line], end_line, end - starts[end_line])
+
+    def places(self, index: int) -> list[tuple[int, int]]:
+        """Where each token of a statement starts and ends in the code."""
+        if index not in self._places:
+            offset = self.offsets[index]
+            self._places[index] = [(offset + a, offset + b) for a, b in lexer.places(self.statements[index])]
+        return self._places[index]
+
+    def whole(self, index: int) -> tuple[int, int]:
+        return self.offsets[index], self.offsets[index] + len(self.statements[index])
+
+    def extent(self, index: int, first: int, end: int) -> tuple[int, int]:
+        """Where a run of a statement's terminals starts and ends. What a plan only implies has no width."""
+        places, plan = self.places(index), self.plans[index]
+        first, end = first - plan.implied, end - plan.implied
+        if plan.joined:
+            start, extra = plan.joined[0], plan.joined[1] - plan.joined[0] - 1
+            first, end = first + extra * (first > start), end + extra * (end > start)
+        if end <= 0:
+            return places[0][0], places[0][0]
+        stop = places[min(end, len(places)) - 1][1]
+        return places[max(first, 0)][0] if first < len(places) else stop, stop
+
+    # Results
+
+    @property
+    def error_count(self) -> int:
+        return len(self.broken) + len(self.blocks.errors)
+
+    @cached_property
+    def errors(self) -> list[Problem]:
+        found = [self._explained(index) for index in self.broken[:MAX_ERRORS]]
+        for index, position, message in self.blocks.errors[:MAX_ERRORS]:
+            start, end = self.places(index)[position]
+            found.append(Problem(self.span(start, end), messages.worded(message, self.code[start:end])))
+        return sorted(found)[:MAX_ERRORS]
+
+    def _explained(self, index: int) -> Problem:
+        places, error = self.places(index), self.plans[index].error
+        assert error
+        tokens = [token for token in lexer.tokens(self.statements[index]) if token]
+        at = error.position
+        new_line = 0 < at < len(places) and "\n" in self.code[places[at - 1][1] : places[at][0]]
+        position, message = messages.explain(error, tokens, new_line)
+        start, end = places[min(position, len(places) - 1)]
+        line_end = self.code.find("\n", start, end)
+        return Problem(self.span(start, end if line_end < 0 else line_end), message)
+
+    @cached_property
+    def dialect(self) -> Dialect:
+        used = frozenset().union(*map(attrgetter("signs"), set(self.plans)))
+        or_signs, not_signs = (
+            "".join(filter(used.__contains__, s)) for s in (lexer.OR_SIGNS, lexer.NOT_SIGNS)
+        )
+        given = self.given
+        return replace(
+            given, or_signs=given.or_signs or or_signs or "|", not_signs=given.not_signs or not_signs or "^"
+        )
+
+    def reading(self) -> Reading:
+        summary: Summary = Counter(self.blocks.keys)
+        reductions = Counter(chain.from_iterable(map(attrgetter("reductions"), self.plans)))
+        for reduction, count in reductions.items():
+            if reduction.key:
+                summary[reduction.key] = summary.get(reduction.key, 0) + count
+        statements = len(self.plans) - list(map(attrgetter("reductions"), self.plans)).count(())
+        return Reading(summary, self.errors, statements, self.dialect)
+
+
+def read(text: str, dialect: Dialect, known: Known) -> Source:
+    """In the first layout that gives no error, or else in the one that gives fewest."""
+    best = None
+    for layout in layouts(text, dialect):
+        source = Source(layout, known)
+        if best is None or source.error_count < best.error_count:
+            best = source
+        if not best.error_count:
+            break
+    assert best
+    return best
+
+
+def _with_standard_signs(code: str, dialect: Dialect) -> str:
+    for signs, usual in ((dialect.or_signs, lexer.OR_SIGNS), (dialect.not_signs, lexer.NOT_SIGNS)):
+        for sign in signs or ():
+            if sign not in usual:
+                code = code.replace(sign, usual[0])
+    return code
+
+
+def _split(code: str, known: Known) -> list[str]:
+    """The gaps and the statements, in turn.
+
+    A lost quote would turn the rest of the file inside out. So where a statement with an error has a string
+    that runs over a line end, the statement ends on that line, and splitting starts again.
+    """
+    pieces: list[str] = []
+    start = 0
+    for attempt in range(_MAX_OPEN_STRINGS, -1, -1):
+        found = list(chain.from_iterable(lexer.STATEMENT.findall(code, start)))
+        while found and not found[-1]:
+            del found[-2:]
+        cut = _open_string(found[1::2], known) if attempt else None
+        if cut is None:
+            return pieces + found
+        index, length = cut
+        found[2 * index + 1 :] = [found[2 * index + 1][:length]]
+        pieces += found
+        start += sum(map(len, found))
+    return pieces
+
+
+def _open_string(statements: list[str], known: Known) -> tuple[int, int] | None:
+    if any(map(attrgetter("error"), map(known.__getitem__, statements))):
+        for index, statement in enumerate(statements):
+            if known[statement].error:
+                found = next((string for string in _STRING.finditer(statement) if string[1]), None)
+                if found and found.end() < len(statement):
+                    return index, found.end()
+    return None
+
+
+def _in_scope(found: list[Plan]) -> list[Plan]:
+    """Plan again the statements in which the file's declarations decide whether a word is a built-in."""
+    distinct = set(found)
+    declared = frozenset().union(*map(attrgetter("declares"), distinct))
+    hidden = frozenset().union(*map(attrgetter("hides"), distinct))
+    decided = declared | hidden
+    changed = {
+        plan: plans().of(plan.codes, plan.builtins & hidden, plan.builtins & declared)
+        for plan in (distinct if decided else ())
+        if plan.builtins & decided
+    }
+    return [changed.get(plan, plan) for plan in found] if changed else found
