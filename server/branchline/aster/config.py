@@ -1,0 +1,28 @@
+"""The model's sizes."""
+
+from dataclasses import dataclass
+
+HEAD = 64  # the width of an attention head
+
+
+@dataclass(frozen=True)
+class Config:
+    encoder_width: int
+    encoder_hidden: int
+    sample_layers: int
+    encoder_layers: int
+    decoder_width: int
+    decoder_hidden: int
+    decoder_layers: int
+    vocabulary: int = 3072
+    max_tokens: int = 128
+    description_model: str | None = None  # a BERT, by name or folder
+    description_width: int = 0
+
+
+PRESETS = {
+    # The examples are read once a task, but the decoder runs for every hypothesis, so it is the smaller part.
+    "shipped": Config(384, 1152, 4, 2, 256, 1024, 4),
+    "paper": Config(1024, 4096, 4, 4, 768, 3072, 8),
+    "tiny": Config(64, 128, 2, 1, 64, 128, 1, vocabulary=1024),
+}

@@ -1,0 +1,193 @@
+"""The training loop: a time budget, checkpoints as it goes, and one process for each device under `torchrun`."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch import distributed
+
+from branchline.aster.config import PRESETS
+from branchline.aster.description import DescriptionEmbedder
+from branchline.aster.model import Aster
+from branchline.aster.tokenizer.vocabulary import Vocabulary
+from branchline.aster.training.batches import Batch, batches
+from branchline.aster.training.feed import Feed, Source, sweep
+from branchline.aster.training.objective import Objective
+from branchline.aster.training.optimizer import Optimizer
+from branchline.aster.training.options import Options
+from branchline.aster.training.problems import Pool, prepare, validation
+from branchline.aster.weights import SHIPPED, Saved, best_device, load_model, save_model
+from branchline.errors import BranchlineError
+
+_SECONDS_BETWEEN_CHECKPOINTS = 45
+_WARM_UP_STEPS = 100
+_DECAY_SHARE = 0.7  # the last part of the budget, in which the rate falls to zero
+
+
+def train(options: Options) -> None:
+    device = best_device(options.device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    if device.type not in ("cuda", "cpu"):
+        raise BranchlineError("training runs on cuda or cpu")
+    if "RANK" in os.environ:
+        if device.type == "cuda":
+            device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
+            torch.cuda.set_device(device)
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        _Run(options, device).train()
+    except OSError as error:
+        raise BranchlineError(f"training stopped: {error}") from None
+    finally:
+        if distributed.is_initialized():
+            distributed.destroy_process_group()
+
+
+class _Run:
+    def __init__(self, options: Options, device: torch.device) -> None:
+        self.options = options
+        self.device = device
+        self.rank = distributed.get_rank() if distributed.is_initialized() else 0
+        self.checkpoint = options.out / "checkpoint.safetensors"
+        on_gpu = device.type == "cuda"
+        cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        self.jobs = options.jobs or (max(cores - 1, 1) if on_gpu else 1)
+        self.rows = options.rows or (128 if on_gpu else 8)
+        self.pool = options.out / "pool.xz" if options.data else options.pool
+        if self.rank == 0:
+            self.prepare()
+        if distributed.is_initialized():
+            distributed.barrier()
+        self.model, self.vocabulary, self.progress, state = load_model(self.checkpoint)
+        self.optimizer = Optimizer(self.model.to(device).train(), state)
+
+    def prepare(self) -> None:
+        """Leaves the pool and a checkpoint in the output folder, unless an earlier run has."""
+        options = self.options
+        options.out.mkdir(parents=True, exist_ok=True)
+        if options.data and self.pool and not self.pool.exists():
+            self.say("running the solutions on new inputs")
+            seconds = max(options.minutes * 60, 30)
+            prepare(options.data, self.pool, seconds=seconds, jobs=options.jobs, seed=options.seed)
+        if self.checkpoint.exists():
+            return
+        torch.manual_seed(options.seed)
+        start = None if options.fine_tune is None else load_model(Path(options.fine_tune or SHIPPED))
+        config = start.model.config if start else PRESETS[options.preset]
+        if start:
+            vocabulary = start.vocabulary
+        else:
+            self.say("sweeping for the vocabulary")
+            tasks = min(int(options.minutes * 5000) + 200, 8000 * self.jobs)
+            vocabulary = Vocabulary.from_sweep(
+                sweep(self.source("sweep"), tasks, self.jobs), config.vocabulary
+            )
+        config = replace(config, vocabulary=len(vocabulary))
+        if name := options.description_model:
+            width = DescriptionEmbedder(name, self.device).width
+            config = replace(config, description_model=name, description_width=width)
+        model = Aster(config)
+        if start:
+            model.load_state_dict(start.model.state_dict(), strict=False)
+        progress = {"seconds": 0.0, "steps": 0, "tasks": 0, "fresh_tasks": 0}
+        save_model(self.checkpoint, Saved(model, vocabulary, progress, Optimizer(model, {}).state()))
+
+    def source(self, purpose: str) -> Source:
+        return Source(self.pool, self.options.public_share, f"{self.options.seed}/{purpose}")
+
+    def train(self) -> None:
+        progress, budget = self.progress, self.options.minutes * 60
+        if progress["steps"]:
+            self.say(
+                f"resuming at step {progress['steps']}, after {progress['seconds']:.0f} of {budget:.0f} s"
+            )
+        source = self.source(f"{self.rank}/{progress['steps']}")
+        feed = Feed(source, self.vocabulary, self.model.config, self.rows, self.jobs)
+        try:
+            objective = Objective(self.model, self.options.compile and self.device.type == "cuda")
+            self.loop(objective, feed, self.held_out() if self.rank == 0 else {}, budget)
+        finally:
+            feed.close()
+
+    def loop(self, objective: Objective, feed: Feed, held_out: dict[str, list[Batch]], budget: float) -> None:
+        progress = self.progress
+        objective(feed.next()).backward()  # compiles, which is not counted as training
+        interrupted = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: interrupted.set())
+        began, fresh_before = time.monotonic() - progress["seconds"], progress["fresh_tasks"]
+        losses, next_checkpoint, stop = [], progress["seconds"] + _SECONDS_BETWEEN_CHECKPOINTS, False
+        while not stop:
+            batch = feed.next()
+            warm = min((progress["steps"] + 1) / _WARM_UP_STEPS, 1)
+            cool = min(max(1 - progress["seconds"] / budget, 0) / _DECAY_SHARE, 1)
+            losses.append(self.step(objective, batch, self.options.rate * warm * cool))
+            seconds, stopping = self.agree(time.monotonic() - began, interrupted.is_set())
+            progress.update(
+                seconds=seconds, steps=progress["steps"] + 1, tasks=progress["tasks"] + batch.tasks
+            )
+            progress["fresh_tasks"] = fresh_before + feed.fresh_tasks
+            stop = stopping or seconds >= budget
+            if stop or seconds >= next_checkpoint:
+                self.save(float(torch.stack(losses).mean()), objective, held_out)
+                losses, next_checkpoint = [], seconds + _SECONDS_BETWEEN_CHECKPOINTS
+
+    def step(self, objective: Objective, batch: Batch, rate: float) -> torch.Tensor:
+        gradients = [weight.grad for weight in self.model.parameters() if weight.grad is not None]
+        torch._foreach_zero_(gradients)
+        loss = objective(batch)
+        loss.backward()
+        if distributed.is_initialized():
+            total = torch.cat([gradient.flatten() for gradient in gradients])
+            distributed.all_reduce(total)
+            for gradient, part in zip(gradients, total.split([gradient.numel() for gradient in gradients])):
+                gradient.copy_(part.view_as(gradient) / distributed.get_world_size())
+        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
+        self.optimizer.step(rate)
+        return loss.detach()
+
+    def agree(self, seconds: float, stopping: bool) -> tuple[float, bool]:
+        """All processes must take the same rate, and stop at the same step."""
+        if not distributed.is_initialized():
+            return seconds, stopping
+        shared = torch.tensor([seconds, stopping], device=self.device)
+        distributed.all_reduce(shared, distributed.ReduceOp.MAX)
+        return float(shared[0]), bool(shared[1])
+
+    def held_out(self) -> dict[str, list[Batch]]:
+        by_origin = defaultdict(list)
+        for task in validation(Pool.load(self.pool) if self.pool else None, 8 * self.rows):
+            by_origin[task.origin].append(task)
+        config = self.model.config
+        return {
+            origin: list(batches(tasks, self.vocabulary, config, self.rows))
+            for origin, tasks in by_origin.items()
+        }
+
+    def save(self, loss: float, objective: Objective, held_out: dict[str, list[Batch]]) -> None:
+        progress = self.progress
+        if loss != loss:
+            raise BranchlineError(
+                "the loss is not a number; resume from the last checkpoint with a lower --rate"
+            )
+        if self.rank:
+            return
+        saved = Saved(self.model, self.vocabulary, progress, self.optimizer.state())
+        save_model(self.checkpoint, saved)
+        save_model(self.options.out / "model.safetensors", saved._replace(optimizer={}))
+        report = f"{progress['seconds']:.0f} s, step {progress['steps']}, {progress['tasks']:,} tasks"
+        report += f" ({progress['fresh_tasks']:,} fresh), loss {loss:.3f}"
+        for origin, group in held_out.items():
+            # With gradients on, as in training, so that nothing is compiled a second time.
+            total = sum(objective(batch).item() * batch.tasks for batch in group)
+            report += f", held-out {origin} {total / max(sum(batch.tasks for batch in group), 1):.3f}"
+        self.say(report)
+
+    def say(self, message: str) -> None:
+        if self.rank == 0:
+            print(message, file=sys.stderr, flush=True)

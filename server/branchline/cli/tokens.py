@@ -1,0 +1,40 @@
+"""`branchline tokens`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from branchline.errors import BranchlineError
+
+
+def command(
+    files: Annotated[list[Path], Argument(metavar="FILE...", readable=False, help="Python or PL/I files.")],
+    output_format: Annotated[
+        str, Option("--format", metavar="text|json", help="A line a statement, or a file.")
+    ] = "text",
+) -> None:
+    """Print the ASTer syntax and content subtokens of source files."""
+    import sys
+
+    from branchline import settings
+    from branchline.aster.listing import listing
+    from branchline.cli.options import emit
+    from branchline.coverage.discovery import Finder
+
+    if output_format not in ("text", "json"):
+        raise BranchlineError("--format is text or json")
+    unreadable = False
+    for path in files:
+        try:
+            whole = path.resolve()
+            source = Finder(whole, settings.for_folder(whole.parent)).source(whole, "python")
+            assert source
+            result = listing(source.language, source.text(), source.dialect)
+        except BranchlineError as error:
+            print(f"branchline: {path}: {error}", file=sys.stderr)
+            unreadable = True
+            continue
+        emit(result.to_json(str(path)) if output_format == "json" else result.to_text(str(path)))
+    if unreadable:
+        sys.exit(2)
