@@ -27,13 +27,15 @@ class Subject(NamedTuple):
     """Values for labels."""
     faults: tuple[str, ...]
     """Messages for what can go wrong."""
+    samples: dict[str, tuple[str, ...]]
+    """For each label, four values that suit it."""
 
 
-def _subject(name: str, *words: str, texts: str, faults: str) -> Subject:
+def _subject(name: str, *words: str, texts: str, samples: str, faults: str) -> Subject:
     records, counts, amounts, labels, flags, verbs = (tuple(role.split()) for role in words)
-    return Subject(
-        name, records, counts, amounts, labels, flags, verbs, *(tuple(t.split(", ")) for t in (texts, faults))
-    )
+    general, messages = tuple(texts.split(", ")), tuple(faults.split(", "))
+    suited = {label: tuple(values.split("/")) for label, values in zip(labels, samples.split(", "))}
+    return Subject(name, records, counts, amounts, labels, flags, verbs, general, messages, suited)
 
 
 SUBJECTS = (
@@ -46,6 +48,9 @@ SUBJECTS = (
         "paid urgent shipped in_stock taxable gift",
         "confirm pack bill dispatch reprice cancel",
         texts="web shop, desk lamp, north, express, notebook, retail, gift card, wholesale",
+        samples="Ada Park/Li Wei/Omar Haddad/Eva Novak, desk lamp/notebook/kettle/backpack, "
+        "web/phone/retail/wholesale, north/south/east/west, "
+        "EUR/USD/NOK/JPY, post/courier/freight/pickup",
         faults="out of stock, payment declined, unknown product, basket is empty",
     ),
     _subject(
@@ -57,6 +62,9 @@ SUBJECTS = (
         "calibrated online stale overheated stable muted",
         "calibrate smooth poll rescale inspect average",
         texts="boiler room, roof, celsius, intake, cold store, pump 2, outlet, basement",
+        samples="roof/basement/boiler room/cold store, pump 2/fan 1/valve 7/chiller, "
+        "celsius/kelvin/pascal/volt, Acme/Norsk/Delta/Orion, "
+        "v1/v2/v3/beta, good/fair/noisy/suspect",
         faults="sensor offline, reading out of range, probe not calibrated, no samples",
     ),
     _subject(
@@ -68,6 +76,9 @@ SUBJECTS = (
         "frozen overdrawn verified joint dormant approved",
         "post settle reconcile audit accrue charge",
         texts="savings, current, main street, euro, rent, salary, standing order, pension",
+        samples="Ada Park/Li Wei/Omar Haddad/Eva Novak, main street/harbour/old town/airport, "
+        "savings/current/pension/business, EUR/USD/NOK/JPY, "
+        "rent/salary/refund/groceries, landlord/water board/garage/dentist",
         faults="insufficient funds, account is frozen, limit exceeded, unknown payee",
     ),
     _subject(
@@ -79,6 +90,9 @@ SUBJECTS = (
         "salaried part_time on_leave taxed eligible retired",
         "pay promote withhold approve prorate review",
         texts="finance, night shift, engineer, march, head office, trainee, support, weekly",
+        samples="Okafor/Lindgren/Tanaka/Moreau, finance/support/sales/research, "
+        "engineer/clerk/trainee/analyst, Ada Park/Li Wei/Omar Haddad/Eva Novak, "
+        "march/april/may/june, Oslo/Lisbon/Nairobi/Osaka",
         faults="timesheet missing, hours not approved, unknown grade, contract has ended",
     ),
     _subject(
@@ -90,6 +104,9 @@ SUBJECTS = (
         "fragile expired chilled counted blocked hazardous",
         "restock count move weigh allot receive",
         texts="bolts, aisle 4, east depot, timber, copper wire, dock, spare parts, paint",
+        samples="BX100/CW250/TM040/PT775, A1/A4/B2/C7, "
+        "east depot/dockside/central/annex, timber/paint/fixings/cable, "
+        "Sweden/Chile/India/Kenya, prime/standard/seconds/scrap",
         faults="bay is full, part not found, count does not match, pallet too heavy",
     ),
     _subject(
@@ -101,6 +118,9 @@ SUBJECTS = (
         "delayed cancelled direct checked_in overbooked refundable",
         "board rebook refuel upgrade schedule divert",
         texts="Oslo, economy, gate 12, Lisbon, business, Nairobi, red eye, Osaka",
+        samples="A12/B3/C21/D7, Polar Air/Sunjet/Skyway/Coastal, "
+        "Oslo/Lisbon/Nairobi/Osaka, economy/premium/business/first, "
+        "A320/B737/E190/ATR72, T1/T2/T3/satellite",
         faults="flight is full, gate closed, booking not found, bag too heavy",
     ),
     _subject(
@@ -112,6 +132,9 @@ SUBJECTS = (
         "overdue available lost reserved reference_only renewed",
         "lend renew shelve recall classify withdraw",
         texts="poetry, atlas, history, large print, crime, reading room, travel, science",
+        samples="World Atlas/Sea Birds/Night Train/Small Gardens, Okafor/Lindgren/Tanaka/Moreau, "
+        "poetry/crime/history/travel, Beacon/Oak Press/Meridian/Lantern, "
+        "A3/B1/C4/stacks, English/French/Swahili/Korean",
         faults="no copies left, card has expired, too many renewals, title not found",
     ),
     _subject(
@@ -123,6 +146,9 @@ SUBJECTS = (
         "passed graded late optional graduated exempt",
         "mark enrol rank assess moderate admit",
         texts="algebra, autumn term, biology, room 101, merit, drawing, evening class, latin",
+        samples="algebra/biology/drawing/latin, arts/science/law/medicine, "
+        "lab 2/main hall/studio/annex, beginner/intermediate/advanced/honours, "
+        "north/south/east/west, pass/merit/distinction/fail",
         faults="course is full, essay not handed in, mark out of range, unknown student",
     ),
     _subject(
@@ -134,6 +160,9 @@ SUBJECTS = (
         "windy freezing cloudy severe humid clear",
         "predict observe compare summarise adjust issue",
         texts="light rain, north west, fog, harbour, sunny spells, winter, hail, valley",
+        samples="fog/light rain/sunny spells/hail, Oslo/Lisbon/Nairobi/Osaka, "
+        "spring/summer/autumn/winter, north/south/east/west, "
+        "overcast/hazy/bright/stormy, Kent/Cork/Fife/Powys",
         faults="station not reporting, no observations, gauge is blocked, forecast is stale",
     ),
     _subject(
@@ -145,6 +174,9 @@ SUBJECTS = (
         "vegan spicy baked seasonal chilled gluten_free",
         "scale bake mix season serve prepare",
         texts="rye bread, soup, dessert, basil, apple pie, starter, slow roast, lemon",
+        samples="rye bread/apple pie/lentil soup/risotto, Thai/Greek/Mexican/Nordic, "
+        "starter/main/dessert/side, Okafor/Lindgren/Tanaka/Moreau, "
+        "basil/lemon/chives/sesame, roast/steam/grill/simmer",
         faults="missing ingredient, oven too hot, too few servings, unknown dish",
     ),
     _subject(
@@ -156,6 +188,9 @@ SUBJECTS = (
         "insured disputed settled at_fault lapsed suspicious",
         "assess settle reject renew quote escalate",
         texts="storm damage, motor, theft, household, under review, burst pipe, travel, fire",
+        samples="Ada Park/Li Wei/Omar Haddad/Eva Novak, Harbour Mutual/Northern Life/Sentinel/Unity, "
+        "storm/theft/fire/burst pipe, motor/household/travel/marine, "
+        "AB12/CF10/LS6/NE4, accepted/declined/referred/withdrawn",
         faults="cover has lapsed, claim filed too late, documents missing, excess not met",
     ),
     _subject(
@@ -167,6 +202,9 @@ SUBJECTS = (
         "delivered signed fragile returned tracked oversized",
         "deliver load scan reroute sort collect",
         texts="next day, mill lane, locker, in transit, old town, front desk, ring road, bulky",
+        samples="Mill Lane/High Street/Ring Road/Quay Side, Ada Park/Li Wei/Omar Haddad/Eva Novak, "
+        "Oslo/Lisbon/Nairobi/Osaka, next day/standard/same day/economy, "
+        "PX1042/PX2077/PX3150/PX4408, in transit/sorted/held/collected",
         faults="address not found, van is full, nobody at home, label unreadable",
     ),
     _subject(
@@ -178,6 +216,9 @@ SUBJECTS = (
         "smart estimated off_peak renewable connected capped",
         "read invoice balance forecast switch credit",
         texts="solar, night rate, gas, south grid, fixed plan, wind farm, prepay, hydro",
+        samples="Brightgrid/Northwind/Sunfield/Rivergen, fixed/variable/prepay/night saver, "
+        "north/south/east/west, solar/gas/wind/hydro, "
+        "M1042/M2077/M3150/M4408, peak/shoulder/night/weekend",
         faults="meter not responding, reading went backwards, unknown tariff, grid overloaded",
     ),
     _subject(
@@ -189,6 +230,9 @@ SUBJECTS = (
         "injured at_home promoted suspended postponed unbeaten",
         "score rank pick transfer award substitute",
         texts="rovers, second half, keeper, cup final, away, united, riverside, striker",
+        samples="Riverside/Park Lane/North Field/The Oval, Ada Park/Li Wei/Omar Haddad/Eva Novak, "
+        "premier/first/second/youth, keeper/defender/winger/striker, "
+        "Okafor/Lindgren/Tanaka/Moreau, Rovers/United/Athletic/Wanderers",
         faults="pitch is flooded, player suspended, squad is full, result disputed",
     ),
     _subject(
@@ -200,6 +244,9 @@ SUBJECTS = (
         "admitted fasting allergic discharged urgent insured",
         "admit triage prescribe examine discharge refer",
         texts="check up, east wing, cough, day unit, low salt, x ray, follow up, aspirin",
+        samples="Okafor/Lindgren/Tanaka/Moreau, cough/fever/rash/headache, "
+        "aspirin/insulin/penicillin/saline, east wing/day unit/eye clinic/outpatients, "
+        "A/B/AB/O, low salt/soft/vegan/regular",
         faults="no free bed, dose too high, record not found, appointment missed",
     ),
     _subject(
@@ -211,6 +258,9 @@ SUBJECTS = (
         "running idle paused healthy retryable drained",
         "submit retry drain assign throttle resume",
         texts="nightly, backup, build, waiting, low priority, reindex, export, clean up",
+        samples="ops/billing/search/mobile, build/test/deploy/verify, "
+        "default/batch/gpu/spot, waiting/active/done/failed, "
+        "backup/reindex/export/clean up, hourly/nightly/weekly/monthly",
         faults="queue is full, worker timed out, too many retries, lease has expired",
     ),
 )
