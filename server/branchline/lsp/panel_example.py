@@ -1,0 +1,42 @@
+"""The example that the panel previews for a node or a path. The same seed gives the same example."""
+
+from __future__ import annotations
+
+import re
+from random import Random
+from textwrap import dedent
+
+from lsprotocol import types
+
+from branchline.coverage.planning import Planner
+from branchline.errors import BranchlineError
+from branchline.generation.examples import example_insertion, example_program
+from branchline.lsp.panel_protocol import EXAMPLE, Example, ExampleParams
+from branchline.lsp.server import Server
+
+_PATHS_TRIED = 4
+
+
+def register(server: Server) -> None:
+    @server.request(EXAMPLE, ExampleParams)
+    def example(params: ExampleParams) -> Example:
+        coverage = params.coverage(server)
+        diagram = params.diagram(coverage)
+        paths = [params.route(coverage, diagram)]
+        if params.node is not None:
+            planner = Planner(coverage, Random(params.seed))
+            paths = [planner.through(diagram, params.node) for _ in range(_PATHS_TRIED)]
+        program = example_program(coverage, filter(None, paths), Random(params.seed))
+        if program is None:
+            raise BranchlineError("no valid program was found that goes this way")
+        preview, edit = program.snippet, None
+        buffer = server.buffer(params.uri or "")
+        if buffer and buffer.language is coverage.language:
+            text, rng = buffer.readable_text, Random(params.seed)
+            if found := example_insertion(coverage, program.paths, rng, buffer.document, text, params.line):
+                line, preview = found[1]
+                edit = types.TextEdit(types.Range(*[buffer.position(line, 0)] * 2), preview)
+        preview = dedent(re.sub(r"\r\n?", "\n", preview)).strip("\n")
+        words = {terminal.label for terminal in coverage.language.grammar.terminals.values()}
+        keywords = sorted(words.intersection(re.findall(r"\w\w+", preview)))
+        return Example(list(program.paths[0].nodes), preview, keywords, program.text, edit)

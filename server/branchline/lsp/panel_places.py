@@ -1,0 +1,114 @@
+"""Where the code visits a node. The index keeps no places, so the files that hold its keys are read again."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+from branchline import languages
+from branchline.coverage.discovery import Finder
+from branchline.coverage.layout import Diagram, Layout
+from branchline.coverage.reading import Entry
+from branchline.errors import BranchlineError
+from branchline.languages.base import Document, Key
+from branchline.lsp.buffers import Lines
+from branchline.lsp.panel_protocol import PLACES, Place, Places, PlacesParams
+from branchline.lsp.server import Server
+
+_LONGEST_TEXT = 160
+_PLACES_FOR_A_FILE_READ = 4
+"""Keeps the list for a node that is scattered over a thousand files as quick as any other."""
+
+Children = Callable[[Key], list[int]]
+"""From a key to those of its children that the node reads. An ε reads the child that follows it."""
+
+
+def register(server: Server) -> None:
+    project = server.project
+
+    @server.request(PLACES, PlacesParams)
+    async def places(params: PlacesParams) -> Places:
+        coverage = params.coverage(server)
+        diagram, node = params.diagram(coverage), params.node or 0
+        visits, limit = coverage.visits[diagram][node], max(params.limit, 0)
+        children = _children_read(coverage.layout, diagram, node)
+        found: list[Place] = []
+        for buffer in list(project.buffers.values()):
+            wanted = buffer is server.buffer(params.only) if params.only else buffer.counted
+            if wanted and buffer.language is coverage.language and any(map(children, buffer.reading.summary)):
+                found += _places(buffer.uri, buffer, buffer.document, children)
+        if len(found) < min(visits, limit) and not params.only:
+            held = {buffer.name for buffer in project.buffers.values() if buffer.counted}
+            entries = project.index.entries.items()
+            closed = {name: e for name, e in entries if e.language == params.language and name not in held}
+            finders = [Finder(folder, project.settings_for(folder)) for folder in project.folders]
+            files = islice(_holding(closed, children), -(-limit // _PLACES_FOR_A_FILE_READ))
+            more = _on_disk(files, finders, children, server.position_encoding)
+            found += await asyncio.to_thread(list, islice(more, min(visits, limit) - len(found)))
+        return Places(
+            title(coverage.layout, diagram, node), visits, coverage.reasons[diagram][node], found[:limit]
+        )
+
+
+def title(layout: Layout, diagram: Diagram, index: int) -> str:
+    """Such as `select_stmt, item 2 of 3 or more`."""
+    node = layout.graphs[diagram[1]].nodes[index]
+    more = " or more" * (node.length > layout.unfold)
+    on = " on" * (node.loop and node.position > layout.unfold)
+    return layout.label(diagram[1], index) + f", item {node.position}{on} of {node.length}{more}" * bool(
+        node.length
+    )
+
+
+def _children_read(layout: Layout, diagram: Diagram, node: int) -> Children:
+    graph = layout.graphs[diagram[1]]
+    symbol = graph.nodes[node].symbol
+
+    def children(key: Key) -> list[int]:
+        context, rule, symbols = key
+        if (
+            rule != diagram[1]
+            or (symbol and symbol not in symbols)
+            or layout.diagram(context, rule) != diagram
+        ):
+            return []
+        return [index for index, step in enumerate(graph.steps(symbols) or ()) if node in step]
+
+    return children
+
+
+def _holding(entries: Mapping[str, Entry], children: Children) -> Iterator[Path]:
+    return (Path(name) for name in sorted(entries) if any(map(children, entries[name].summary)))
+
+
+def _on_disk(
+    files: Iterable[Path], finders: list[Finder], children: Children, encoding: str
+) -> Iterator[Place]:
+    for file in files:
+        source = next((finder.source(file) for finder in finders if file.is_relative_to(finder.root)), None)
+        if source is None:
+            continue
+        try:
+            text = source.text()
+        except BranchlineError:  # it has changed since it was counted, and the index will follow
+            continue
+        document = languages.load(source.language).open(source.dialect)
+        document.update(text)
+        yield from _places(file.as_uri(), Lines(text, encoding), document, children)
+
+
+def _places(uri: str, text: Lines, document: Document, children: Children) -> list[Place]:
+    spans = sorted(
+        next(filter(None, use.children[index : index + 1]), use.span)
+        for use in document.uses()
+        for index in children(use.key)
+    )
+    return [Place(uri, text.range(span), _excerpt(text, span.line, span.column)) for span in spans]
+
+
+def _excerpt(text: Lines, line: int, column: int) -> str:
+    start = max(0, column - _LONGEST_TEXT // 2)
+    shown = " ".join("".join(text.lines[line : line + 1])[start : start + _LONGEST_TEXT].split())
+    return "".join(character if character.isprintable() else "\ufffd" for character in shown)
