@@ -2,8 +2,8 @@
 
     python benchmarks/synthesis.py DATA/eval/mbpp.jsonl.gz --engines aster,search search aster
 
-"fits" reproduces the examples that were shown and "right" the hidden ones too. The synthesizer is never given
-the hidden examples, and its own verdict is not used: each program is run here and compared by this file's rule.
+"fits" reproduces the examples that were shown and "right" the hidden ones too. The synthesizer is never
+given the hidden examples, and its own verdict is not used: each program is run and compared here.
 """
 
 import argparse
@@ -21,7 +21,10 @@ from typing import Any
 from branchline.execution.sandbox import Sandbox
 from branchline.execution.tasks import read_rows, task_from_row
 
-COLUMNS = "set | engines | tasks | answered | fits | right | right of answered | withheld | median s | longest s | syntax pass"
+COLUMNS = (
+    "set | engines | tasks | answered | fits | right | right of answered | withheld"
+    " | median s | longest s | syntax pass"
+)
 
 
 def equal(got: Any, expected: Any) -> bool:

@@ -71,8 +71,10 @@ class Offers:
             return []
         stubs = await asyncio.to_thread(_stubs, text, buffer.path)
         stub = next((stub for stub in stubs if stub.is_cursor_in_body(line, column)), None)
-        request = stub and await asyncio.to_thread(read_request, stub, self._unsaved())
-        if not (stub and request and request.count >= (1 if invoked else 2)):
+        if stub is None:
+            return []
+        request = await asyncio.to_thread(read_request, stub, self._unsaved())
+        if request.count < (1 if invoked else 2):
             return []
         if not invoked and not self._runs.remembered(request):
             self._runs.warm()

@@ -8,10 +8,11 @@ from typing import Any
 from branchline.execution.sandbox import Sandbox
 from branchline.synthesis.nearby import nearby_inputs
 from branchline.synthesis.proposers import Candidate
-from branchline.synthesis.ranking import LIKELY, Fit, Reading, rank
+from branchline.synthesis.ranking import LIKELY, Fit, Reading, differences, rank
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.results import Alternative, Answer, Miss, Result
 from branchline.synthesis.tables import is_table
+from branchline.synthesis.variants import variants
 from branchline.synthesis.verification import CALL_SECONDS, PROBE_SECONDS, final_body, written
 from branchline.synthesis.writing.bodies import Body, style_of
 from branchline.synthesis.writing.layout import literal
@@ -19,7 +20,10 @@ from branchline.synthesis.writing.layout import literal
 _BATCH = 32
 _MODEL_CALL_SECONDS = 0.008
 _MOST_FITS = 48
+_MOST_VARIANTS = 10
 _MOST_ALTERNATIVES = 2
+_PLAUSIBLE = 0.1
+"""An alternative is at least this likely, next to the answer."""
 _FORMS_TRIED = 3
 _MISSES_RECOUNTED = 8
 
@@ -32,6 +36,7 @@ class Contest:
         self._seen: set[tuple[str, str]] = set()
         self._misses: list[tuple[int, Candidate]] = []
         self._bodies: dict[Candidate, Body | None] = {}
+        self._challenged: set[Candidate] = set()
         self._syntax_errors = 0
         self.waiting: deque[Candidate] = deque()
         self.fits: list[Fit] = []
@@ -59,25 +64,25 @@ class Contest:
             runnable.append(candidate.source)
             if not verdict.fits:
                 self._misses.append((verdict.passed, candidate))
-            elif (len(self.fits) < _MOST_FITS or not from_model) and not is_table(
-                candidate.source, self._spec
-            ):
-                outcomes = self._sandbox.run(
-                    candidate.source, self._spec.kind, self._probes, PROBE_SECONDS, timeouts=2
-                )
-                self.fits.append(Fit.of(candidate, self._spec, outcomes))
+            elif len(self.fits) < _MOST_FITS or not from_model:
+                self._admit(candidate)
         if len(self.fits) > known:
-            self.readings = rank(self.fits)
+            self.readings = rank(self.fits, self._spec)
         return runnable if from_model else []
 
     def leader(self) -> Answer | None:
         """The likeliest reading whose final text passes. Those that do not pass leave the contest."""
         while self.readings:
+            if (first := self.readings[0].fits[0]).candidate not in self._challenged and len(
+                self._challenged
+            ) < 4:
+                self._challenge(first)
+                continue
             if answer := self._answer(self.readings[0]):
                 return answer
             tried = self.readings[0].fits[:_FORMS_TRIED]
             self.fits = [fit for fit in self.fits if not any(fit is each for each in tried)]
-            self.readings = rank(self.fits)
+            self.readings = rank(self.fits, self._spec)
         return None
 
     def result(self, guess: bool) -> Result:
@@ -97,36 +102,42 @@ class Contest:
                 return Answer(body, fit.candidate.engine, fit.candidate.device, reading.confidence)
         return None
 
+    def _admit(self, candidate: Candidate, original: Fit | None = None) -> None:
+        if not is_table(candidate.source, self._spec):
+            outcomes = self._sandbox.run(
+                candidate.source, self._spec.kind, self._probes, PROBE_SECONDS, timeouts=2
+            )
+            self.fits.append(Fit.of(candidate, self._spec, outcomes, original))
+
+    def _challenge(self, fit: Fit) -> None:
+        """Let in the variants of a fit that fit too."""
+        self._challenged.add(fit.candidate)
+        known = {each.candidate.source for each in self.fits}
+        sources = [source for source in dict.fromkeys(variants(fit.candidate.source)) if source not in known]
+        verdicts = self._sandbox.check(sources, self._spec, _MODEL_CALL_SECONDS)
+        for source in [source for source, verdict in zip(sources, verdicts) if verdict.fits][:_MOST_VARIANTS]:
+            self._admit(replace(fit.candidate, source=source), fit)
+        self.readings = rank(self.fits, self._spec)
+
     def _alternatives(self, leader: Answer) -> list[Alternative]:
         found: list[Alternative] = []
-        shown = [self.readings[0].fits[0].behaviour]
-        for reading in self.readings[1:6] if self._request.stub else ():
-            behaviour = reading.fits[0].behaviour
-            differences = [
-                [
-                    index
-                    for index, pair in enumerate(zip(behaviour, other))
-                    if None not in pair and pair[0] != pair[1]
-                ]
-                for other in shown
-            ]
-            is_plausible = reading.confidence >= leader.confidence / 10
-            if (
-                len(found) < _MOST_ALTERNATIVES
-                and is_plausible
-                and all(differences)
-                and (answer := self._answer(reading))
+        first, *others = self.readings
+        shown = [first.behaviour]
+        for reading in others[:5] if self._request.stub else ():
+            if len(found) == _MOST_ALTERNATIVES or reading.share < first.share * _PLAUSIBLE:
+                break
+            if all(differences(reading.behaviour, each) for each in shown) and (
+                answer := self._answer(reading)
             ):
-                args = min(
-                    (self._probes[index] for index in differences[0]), key=lambda args: len(repr(args))
-                )
+                inputs = [self._probes[index] for index in differences(reading.behaviour, first.behaviour)]
+                args = min(inputs, key=lambda args: len(repr(args)))
                 # The final texts may convert their results, so the question quotes them and not the fits.
                 theirs, ours = (
                     self._verifier.run(each.body.program, "function", [args], CALL_SECONDS)[0]
                     for each in (answer, leader)
                 )
                 if not (theirs.error or ours.error) and theirs.value != ours.value:
-                    shown.append(behaviour)
+                    shown.append(reading.behaviour)
                     found.append(Alternative(answer, self._call_text(args), theirs.value, ours.value))
         return found
 

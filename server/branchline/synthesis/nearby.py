@@ -10,7 +10,7 @@ from typing import Any
 from branchline.execution.examples import Spec
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
-_WORDS = ("oak", "river", "is", "mountain", "blue", "x")
+_WORDS = ("oak", "river", "is", "mountain", "blue", "ivy")
 _LARGEST = 2000
 
 
@@ -44,7 +44,8 @@ def _changed(value: Any, peers: Sequence[Any], rng: random.Random) -> Any:
     if isinstance(value, bool):
         return not value
     if isinstance(value, int | float | Decimal):
-        other = value + rng.choice((-3, -2, -1, 1, 2, 3, 5, 10, value))
+        other: Any = value
+        other += rng.choice((-3, -2, -1, 1, 2, 3, 5, 10, value))
         other = round(other, 6) if isinstance(other, float) else other
         return other if other > 0 or any(peer <= 0 for peer in peers if peer == peer) else value + 4
     if isinstance(value, date):
@@ -88,7 +89,7 @@ def _changed_text(text: str, peers: Sequence[str], rng: random.Random) -> str:
     if token.isdecimal():
         digits = "01" if set("".join(peers)) <= set("01") else "0123456789"
         tokens[index] = token[:-1] + rng.choice(digits) if choice < 0.7 else rng.choice(digits[1:]) + token
-    elif choice < 0.25 and " " in tokens and len({peer.count(" ") for peer in peers}) > 1:
+    elif choice < 0.25 and " " in tokens:
         tokens[index] = f"{token} {_in_case_of(token, rng.choice(_WORDS))}"
     else:
         # The word in the same place of another example keeps a month a month.

@@ -1,5 +1,6 @@
 """Which of the programs that fit is likeliest to be what the user meant, and how likely that is."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,11 +8,22 @@ from branchline.execution.examples import Spec
 from branchline.execution.sandbox import Outcome
 from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.search import appraise
+from branchline.synthesis.search.confidence import confidence
 
-SURE = 0.85
+SURE = 0.8
 """At this confidence, waiting for more candidates rarely changes the answer."""
-LIKELY = 0.4
+LIKELY = 0.35
 """Below this, the program is withheld."""
+
+_BITS_A_DOUBLING = 2.5
+"""A program that is this much cheaper is taken to be twice as likely."""
+_VARIANT_BITS = 3
+_LLM_DISCOUNT = 0.4
+"""An LLM has also read the name and the docstring, so less of its program is owed to the examples."""
+WEIGHTS = {"constant": -0.3, "prior": 1.0, "support": 0.6, "both": 1.0, "errors": -1.0}
+
+Behaviour = tuple[str | None, ...]
+"""A program's result on each nearby input; None where it fails."""
 
 
 @dataclass(frozen=True)
@@ -19,21 +31,26 @@ class Fit:
     """A candidate that reproduces every example."""
 
     candidate: Candidate
+    behaviour: Behaviour
+    length: float
+    """Its description length in bits, measured the same way for every engine."""
     cost: float
-    """Its description length, in bits."""
-    prior: float
-    """Its chance of being right, going by its cost against the bits that the outputs give."""
-    outcomes: tuple[Outcome, ...]
-    """On the nearby inputs."""
+    """That length, corrected by what its own engine knows."""
 
     @classmethod
-    def of(cls, candidate: Candidate, spec: Spec, outcomes: Sequence[Outcome]) -> "Fit":
-        appraisal = appraise(candidate.source, spec)
-        return cls(candidate, appraisal.cost, appraisal.confidence, tuple(outcomes))
-
-    @property
-    def behaviour(self) -> tuple[str | None, ...]:
-        return tuple(None if outcome.error else signature(outcome.value) for outcome in self.outcomes)
+    def of(
+        cls, candidate: Candidate, spec: Spec, outcomes: Sequence[Outcome], original: "Fit | None" = None
+    ) -> "Fit":
+        """`original` is the fit of which this one is a variant."""
+        cost = length = appraise(candidate.source, spec).cost
+        if original:
+            cost = original.cost + length - original.length + _VARIANT_BITS
+        elif candidate.bits is None:
+            cost *= _LLM_DISCOUNT
+        else:
+            cost = candidate.bits if candidate.engine == "search" else 0.6 * length + 0.6 * candidate.bits
+        behaviour = tuple(None if outcome.error else signature(outcome.value) for outcome in outcomes)
+        return cls(candidate, behaviour, length, max(cost, 1))
 
 
 @dataclass(frozen=True)
@@ -41,7 +58,17 @@ class Reading:
     """The fits that behave alike, which is to say one way of reading the examples. Plainest first."""
 
     fits: tuple[Fit, ...]
-    confidence: float
+    share: float
+    """Of the likelihood of all the fits."""
+    features: dict[str, float]
+
+    @property
+    def behaviour(self) -> Behaviour:
+        return self.fits[0].behaviour
+
+    @property
+    def confidence(self) -> float:
+        return 1 / (1 + math.exp(-sum(weight * self.features[name] for name, weight in WEIGHTS.items())))
 
 
 def signature(value: object) -> str:
@@ -53,13 +80,39 @@ def signature(value: object) -> str:
     return repr(value)
 
 
-def rank(fits: Sequence[Fit]) -> list[Reading]:
+def differences(one: Behaviour, other: Behaviour) -> list[int]:
+    """The nearby inputs on which both give a result, and not the same one."""
+    return [index for index, pair in enumerate(zip(one, other)) if None not in pair and pair[0] != pair[1]]
+
+
+def rank(fits: Sequence[Fit], spec: Spec) -> list[Reading]:
     """Likeliest first."""
-    groups: dict[tuple[str | None, ...], list[Fit]] = {}
+    groups: dict[Behaviour, list[Fit]] = {}
     for fit in sorted(fits, key=lambda fit: fit.cost):
         groups.setdefault(fit.behaviour, []).append(fit)
-    readings = [
-        Reading(tuple(group), max(0.9 if fit.candidate.engine == "llm" else fit.prior for fit in group))
-        for group in groups.values()
-    ]
-    return sorted(readings, key=lambda reading: -reading.confidence)
+    cheapest = min((fit.cost for fit in fits), default=0)
+    likelihoods = {
+        behaviour: (1 - 0.8 * _failing(behaviour))
+        * sum(2 ** ((cheapest - fit.cost) / _BITS_A_DOUBLING - place) for place, fit in enumerate(group))
+        for behaviour, group in groups.items()
+    }
+    shares = {
+        behaviour: likelihood / sum(likelihoods.values()) for behaviour, likelihood in likelihoods.items()
+    }
+    readings = []
+    for behaviour, group in groups.items():
+        agreeing = [other for other in groups if not differences(behaviour, other)]
+        prior = min(max(confidence(group[0].cost, spec.examples), 0.001), 0.999)
+        features = {
+            "constant": 1,
+            "prior": math.log(prior / (1 - prior)),
+            "support": sum(shares[other] for other in agreeing),
+            "both": len({fit.candidate.engine for other in agreeing for fit in groups[other]}) > 1,
+            "errors": _failing(behaviour),
+        }
+        readings.append(Reading(tuple(group), shares[behaviour], features))
+    return sorted(readings, key=lambda reading: -reading.share)
+
+
+def _failing(behaviour: Behaviour) -> float:
+    return behaviour.count(None) / max(1, len(behaviour))

@@ -68,7 +68,7 @@ class Result:
         if request.obstacles:
             return name + "; ".join(request.obstacles[:3])
         if self.withheld:
-            return f"{name}what fits {examples} may do so by chance; add another that is unlike them"
+            return f"{name}what fits {examples} may be chance; add one unlike them"
         if self.miss:
             claim, outcome = self.miss.claim, self.miss.outcome
             got = f"fails with {outcome.error}" if outcome.error else f"gives {brief(repr(outcome.value))}"

@@ -62,8 +62,10 @@ class Synthesizer:
         self.close()
 
     def close(self) -> None:
-        for part in (*self._proposers.values(), self._sandbox, self._verifier):
-            part.close()
+        for proposer in self._proposers.values():
+            proposer.close()
+        self._sandbox.close()
+        self._verifier.close()
 
     def warm(self, wait: bool = False) -> None:
         """Start the workers and load the model. An engine that cannot start says so at the next request."""

@@ -25,7 +25,7 @@ def read_assertions(collector: Collector) -> None:
                         definition(statement, names)
                 case ast.For(target, rows, body) if bindings := _rows(target, substituted(rows, names)):
                     for row_line, row in bindings:
-                        block(body, names | row, row_line)
+                        block(body, {**names, **row}, row_line)
                 case ast.With(items, body) if any("raises" in ast.unparse(item).lower() for item in items):
                     if any(collector.mentions(part) for part in body):
                         collector.unusable(statement.lineno - 1, "it expects an exception")
@@ -46,9 +46,9 @@ def read_assertions(collector: Collector) -> None:
                 if arg.arg not in fixtures:
                     names.pop(arg.arg, None)
         tables = [rows for decorator in node.decorator_list if (rows := _parametrized(decorator, outer))]
-        for rows in itertools.islice(itertools.product(*tables), _MAX_ROWS):
-            given = {name: value for _, row in rows for name, value in row.items()}
-            block(node.body, names | given, rows[-1][0] if rows else None)
+        for case in itertools.islice(itertools.product(*tables), _MAX_ROWS):
+            given = {name: value for _, row in case for name, value in row.items()}
+            block(node.body, names | given, case[-1][0] if case else None)
 
     block(module.tree.body, names)
 

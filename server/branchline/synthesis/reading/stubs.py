@@ -137,7 +137,7 @@ class Stub:
     def holds(self, line: int) -> bool:
         """Whether the line is in the function, or among the blank lines after it."""
         if line <= self.last_line:
-            return line >= min(node.lineno for node in [self.node, *self.node.decorator_list]) - 1
+            return line >= first_line(self.node)
         return not "".join(self.module.lines[self.last_line + 1 : line + 1]).strip()
 
     def is_cursor_in_body(self, line: int, column: int) -> bool:
@@ -158,6 +158,11 @@ class Stub:
         if self.is_inline:
             return line
         return next(n for n in range(line - 1, -1, -1) if self.module.lines[n].partition("#")[0].strip())
+
+
+def first_line(node: ast.stmt) -> int:
+    """Counting its decorators."""
+    return min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))]) - 1
 
 
 def _last_name(node: ast.expr) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from branchline.sources import line_end, split_lines
-from branchline.synthesis.reading.stubs import Module, Stub
+from branchline.synthesis.reading.stubs import Module, Stub, first_line
 from branchline.synthesis.writing.bodies import Body, body_margin, style_of
 
 Position = tuple[int, int]
@@ -68,7 +68,7 @@ def _import_edits(module: Module, statements: Iterable[str]) -> list[Edit]:
     body = module.tree.body[ast.get_docstring(module.tree, clean=False) is not None :]
     futures = [node for node in body if isinstance(node, ast.ImportFrom) and node.module == "__future__"]
     first = body[len(futures)]
-    line = min(node.lineno for node in [first, *getattr(first, "decorator_list", [])]) - 1
+    line = first_line(first)
     if isinstance(first, ast.Import | ast.ImportFrom):
         earlier = _leading(body[len(futures) :])
         plain = [
@@ -104,7 +104,7 @@ def example_edit(stub: Stub, call: str, result: str) -> Edit:
             if line < last or not module.lines[last][: column - 3].strip():
                 return Edit((line, 0), (line, 0), margin + text + newline)
             return Edit((last, column - 3), (last, column - 3), newline + margin + text + newline + margin)
-    line = min(node.lineno for node in [stub.node, *stub.node.decorator_list]) - 1
+    line = first_line(stub.node)
     return Edit((line, 0), (line, 0), f"{module.indent(stub.line)}# {call} -> {result}{newline}")
 
 

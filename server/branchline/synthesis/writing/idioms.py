@@ -59,8 +59,8 @@ class _Idioms(ast.NodeTransformer):
                 while self._tidy(block):
                     pass
         if isinstance(node, ast.expr):
-            while better := _as_f_string(node) or _as_comprehension(node) or _plainer(node):
-                node = better
+            better = _as_f_string(node) or _as_comprehension(node) or _plainer(node)
+            return self.visit(better) if better else node
         return node
 
     def _tidy(self, block: list[ast.stmt]) -> bool:
@@ -148,15 +148,20 @@ def _as_f_string(node: ast.expr) -> ast.expr | None:
             pieces = [_field(value, spec)]
         case ast.Call(ast.Attribute(ast.Constant(str(template)), "format"), args, []):
             unused = iter(args)
-            for text, name, spec, conversion in string.Formatter().parse(template):
+            for text, name, field_spec, conversion in string.Formatter().parse(template):
                 pieces.append(ast.Constant(text))
                 if name is not None:
                     given = (
                         args[int(name)] if name.isdigit() and int(name) < len(args) else next(unused, None)
                     )
-                    if given is None or conversion or "{" in (spec or "") or not (name.isdigit() or not name):
+                    if (
+                        given is None
+                        or conversion
+                        or "{" in (field_spec or "")
+                        or not (name.isdigit() or not name)
+                    ):
                         return None
-                    pieces.append(_field(given, spec or ""))
+                    pieces.append(_field(given, field_spec or ""))
     fields = [piece.value for piece in pieces if isinstance(piece, ast.FormattedValue)]
     return ast.JoinedStr(pieces) if fields and all(map(fits_in_f_string, fields)) else None
 
@@ -219,11 +224,16 @@ def _as_comprehension(node: ast.expr) -> ast.expr | None:
                         return ast.Call(node.func, [ast.GeneratorExp(item, clauses)], [])
                     case ast.Call(ast.Name("list"), [inner], []) if not rest:
                         return ast.Call(node.func, [inner], options)
+    return _without_copies(node)
+
+
+def _without_copies(node: ast.expr) -> ast.expr | None:
+    """A comprehension that goes straight over its items, not over a list or a filtered list of them."""
     if isinstance(node, Comprehension):
         clause = node.generators[0]
         match clause.target, clause.iter:
-            case _, ast.Call(ast.Name("list"), [inner], []):
-                clause.iter = inner
+            case _, ast.Call(ast.Name("list"), [items], []):
+                clause.iter = items
                 return node
             case ast.Name(name), ast.ListComp(ast.Name(item), [inner]) | ast.GeneratorExp(
                 ast.Name(item), [inner]

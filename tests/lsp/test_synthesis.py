@@ -1,0 +1,202 @@
+"""The server runs as it does without torch, so that the search alone answers and no model is loaded."""
+
+import asyncio
+import sys
+
+import pytest
+import pytest_lsp
+from lsprotocol import types
+from pytest_lsp import ClientServerConfig, LanguageClient
+
+from tests.lsp.conftest import SECONDS, Editor, plain
+from tests.synthesis.llm_endpoint import llm_endpoint
+
+WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; from branchline.lsp.main import serve; serve()"
+AUTOMATIC, INVOKED = types.InlineCompletionTriggerKind.Automatic, types.InlineCompletionTriggerKind.Invoked
+SHOUT = '''def shout(text):
+    """
+    >>> shout("ab c")
+    'AB C'
+    >>> shout("xyz")
+    'XYZ'
+    """
+'''
+SHOUTED = SHOUT + "    return text.upper()\n"
+HOPELESS = "# f('a') -> 'q7#k'\n# f('b') -> 'zz9?p'\n# f('c') -> '!m2w'\ndef f(text):\n    $0"
+
+
+class Writer(Editor):
+    def __init__(self, client, root):
+        super().__init__(client, root)
+        self.statuses, self.missing, self.questions = asyncio.Queue(), [], []
+        client.feature("branchline/synthesisStatus")(lambda params: self.statuses.put_nowait(plain(params)))
+        client.feature("branchline/missingExtra")(lambda params: self.missing.append(plain(params)))
+        client.feature(types.WORKSPACE_CODE_LENS_REFRESH)(lambda *_: None)
+        client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(lambda params: self.questions.append(params))
+
+        @client.feature(types.WORKSPACE_APPLY_EDIT)
+        def apply_edit(params):
+            assert params.edit.document_changes[0].text_document.version == self.versions["a.py"]
+            self.apply("a.py", params.edit)
+            return types.ApplyWorkspaceEditResult(True)
+
+    def ghost(self, position, trigger=AUTOMATIC, name="a.py"):
+        context = types.InlineCompletionContext(trigger)
+        params = types.InlineCompletionParams(
+            context=context, text_document=self.identifier(name), position=position
+        )
+        return asyncio.ensure_future(self.client.text_document_inline_completion_async(params))
+
+    async def accept(self, item):
+        self.edit("a.py", item.range, item.insert_text)
+        await self.execute(item.command)
+
+    async def execute(self, command):
+        params = types.ExecuteCommandParams(command.command, command.arguments)
+        return plain(await self.client.workspace_execute_command_async(params))
+
+    async def lenses(self, name="a.py"):
+        lenses = await self.client.text_document_code_lens_async(types.CodeLensParams(self.identifier(name)))
+        return [lens.command for lens in lenses or ()]
+
+    async def state(self):
+        return (await asyncio.wait_for(self.statuses.get(), SECONDS))["state"]
+
+
+@pytest_lsp.fixture(config=ClientServerConfig(server_command=[sys.executable, "-P", "-c", WITHOUT_TORCH]))
+async def client(lsp_client: LanguageClient):
+    yield
+    await lsp_client.shutdown_session()
+
+
+@pytest.fixture
+async def editor(client, tmp_path):
+    writer = Writer(client, tmp_path)
+    await writer.start({"synthesisTimeout": SECONDS}, wait=False)
+    return writer
+
+
+async def test_ghost_text_fills_an_empty_body_and_the_editor_hears_what_is_missing(editor):
+    assert editor.initialized.capabilities.inline_completion_provider
+    first, *_ = await editor.ghost(editor.open("a.py", SHOUT + "    $0\n"))
+    await editor.accept(first)
+    assert editor.text("a.py") == SHOUTED
+    assert [await editor.state(), await editor.state()] == ["running", "found"]
+    assert [notice["extra"] for notice in editor.missing] == ["aster"]
+
+
+async def test_accepted_ghost_text_gets_its_imports_and_loses_the_placeholder(editor):
+    examples = "# f(5) -> 120\r\n# f(7) -> 5040\r\n# f(10) -> 3628800\r\n"
+    for stub in ("def f(é):  # 😀\r\n\tpa$0ss\r\n", "def f(é): ...$0  # 😀\r\n"):
+        first, *_ = await editor.ghost(editor.open("a.py", examples + stub))
+        replaced = editor.documents["a.py"].lines[first.range.start.line][first.range.start.character :]
+        assert first.insert_text.startswith(replaced), "an editor shows insertions only"
+        await editor.accept(first)
+        indent = "\t" if "\t" in stub else "    "
+        body = f"def f(é):  # 😀\r\n{indent}return math.factorial(é)\r\n"
+        assert editor.text("a.py") == f"import math\r\n\r\n\r\n{examples}{body}"
+        editor.close("a.py")
+
+
+async def test_nothing_starts_by_itself_elsewhere(editor):
+    cases = {
+        "one_example.py": "# f(1) -> 2\ndef f(n):\n    $0",
+        "written.py": SHOUTED + "    $0",
+        "in_docstring.py": SHOUT.replace('"""\n', '"""\n    $0\n', 1),
+        "below.py": SHOUT + "\n\n$0",
+        "abstract.py": "@abstractmethod\n" + SHOUT + "    $0",
+        "broken.py": SHOUT + "    $0\nx = (",
+        "stub.pyi": SHOUT + "    $0",
+    }
+    for name, text in cases.items():
+        assert not await editor.ghost(editor.open(name, text, "python"), name=name), name
+    editor.configure(inlineSynthesis=False)
+    assert not await editor.ghost(editor.open("a.py", SHOUT + "    $0"))
+    assert editor.statuses.empty()
+    assert not await editor.lenses("abstract.py") and not await editor.lenses("written.py")
+
+
+async def test_a_lens_and_an_action_write_the_body_from_a_test_files_examples(editor, files):
+    files(
+        {"test_a.py": "from a import shout\nassert shout('ab c') == 'AB C'\nassert shout('xyz') == 'XYZ'\n"}
+    )
+    position = editor.open("a.py", "def shout(text):\n    raise $0NotImplementedError\n")
+    (lens,) = await editor.lenses()
+    assert lens.title == "Write the body from 2 examples"
+    assert lens.title in [action.title for action in await editor.actions("a.py", position)]
+    reply = await editor.execute(lens)
+    assert reply["written"] and "(search, cpu" in reply["message"]
+    assert editor.text("a.py") == "def shout(text):\n    return text.upper()\n"
+
+
+async def test_one_action_settles_an_ambiguity_by_adding_an_example(editor):
+    editor.open(
+        "a.py", "# f([3, 1, 70]) -> 70\n# f([2, 150]) -> 150\n# f([8, 9, 4, 99]) -> 99\ndef f(xs): ...\n"
+    )
+    await editor.execute((await editor.lenses())[0])
+    first_guess = editor.text("a.py").splitlines()[-1]
+    _, other, *_ = await editor.lenses()
+    assert other.title in [action.title for action in editor.questions[0].actions]
+    await editor.execute(other)
+    call, result = other.title.removeprefix("Add example: ").split(" → ")
+    scope = {}
+    exec(editor.text("a.py"), scope)
+    assert f"# {call} -> {result}\n" in editor.text("a.py") and first_guess not in editor.text("a.py")
+    assert repr(eval(call, scope)) == result
+
+
+async def test_a_contradiction_is_named_and_nothing_is_written(editor):
+    text = "# f(1) -> 2\n# f(1) -> 3\ndef f(n): ...\n"
+    editor.open("a.py", text)
+    reply = await editor.execute((await editor.lenses())[0])
+    assert not reply["written"] and editor.text("a.py") == text
+    assert "a.py:2: f(1) is 3 here, but 2 at a.py:1" in editor.client.messages[-1].message
+
+
+async def test_an_edit_or_a_cancellation_ends_the_run_while_other_requests_are_answered(editor):
+    position = editor.open("a.py", HOPELESS)
+    pending = editor.ghost(position)
+    assert await editor.state() == "running"
+    assert await editor.lenses() and not pending.done()
+    editor.edit("a.py", types.Range(position, position), "\n    ")
+    assert not await pending and await editor.state() == "cancelled"
+
+    context = types.InlineCompletionContext(INVOKED)
+    params = types.InlineCompletionParams(
+        context=context, text_document=editor.identifier("a.py"), position=position
+    )
+    pending = asyncio.ensure_future(
+        editor.client.protocol.send_request_async("textDocument/inlineCompletion", params, msg_id="ghost")
+    )
+    assert await editor.state() == "running"
+    editor.client.protocol.notify("$/cancelRequest", types.CancelParams("ghost"))
+    assert await editor.state() == "cancelled"
+    with pytest.raises(Exception, match="cancel"):
+        await pending
+
+    known = set(editor.client.progress_reports)
+    pending = asyncio.ensure_future(editor.execute((await editor.lenses())[0]))
+    while not (
+        tokens := [
+            token
+            for token in set(editor.client.progress_reports) - known
+            if editor.client.progress_reports[token]
+        ]
+    ):
+        await asyncio.sleep(0.02)
+    editor.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(tokens[0]))
+    assert not (await pending)["written"]
+
+
+async def test_only_a_run_that_was_asked_for_calls_the_llm(editor):
+    with llm_endpoint("def f(text): return text") as (url, received):
+        editor.configure(llmUrl=url, llmModel="any", synthesisTimeout=0.5)
+        position = editor.open("a.py", HOPELESS)
+        assert not await editor.ghost(position) and not received
+        editor.configure(llmUrl=url, llmModel="any", synthesisTimeout=SECONDS)
+        pending = editor.ghost(position, INVOKED)
+        async with asyncio.timeout(SECONDS):
+            while not received:
+                await asyncio.sleep(0.02)
+        editor.close("a.py")
+        assert not await pending

@@ -1,0 +1,145 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from branchline.errors import BranchlineError
+from branchline.synthesis.files import SourceFile
+from tests.conftest import EXAMPLES
+from tests.synthesis.llm_endpoint import llm_endpoint
+
+SEARCH = ("--engines", "search", "--timeout", 90)
+SHOUT = "# café\n# shout('ab c') -> 'AB C'\n# shout('xyz') -> 'XYZ'\ndef shout(text):\n    pass\n"
+
+
+def test_the_example_files_get_bodies_that_pass_their_own_tests(branchline, files):
+    text = "".join(path.read_text() for path in sorted((EXAMPLES / "synthesis").glob("*.py")))
+    folder = files({"all.py": text})
+    done = branchline("synthesize", "all.py", "--write", *SEARCH)
+    assert done.stderr.count("(search, cpu") == 4
+    check = "import all, doctest; all.test_even_squares();"
+    check += "print(doctest.testmod(all), all.iso_date('May 1, 2000'))"
+    printed = subprocess.check_output([sys.executable, "-c", check], cwd=folder, text=True)
+    assert printed.startswith("TestResults(failed=0, attempted=4") and printed.endswith("2000-05-01\n")
+
+
+def test_without_write_it_prints_a_diff_and_never_runs_the_file(branchline, files):
+    text = SHOUT + "open('ran', 'w')\nassert shout(secret()) == 'X'\n"
+    folder = files({"a.py": text})
+    done = branchline("synthesize", "a.py", *SEARCH)
+    assert "-    pass\n+    return text.upper()\n" in done.stdout
+    assert "a.py:7: this example is not used: `secret()` is not a literal" in done.stderr
+    assert os.listdir(folder) == ["a.py"] and (folder / "a.py").read_text("utf-8") == text
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding", "newline"),
+    [
+        ("", "utf-8-sig", "\r\n"),
+        ("", "utf-16", "\r\n"),
+        ("", "cp1252", "\r"),
+        ("# coding: latin-1\n", "latin-1", "\n"),
+    ],
+)
+def test_writing_leaves_every_other_byte_alone(files, header, encoding, newline):
+    data = (header + SHOUT).replace("\n", newline).encode(encoding)
+    source = SourceFile.read(files({"a.py": data}) / "a.py")
+    source.replace_text(source.text.replace("pass", "return 1"))
+    assert source.path.read_bytes() == data.decode(encoding).replace("pass", "return 1").encode(encoding)
+
+
+def test_a_file_that_changed_meanwhile_is_not_overwritten(files):
+    source = SourceFile.read(files({"a.py": SHOUT}) / "a.py")
+    source.path.write_text("newer")
+    with pytest.raises(BranchlineError, match="changed in the meantime"):
+        source.replace_text("")
+    assert source.path.read_text() == "newer"
+
+
+def test_typed_examples_print_a_module(branchline):
+    done = branchline(
+        "synthesize", "-e", "last('ab cde') == 'cde'", "-e", "last('x yy zzzz') -> 'zzzz'", *SEARCH
+    )
+    scope = {}
+    exec(done.stdout, scope)
+    assert scope["last"]("one two three") == "three"
+
+
+def test_a_contradiction_or_a_file_without_examples_exits_with_1(branchline, files):
+    files({"a.py": "def f(a): pass\n"})
+    assert "no function has both" in branchline("synthesize", "a.py", *SEARCH, status=1).stderr
+    assert (
+        "but 2 at example 1"
+        in branchline("synthesize", "-e", "f(1) == 2", "-e", "f(1) == 3", *SEARCH, status=1).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((), "give one of"),
+        (("gone.py",), "cannot read gone.py"),
+        (("-e", "f(1) == 1", "--engines", "x"), "--engines takes"),
+    ],
+)
+def test_a_wrong_call_exits_with_2(branchline, arguments, message):
+    assert message in branchline("synthesize", *arguments, status=2).stderr
+
+
+def test_tasks_print_a_line_each_and_the_benchmark_tells_fits_from_right(branchline, files):
+    def pairs(*rows):
+        return [{"input": given, "output": wanted} for given, wanted in rows]
+
+    shout = pairs(("('ab c',)", "'AB C'"), ("('xyz',)", "'XYZ'"))
+    tasks = [
+        {"id": "right", "kind": "function", "examples": shout, "hidden": pairs(("('q',)", "'Q'"))},
+        {"id": "fits", "kind": "function", "examples": shout, "hidden": pairs(("('q',)", "'other'"))},
+        {
+            "id": "script",
+            "kind": "stdio",
+            "examples": pairs(("31 400\n", "431\n"), ("1050 7\n", "1057\n"), ("88 88\n", "176\n")),
+        },
+        {"id": "none", "kind": "function", "examples": pairs(("(1,)", "2"), ("(1,)", "3"))},
+    ]
+    folder = files({"t.jsonl": "".join(json.dumps(task) + "\n" for task in tasks)})
+    rows = [
+        json.loads(line)
+        for line in branchline("synthesize", "--tasks", "t.jsonl", *SEARCH).stdout.splitlines()
+    ]
+    assert [(row["id"], row["entry"], row["engine"], bool(row["program"])) for row in rows] == [
+        ("right", "f", "search", True),
+        ("fits", "f", "search", True),
+        ("script", None, "search", True),
+        ("none", None, None, False),
+    ]
+    benchmark = [
+        sys.executable,
+        EXAMPLES.parent / "benchmarks" / "synthesis.py",
+        folder / "t.jsonl",
+        *map(str, SEARCH),
+    ]
+    assert "| t | search | 4 | 3 | 3 | 2 (50%) | 67% |" in subprocess.check_output(benchmark, text=True)
+
+
+def test_an_llm_gets_the_signature_docstring_and_examples_and_its_answer_is_verified(branchline, files):
+    stub = 'def vowels(word: Text) -> int:\n    "Count them."\n    # PLANTED\n'
+    folder = files(
+        {"PLANTED.py": f"KEY = 'PLANTED'\n{stub}assert vowels('abe') == 2\nassert vowels('x') == 0\n"}
+    )
+    code = "def vowels(word: Text):\n    hits = [c for c in word if c in 'aeiou']\n"
+    code += "    hits.sort()\n    return len(hits)\nprint(vowels('a'))"
+    options = ("--engines", "llm", "--timeout", 90, "--llm-model", "tiny", "--write")
+    with llm_endpoint("def vowels(word): return len(word)") as (url, _):
+        assert (
+            "the closest"
+            in branchline("synthesize", "PLANTED.py", "--llm-url", url, *options, status=1).stderr
+        )
+    with llm_endpoint(code) as (url, received):
+        assert "(llm, tiny" in branchline("synthesize", "PLANTED.py", "--llm-url", url, *options).stderr
+    assert "    return len(hits)\nassert" in (folder / "PLANTED.py").read_text()
+    assert all(
+        part in received[0] for part in ("vowels(word: Text) -> int", "Count them.", "vowels('abe') == 2")
+    )
+    assert "PLANTED" not in "".join(received)

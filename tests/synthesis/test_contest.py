@@ -1,0 +1,126 @@
+"""Candidates are given here rather than proposed, to hold what happens to them afterwards."""
+
+import pytest
+
+from branchline.execution.sandbox import Sandbox
+from branchline.synthesis.contest import Contest
+from branchline.synthesis.nearby import nearby_inputs
+from branchline.synthesis.proposers import Candidate
+from branchline.synthesis.reading.request import read_request
+from branchline.synthesis.reading.stubs import Module
+from branchline.synthesis.reading.without_file import typed_request
+
+
+@pytest.fixture(scope="module")
+def judge():
+    def run(examples, *bodies, guess=True):
+        request = (
+            read_request(Module(examples).stubs[0]) if isinstance(examples, str) else typed_request(examples)
+        )
+        contest = Contest(request, sandbox, verifier)
+        contest.enter([Candidate(f"def g(a):\n {body}", "aster", "cpu", 12.0) for body in bodies])
+        while contest.waiting:
+            contest.check_some()
+        return contest.result(guess)
+
+    with Sandbox() as sandbox, Sandbox(hash_seed=1) as verifier:
+        yield run
+
+
+def lines(answer):
+    return [line.strip() for line in answer.body.lines]
+
+
+def test_the_plainest_of_those_that_behave_alike_is_the_answer(judge):
+    result = judge(
+        ["f('ab') == 'AB'", "f('cde') == 'CDE'"], "return ''.join([x.upper() for x in a])", "return a.upper()"
+    )
+    assert lines(result.answer) == ["return text.upper()"]
+    assert not result.alternatives
+
+
+def test_one_that_behaves_differently_is_offered_with_an_input_that_tells_them_apart(judge):
+    result = judge(["f([3, 1, 7]) == 7", "f([2, 15]) == 15"], "return max(a)", "return a[-1]")
+    (other,) = result.alternatives
+    for answer, expected in ((result.answer, other.result_of_answer), (other.answer, other.result)):
+        scope = {}
+        exec(answer.body.program, scope)
+        assert eval(other.call, scope) == expected
+    assert other.result != other.result_of_answer
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "return {1: 'one', 22: 'two', 5: 'five'}[a]",
+        "return 'one' if a == 1 else 'two' if a == 22 else 'five'",
+        "return ['two', 'one', 'five'][a % 11 % 3]",
+        "if a < 2: return 'one'\n if a < 6: return 'five'\n return 'two'",
+    ],
+)
+def test_a_table_of_the_examples_is_no_answer(judge, table):
+    result = judge(["f(1) == 'one'", "f(22) == 'two'", "f(5) == 'five'"], table)
+    assert (result.answer, result.withheld, result.miss) == (None, None, None)
+
+
+def test_labels_and_base_cases_are_not_taken_for_a_table(judge):
+    labels = judge(["f(1) == 'odd'", "f(4) == 'even'", "f(7) == 'odd'"], "return 'odd' if a % 2 else 'even'")
+    recursion = "if a == 0: return 0\n if a == 1: return 1\n return g(a - 1) + g(a - 2)"
+    assert labels.answer and judge(["f(0) == 0", "f(1) == 1", "f(7) == 13"], recursion).answer
+
+
+def test_a_long_program_on_little_evidence_is_withheld(judge):
+    result = judge(["f(3) is True", "not f(4)"], "return (a * 7 + 3) % 5 > (a * a + 11) % 3 + 1", guess=False)
+    assert result.answer is None and result.withheld
+    assert "by chance" in result.summary
+
+
+def test_the_closest_miss_comes_with_the_example_that_it_fails(judge):
+    result = judge(["f(-1) == 1", "f(2) == 2", "f(3) == 3"], "return -a", "return a", "while True: pass")
+    assert (result.answer, result.miss.passed) == (None, 2)
+    assert "for f(-1) at example 1 it gives -1 instead of 1" in result.summary
+
+
+@pytest.mark.parametrize(
+    ("example", "candidate", "expected"),
+    [
+        ("f([3, 1]) == [1, 3]", "a.sort()\n return a", ["return sorted(numbers)"]),
+        ("f([3, 1]) == 1", "return a.pop()", ["numbers = list(numbers)", "return numbers.pop()"]),
+        ("f([[3, 1]]) == 1", "return a[0].pop()", ["rows = deepcopy(rows)", "return rows[0].pop()"]),
+    ],
+)
+def test_the_answer_changes_no_argument(judge, example, candidate, expected):
+    assert lines(judge([example], candidate).answer) == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "shown", "candidate", "expected"),
+    [
+        ("f(4)", "2.0", "return a // 2", "return float(a // 2)"),
+        ("f(0.1)", "0.3", "return a * 3", "return round(a * 3, 10)"),
+        (
+            "f('aab')",
+            "{'a': 2, 'b': 1}",
+            "from collections import Counter\n return Counter(a)",
+            "return dict(Counter(a))",
+        ),
+    ],
+)
+def test_the_answer_passes_as_a_doctest_and_not_merely_nearly(judge, call, shown, candidate, expected):
+    assert lines(judge(f'def f(a):\n """\n >>> {call}\n {shown}\n """', candidate).answer) == [expected]
+
+
+def test_a_program_that_depends_on_the_order_of_a_set_is_no_answer(judge):
+    with Sandbox() as sandbox:
+        (lucky,) = sandbox.run("def g(a): return list(set(a))", "function", [("abcdefgh",)])
+    assert judge([f"f('abcdefgh') == {lucky.value}"], "return list(set(a))").answer is None
+
+
+def test_nearby_inputs_are_new_repeatable_and_of_the_examples_types():
+    spec = typed_request(
+        ["f('ab 12', [1, 2], {'k': 1.5}, {(1, 'a')}) == 1", "f('', [], {}, set()) == 2"]
+    ).spec
+    inputs = nearby_inputs(spec)
+    assert inputs == nearby_inputs(spec)
+    assert len(set(map(repr, inputs)) - {repr(example.args) for example in spec.examples}) == len(inputs) > 16
+    assert {tuple(map(type, args)) for args in inputs} == {(str, list, dict, set)}
