@@ -13,13 +13,13 @@ FILE_NAME = "<branchline>"
 warnings.filterwarnings("ignore", module=FILE_NAME)
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_GENERIC = r"^\s*(?:(?:async\s+)?def|class|type)\s+\w+\s*\["
+_GENERIC = r"^[ \t]*(?:(?:async\s+)?def|class|type)\s+\w+\s*\["
 _NEWER = (
     ((3, 13), "a default for a type parameter", _GENERIC + r"(?:[^\]\[=]|\[[^\]\[]*\])*="),
-    ((3, 12), "a type statement", r"^\s*type\s+\w+\s*[=\[]"),
+    ((3, 12), "a type statement", r"^[ \t]*type\s+\w+\s*[=\[]"),
     ((3, 12), "a list of type parameters", _GENERIC),
     ((3, 14), "a template string", r"""(?i)(?<![\w"'%\\])(?:tr?|rt)(?:"[^"\n]*"|'[^'\n]*')"""),
-    ((3, 14), "a list of exceptions without brackets", r"^\s*except\b\*?\s*[\w.]+(?:\s*,\s*[\w.]+)+\s*:"),
+    ((3, 14), "a list of exceptions without brackets", r"^[ \t]*except\b\*?\s*[\w.]+(?:\s*,\s*[\w.]+)+\s*:"),
     (
         (3, 12),
         "its own quote, a backslash or a line break inside an f-string's field",

@@ -1,0 +1,220 @@
+"""Fitting an episode into a user's file."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import re
+from bisect import bisect_left
+from functools import lru_cache
+from random import Random
+
+from branchline.grammar.graph import Path
+from branchline.languages.base import Insertion, Style
+from branchline.languages.python.clauses import SCOPES
+from branchline.languages.python.layout import CONTINUATIONS
+from branchline.languages.python.lines import Placed, Scanner
+from branchline.languages.python.parsing import Fault, parse, plain
+from branchline.languages.python.writer.episodes import ends_the_program, is_rooted, write_episode
+from branchline.languages.python.writer.odds import Odds
+from branchline.languages.python.writer.scope import STEP
+from branchline.languages.python.writer.script import Script
+
+_WORD = re.compile(r"\w+")
+_JUMPS = ("return", "raise", "break", "continue")
+_MUST_LEAD = re.compile(r"""\s*(?:\(*[rRuU]?["']|from\s+__future__\b)""")
+_BUILTINS = frozenset(dir(builtins))
+
+
+class _File:
+    def __init__(self, text: str) -> None:
+        self.text = plain(text)
+        scanner = Scanner()
+        self.lines = scanner.scan(self.text)
+        self.rows = scanner.rows
+        self.words = frozenset(_WORD.findall(" ".join(set(self.text.split()))))
+        self._bound: dict[str, bool] = {}
+
+    def source(self, line: Placed) -> str:
+        return self.text[line.offset : line.offset + line.line.size]
+
+    def may_bind(self, name: str) -> bool:
+        """Whether the file may give the name of a built-in another meaning, outside a parameter list."""
+        if name not in self._bound:
+            binding = re.compile(
+                rf"^[ \t]*(?:[\w, *(]*[, *(])??{name}(?:[, *]+[\w, *]+\)?)?[ \t]*(?::[^=\n]+)?=(?!=)(?<!\({name}=)"
+                rf"|\b(?:def|class|as|import|for|global)[ \t]+(?:[\w, ]+,[ \t]*)?{name}\b|\b{name}[ \t]*:="
+            )
+            rows = (row for row in self.rows if name in row) if name in self.words else ()
+            self._bound[name] = any(binding.search(row[:200]) for row in rows)
+        return self._bound[name]
+
+
+@lru_cache(maxsize=1)
+def _file(text: str) -> _File:
+    return _File(text)
+
+
+def site_at(text: str, line: int) -> Site:
+    return Site(_file(text), line)
+
+
+class Site:
+    """The nearest place to a line where a statement can start and will run."""
+
+    def __init__(self, file: _File, row: int) -> None:
+        self.file, lines = file, file.lines
+        row = max(0, min(row, len(file.rows) - (not file.rows[-1])))
+        index = bisect_left(lines, row, key=lambda line: line.row)
+        if index and row < lines[index - 1].row + lines[index - 1].line.rows:
+            index, row = index - 1, lines[index - 1].row
+        self.step = self._step()
+        self.indent = self._wanted_indent(index, row)
+        settled = self._settle(index)
+        if settled != index:
+            before = lines[settled - 1] if settled > index else None
+            row = before.row + before.line.rows if before else lines[settled].row
+        elif not index:  # below a shebang or a coding comment
+            while row < min(2, len(file.rows) - 1) and any(r.startswith("#") for r in file.rows[row:2]):
+                if lines and row == lines[0].row:
+                    break
+                row += 1
+        self.row, self._index = row, settled
+        self.headers = self._headers(settled, self.indent)
+        self.scope = next((h.line.word for h in self.headers if h.line.word in SCOPES), "module")
+
+    def _wanted_indent(self, index: int, row: int) -> str:
+        """That of the cursor's statement; on a blank line, the cursor's own if a statement could have it."""
+        lines = self.file.lines
+        following = lines[index] if index < len(lines) else None
+        previous = lines[index - 1] if index else None
+        if (
+            previous
+            and previous.line.opens
+            and not (following and following.line.width > previous.line.width)
+        ):
+            return (previous.line.indent or "") + self.step
+        own = self.file.rows[row] if row < len(self.file.rows) else ""
+        own = own[: len(own) - len(own.lstrip(" \t"))]
+        if previous and not previous.line.opens and not (following and following.row == row):
+            levels = [
+                previous.line.indent,
+                *(h.line.indent for h in self._headers(index, previous.line.indent or "")),
+            ]
+            if own in levels and len(own.expandtabs()) >= (following.line.width if following else 0):
+                return own
+        return (following.line.indent or "") if following else ""
+
+    def _headers(self, index: int, indent: str) -> list[Placed]:
+        """The headers around a statement with this indentation, the innermost first."""
+        found, width = [], len(indent.expandtabs())
+        while index and width:
+            index -= 1
+            line = self.file.lines[index]
+            if line.line.width < width:
+                found.append(line)
+                width = line.line.width
+        return found
+
+    def _settle(self, index: int) -> int:
+        """Move out of the middle of a statement, out of dead code, and below what must come first."""
+        lines = self.file.lines
+        while True:
+            width = len(self.indent.expandtabs())
+            start = index
+            while start and lines[start - 1].line.width >= width:
+                start -= 1
+            siblings = [i for i in range(start, index) if lines[i].line.width == width]
+            here = lines[index].line if index < len(lines) and lines[index].line.width == width else None
+            jump = next((i for i in siblings if lines[i].line.word in _JUMPS), None)
+            if start and lines[start - 1].line.word == "match":
+                index, self.indent = start - 1, lines[start - 1].line.indent or ""
+            elif jump is not None:
+                index = jump
+            elif siblings and (
+                lines[siblings[-1]].line.word == "@"
+                or (here and here.word in CONTINUATIONS)
+                or self._may_not_complete(siblings[-1], index)
+            ):
+                index = siblings[-1]
+            else:
+                break
+        while index < len(lines) and lines[index].line.width == width and self._must_lead(index, start):
+            index += 1
+        return index
+
+    def _may_not_complete(self, last: int, index: int) -> bool:
+        """Whether the clause before ends a statement that leaves by a jump, or is an endless loop."""
+        lines = self.file.lines
+        word = lines[last].line.word
+        if word == "while":
+            return bool(re.match(r"\s*while\s+(?:True|1)\s*:", self.file.source(lines[last])))
+        return word in ("else", "except", "finally", "with", "match") and lines[index - 1].line.word in _JUMPS
+
+    def _must_lead(self, index: int, start: int) -> bool:
+        found = _MUST_LEAD.match(self.file.source(self.file.lines[index]))
+        return found is not None and (index == start or "__future__" in found[0])
+
+    def _step(self) -> str:
+        lines = self.file.lines
+        steps = (
+            (below.line.indent or "").removeprefix(above.line.indent or "")
+            for above, below in zip(lines, lines[1:])
+            if above.line.opens and below.line.width > above.line.width
+        )
+        return next(steps, STEP)
+
+    def can_take(self, path: Path) -> bool:
+        if path.context == ("module",) or ends_the_program(path):
+            return False
+        return not is_rooted(path) or not self.headers
+
+    def write(self, path: Path, rng: Random, odds: Odds) -> str:
+        """In a class the episode is a method, so that the class gets no new fields."""
+        in_class = self.scope == "class"
+        script = Script(rng, odds, "def" if in_class else self.scope, self.file.words)
+        script.under_a_loop = any(header.line.word == "async def" for header in self.headers)
+        script.top.indent = STEP * in_class
+        head = [f"def {script.function_name()}(self):"] if in_class else []
+        write_episode(script.top, path)
+        return "\n".join(head + script.top.render()) + "\n"
+
+    def shadows_something_in(self, code: str) -> bool:
+        used = _BUILTINS.intersection(re.findall(r"(?<![.\w])\w+", re.sub(r'(?<!f)"[^"\n]*"', "", code)))
+        signatures = "".join(self.file.source(h) for h in self.headers if h.line.word.endswith("def"))
+        parameters = re.findall(r"[(,*]\s*(\w+)\s*(?=[:,)=])", re.sub(r"\[[^\]]*\]", "", signatures))
+        return any(name in parameters or self.file.may_bind(name) for name in used)
+
+    def place(self, code: str) -> Insertion:
+        rows = []
+        for row in code.splitlines():
+            levels = (len(row) - len(row.lstrip(" "))) // len(STEP)
+            rows.append(row and self.indent + self.step * levels + row[levels * len(STEP) :])
+        follows = self.row < len(self.file.rows) and self.file.rows[self.row].strip()
+        return Insertion(self.row, "\n".join(rows) + "\n" * (2 if follows else 1))
+
+    def embed(self, program: str) -> Insertion | None:
+        """The program becomes the body of a function, unless it leans on being a module."""
+        program = plain(program)
+        tree = parse(program)
+        if isinstance(tree, Fault) or not tree.body or self.shadows_something_in(program):
+            return None
+        for node in ast.walk(tree):
+            is_special = isinstance(node, ast.ImportFrom) and (
+                node.module == "__future__" or node.names[0].name == "*"
+            )
+            if is_special or isinstance(node, ast.Global):
+                return None
+        name = Script(Random(0), Odds(Style()), foreign=self.file.words).name("example")
+        scanner = Scanner()
+        lines = scanner.scan(program)
+        rows, widths = scanner.rows[:], [0]
+        for row, _, line in lines:
+            widths = [width for width in widths if width < line.width] + [line.width]
+            margin = self.indent + self.step * len(widths)
+            is_text = line.rows > 1 and re.search(r"\"\"\"|'''|\\\n", "\n".join(rows[row : row + line.rows]))
+            for index in range(row, row + (1 if is_text else line.rows)):
+                rows[index] = margin + rows[index].removeprefix(line.indent or "")
+        in_class = self.scope == "class"
+        text = f"{self.indent}def {name}({'self' * in_class}):\n" + "\n".join(rows).rstrip("\n") + "\n"
+        return Insertion(self.row, text + f"\n{self.indent}{name}()\n" * (not in_class))

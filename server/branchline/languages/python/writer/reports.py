@@ -1,0 +1,66 @@
+"""Showing what a program worked out, so that no value is left unused."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from branchline.languages.python.writer.data import bracketed
+from branchline.languages.python.writer.expressions import spend
+from branchline.languages.python.writer.scope import STEP, Block, Role, Term, Value
+from branchline.languages.python.writer.templates import spoken
+
+_ON_A_LINE = 2
+
+
+def term_of(at: Block, value: Value) -> Term:
+    is_variable = value.role is not Role.USE and value.text.isidentifier()
+    return Term(spend(at, value), value.kind, value.word, value.text if is_variable else value.word)
+
+
+def fits_a_field(text: str) -> bool:
+    return len(text) < 44 and not any(sign in text for sign in '"\n:!{')
+
+
+def printing(at: Block, terms: Sequence[Term]) -> str:
+    """One call of `print`."""
+    titles = [spoken(term.name) for term in terms]
+    titles[0] = titles[0].capitalize()
+    odds = at.script.odds
+    if odds.allows("f_string replacement_field") and all(fits_a_field(term.text) for term in terms):
+        spec = ":.2f" if odds.allows("format_spec") else ""
+        fields = [f"{t}: {{{term.text}{spec * (term.kind == 'amount')}}}" for t, term in zip(titles, terms)]
+        if len(line := ", ".join(fields)) + len(at.indent) < 90:
+            return f'print(f"{line}")'
+    arguments = [part for title, term in zip(titles, terms) for part in (f'"{title}:"', term.text)]
+    return bracketed("print(", arguments, ")", 90 - len(at.indent))
+
+
+def show(at: Block, values: Sequence[Value]) -> None:
+    """Definitions are put to work first, since that may change the rest."""
+    plain: list[Term] = []
+    for value in sorted(values, key=lambda value: (value.role is not Role.USE, value.kind != "steps")):
+        if value.kind in ("steps", "jobs"):
+            value.unread = False
+            step = at.script.name(value.kind[:-1])
+            call = spend(at, Value(f"{step}()", "other", "", awaited=value.kind == "jobs"))
+            at.emit(f'for {step} in {value.text}:\n{STEP}print(f"{{{step}.__name__}}:", {call})')
+        elif value.kind == "models":
+            value.unread = False
+            at.emit(f'print("Registered:", [model.__name__ for model in {value.text}])')
+        elif value.role is Role.USE:
+            _put_to_work(at, value)
+        else:
+            plain.append(term_of(at, value))
+    for start in range(0, len(plain), _ON_A_LINE):
+        at.emit(printing(at, plain[start : start + _ON_A_LINE]))
+
+
+def _put_to_work(at: Block, value: Value) -> None:
+    term = term_of(at, value)
+    statement = term.text if value.kind == "action" else printing(at, [term])
+    if value.raises:
+        error = at.script.name("error", "problem", "failure")
+        complaint = printing(at, [Term(error, "other", "", "stopped")])
+        statement = statement.replace("\n", "\n" + STEP)
+        statement = f"try:\n{STEP}{statement}\nexcept {value.raises} as {error}:\n{STEP}{complaint}"
+    at.emit(statement)
