@@ -22,7 +22,7 @@ def choose_examples(rng: Random, examples: Sequence[Example], count: int) -> tup
     """Examples as a person picks them: one that shows some work, then those with other outputs."""
     pending = sorted(examples, key=lambda _: rng.random())
     for index, example in enumerate(pending):
-        if example.output is False or (example.output and example.output != example.args[0]):
+        if example.output is False or (example.output and (example.output,) != example.args[:1]):
             pending.insert(0, pending.pop(index))
             break
     chosen: list[Example] = []

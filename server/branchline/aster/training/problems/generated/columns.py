@@ -10,12 +10,34 @@ from typing import Any
 from branchline.aster.training.problems.generated.inputs import Theme
 
 ROWS = 12
-BOUNDED = frozenset({"small", "pos"})
+BOUNDED = frozenset({"small", "smalls", "pos"})
 """Idioms run in this process, so only these kinds may size a loop, a range or a power."""
 
 _NUMERAL = re.compile(r"\s*-?\d+(\.\d+)?\s*")
 _PUNCTUATED = re.compile(r"[^A-Za-z0-9 ]")
 _DIGIT = re.compile(r"\d")
+# Layouts with idioms of their own. A column has the kind if its first rows show it.
+_LAYOUTS = {
+    kind: re.compile(pattern).search
+    for kind, pattern in {
+        "person": r"^[A-Za-z.]+( [A-Za-z.'-]+)? [A-Z][a-z]\S*$",
+        "inverted": r"^[A-Z][\w ]+, [A-Z]",
+        "email": r"\w@\w+\.",
+        "url": r"^(https?://|www\.)",
+        "path": r"[/\\][a-z_]+(\.\w+)?$",
+        "file": r"\w\.[a-z]\w*$",
+        "phone": r"^[+(]?\d{2,}\)?[-. ][-. ()\d]{7,}$",
+        "money": r"^(\$|[A-Z]{3} )?[\d,]+(\.\d\d)?( [A-Z]{3})?$",
+        "measure": r"^[\d.]+ ?[A-Za-z%]+$",
+        "clock": r"^\d+:\d\d(:\d\d)?$",
+        "numbers": r"^\d+(\W+\d+)+$",
+        "settings": r"\w[=:]\w+[&,;] ?\w+[=:]",
+        "bracketed": r"\(.+\)|\[.+\]|<.+>|\".+\"",
+        "padded": r"^ | $|  ",
+        "lines": r"\n",
+        "identifier": r"^[A-Za-z]+([_-][A-Za-z]+)+$",
+    }.items()
+}
 
 
 class Unfit(Exception):
@@ -75,6 +97,10 @@ def _text_kinds(values: Sequence[str]) -> list[str]:
         kinds.append("figures")
     if not joined.islower() and joined != joined.lower():
         kinds.append("cased")
+    if not joined.isalpha():
+        kinds += [kind for kind, shows in _LAYOUTS.items() if shows(values[0]) and shows(values[-1])]
+    if len(set(joined)) <= 6:
+        kinds.append("symbols")
     return kinds
 
 
@@ -94,7 +120,7 @@ def _list_kinds(values: Sequence[Any]) -> list[str]:
     types = set(map(type, items))
     kinds = ["seq", "list"]
     if types == {int}:
-        return [*kinds, "flat", "nums", "ints"]
+        return [*kinds, "flat", "nums", "ints", *["smalls"] * (min(items) >= 0 and max(items) <= 20)]
     if types <= {int, float}:
         return [*kinds, "flat", "nums"]
     if types == {str}:

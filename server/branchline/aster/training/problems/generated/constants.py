@@ -178,6 +178,8 @@ CONSTANTS = {
     "needle": Constant(_commonest(_needle), 0.35),
     "token": Constant(_commonest(_token), 0.6),
     "item": Constant(_commonest(_item), 0.6),
+    "field": Constant(_item, 0.12),
+    "length": Constant(lambda rng, rows: max(1, len(pick(rng, rows)) + rng.randint(-1, 1)), 0.35),
     "prefix": Constant(_prefix, 0.3),
     "suffix": Constant(_suffix, 0.3),
     "glue": Constant(_one_of(*_GLUES), 0.04),

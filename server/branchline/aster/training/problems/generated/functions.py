@@ -16,12 +16,14 @@ from branchline.execution.operators import NAMESPACE, imports_for
 
 _IMPORTS = {name: imports_for(name) for name in NAMESPACE}
 _FUNCTIONS_PER_COLUMN = 4
+_WINDOW = 2500
 _LONGEST_SOURCE = 380
 _LOCALS = "δεζηθ"
 _ITERATES = re.compile(rf"(?:sum|min|max|any|all|sorted|set|tuple|join|prod)\({SUBJECT}\)")
 _MAP = re.compile(rf"\[.* for x in {SUBJECT}\]")
 _CONSUMES = re.compile(rf"{_ITERATES.pattern}|for \w+ in {SUBJECT}[]) :]")
 _LISTED = re.compile(r"list\((?:accumulate|range|\w+while)\([^()]*\)\)")
+_BUILDS_TEXT = re.compile(r'f"|join|strftime|format| \+ ')
 _ASSIGNED = re.compile(r"^ *(?:for )?([\w, ]+?) (?:=|in) ", re.MULTILINE)
 _NAMES = {str: ("text", "other", "third"), int: ("n", "k", "m"), float: ("amount", "factor", "offset")}
 _CONTAINER_NAMES = ("items", "others", "extras")
@@ -43,14 +45,21 @@ class Function:
 
 
 def functions(rng: Random) -> Iterator[Function]:
+    """Endless functions. None recurs within a window, or the few simplest would be half of them."""
+    recent: set[str] = set()
     while True:
+        if len(recent) > _WINDOW:
+            recent.clear()
         theme = inputs.theme(rng)
         column = column_of([theme.draw(rng) for _ in range(ROWS)], theme)
         for _ in range(_FUNCTIONS_PER_COLUMN):
             try:
-                yield _grow(rng, column)
+                function = _grow(rng, column)
             except Unfit:
                 continue
+            if (source := function.source) not in recent:
+                recent.add(source)
+                yield function
 
 
 def _chance_of_more(history: list[Column], result: str) -> float:
@@ -82,8 +91,7 @@ def _grow(rng: Random, column: Column) -> Function:
             step = grower.step(history, ANYTHING, 0, body.held)
         except Unfit:
             break
-        # Two maps in a row are one map, which an inner function of two steps already gives.
-        if _MAP.fullmatch(step.text) and body.last.startswith("[") and f" for x in {SUBJECT}" in body.last:
+        if len(history) > 1 and not _follows_well(body, step.text, history[-1]):
             del grower.parameters[arity:]
             break
         body.add(step, history[-1])
@@ -97,12 +105,28 @@ def _grow(rng: Random, column: Column) -> Function:
         body.chain(f"tuple({SUBJECT})", history[-1])
         outputs = list(map(tuple, outputs))
     columns = dict(zip(SUBJECT + PARAMETERS, [column.values, *grower.parameters]))
+    if "flat" in column.kinds and len(columns) < 3 and not body.recursive and rng.random() < 0.04:
+        # Signatures carried over from other languages pass a list's length, which Python code ignores.
+        columns[PARAMETERS[-1]] = list(map(len, column.values))
     order = list(columns)
     if not body.recursive and rng.random() < (0.3 if column.kinds & {"ints", "num"} else 0.1):
         rng.shuffle(order)
     rows = zip(zip(*[columns[name] for name in order]), outputs)
     examples = [Example(*row) for index, row in enumerate(rows) if index not in failed]
     return body.finish({name: columns[name][0] for name in order}, examples)
+
+
+def _follows_well(body: "_Body", text: str, subject: Column) -> bool:
+    """Whether a person might take this step next. Chance alone joins steps that have no purpose together."""
+    if "date" in subject.kinds:
+        return True
+    if _MAP.fullmatch(text) and body.last.startswith("[") and f" for x in {SUBJECT}" in body.last:
+        return False  # Two maps are one, which an inner function of two steps already gives.
+    if type(subject.values[0]) is str and _BUILDS_TEXT.search(body.last):
+        return len(text) <= 18 and "split" not in text
+    if "num" in subject.kinds:
+        return len(text) <= 24 or body.size <= 12
+    return min(body.size, len(text)) <= 46
 
 
 class _Body:
@@ -159,7 +183,9 @@ class _Body:
 
 
 def _buries(text: str) -> bool:
-    """Whether the subject, written in place, would be computed again at each pass."""
+    """Whether the subject, written in place, would be hard to read or computed again at each pass."""
+    if 'f"' in text:
+        return True  # Before Python 3.12, quotes and backslashes may not stand inside an f-string.
     return f" in {SUBJECT}" not in text and ("\n" in text or " for " in text or "lambda" in text)
 
 

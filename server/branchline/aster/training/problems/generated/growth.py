@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from operator import eq
 from random import Random
@@ -45,7 +46,24 @@ _INNER: dict[str, tuple[frozenset[str], tuple[type, ...]]] = {
 _DULL = {"''", "[]", "()", "{}", "set()", "None", "0", "-1"}
 _LONGEST_VALUE = 130
 _LARGEST_NUMBER = 10**12
-_TIDYING = re.compile(r"\.(?:lower|upper|title|capitalize|strip)\(\)")
+_OPTIONAL_CALL = re.compile(
+    r"\.(?:lower|upper|title|capitalize|strip)\(\)|\.replace\('[^']*', '[^']*'\)"
+    r"|(?<=\])\.split\('[^']*'\)\[-?\d\]"
+)
+# One spelling for each idea, or a beam fills with programs that differ in nothing else.
+_RESPELLINGS = [
+    (cue, re.compile(pattern), replacement)
+    for cue, pattern, replacement in (
+        ("split(' ')", r"\.split\(' '\)", ".split()"),
+        ("lambda", r"lambda (\w+): \((len|sum|abs|max|min|str)\(\1\)\)", r"\2"),
+        ("lambda", r"lambda a, b: (max|min)\(a, b\)", r"\1"),
+        ("1 * ", r"(?<=[( ])1 \* |^1 \* ", ""),
+        (" * 1", r" \* 1(?![\d.])", ""),
+        ("accumulate", r", lambda a, b: a \+ b\)", ")"),
+    )
+]
+_MOST_PASSES = 2000
+_WHILE = re.compile(r"\bwhile (.*):(?=\n)")
 NAMES = re.compile(r"(?<![\w'\\%.])[^\W\d]\w*(?![\w'])")
 
 
@@ -58,6 +76,11 @@ class Step(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def _function(text: str, arity: int) -> Callable[..., Any]:
+    if _WHILE.search(text):
+        # One endless loop would stall a training run for good, so each has a ration of passes.
+        text = f"passes = iter(range(1, {_MOST_PASSES}))\n" + _WHILE.sub(
+            r"while next(passes) and (\1):", text
+        )
     body = indent(text, " ") if "\n" in text else f" return {text}"
     scope: dict[str, Callable[..., Any]] = {}
     # A recursive idiom looks itself up among the globals, so it needs some of its own.
@@ -98,24 +121,30 @@ class Grower:
                 try:
                     text = _Filling(self, subject, depth, promote=not recursive).fill(idiom.template)
                     return self._apply(idiom, rename(text, taken), history, depth)
-                except (Unfit, ArithmeticError, LookupError, TypeError, ValueError, SyntaxError):
+                except Exception:  # a hole or the filled idiom met values that it cannot handle
                     del self.parameters[arity:]
         raise Unfit
 
     def _apply(self, idiom: Idiom, text: str, history: list[Column], depth: int) -> Step:
+        for cue, pattern, replacement in _RESPELLINGS:
+            if cue in text:
+                text = pattern.sub(replacement, text)
         function = _function(text, len(self.parameters))
         values, failed = self._run(function, history[-1].values)
-        for tidying in reversed(list(_TIDYING.finditer(text))):
-            plainer = text[: tidying.start()] + text[tidying.end() :]
-            if self._run(_function(plainer, len(self.parameters)), history[-1].values)[0] == values:
-                text = plainer
+        for call in [] if "\n" in text else reversed(list(_OPTIONAL_CALL.finditer(text))):
+            plainer = text[: call.start()] + text[call.end() :]
+            with suppress(Unfit, SyntaxError):
+                without = self._run(_function(plainer, len(self.parameters)), history[-1].values)
+                if sum(map(eq, values, without[0])) > ROWS - 3:
+                    text, (values, failed) = plainer, without
         shown = list(map(repr, values))
         _require_telling(values, shown, depth)
         for earlier in history:
-            if sum(map(eq, values, earlier.values)) > ROWS - 4:
+            if type(values[0]) is type(earlier.values[0]) and sum(map(eq, values, earlier.values)) > ROWS - 4:
                 raise Unfit
         for earlier in history[:-1]:
-            if idiom.takes in earlier.kinds or type(earlier.values[0]) is type(history[-1].values[0]) is list:
+            both_lists = type(earlier.values[0]) is type(history[-1].values[0]) is list
+            if idiom.takes in earlier.kinds or (both_lists and idiom.takes not in BOUNDED):
                 try:
                     shortcut, _ = self._run(function, earlier.values)
                 except Unfit:
@@ -134,7 +163,7 @@ class Grower:
                 values.extend(results)
                 if len(values) < ROWS:  # `next` raised StopIteration inside the function
                     raise Unfit
-            except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, Unfit):
+            except Exception:
                 failed.append(len(values))
                 values.append(None)
                 if len(failed) > 3:

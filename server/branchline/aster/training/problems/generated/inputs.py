@@ -66,9 +66,9 @@ def _reshaped(rng: Random, items: list[Any]) -> list[Any]:
 
 
 def _sequence(rng: Random, item: Draw, longest: int, *, shapes: bool = False) -> Draw:
-    shortest = rng.choice((1, 2, 2, 3)) if longest > 4 else rng.choice((1, 2))
+    shortest = rng.choice((1, 2, 2, 3)) if longest > 4 else rng.choice((1, 2, 2, 2))
     length = _between(shortest, longest)
-    container = tuple if rng.random() < 0.1 else list
+    container = tuple if rng.random() < 0.12 else list
     roll = rng.random() if shapes else 1.0
 
     def draw(rng: Random) -> Any:
@@ -84,6 +84,11 @@ def _sequence(rng: Random, item: Draw, longest: int, *, shapes: bool = False) ->
 
 def _integers(rng: Random) -> Draw:
     return _sequence(rng, _item_integer(rng), rng.choice((5, 6, 7, 8, 10)), shapes=True)
+
+
+def _numbers(rng: Random) -> Draw:
+    real, whole, share = _real(rng), _item_integer(rng), rng.choice((1, 1, 0.4))
+    return _sequence(rng, lambda rng: real(rng) if rng.random() < share else whole(rng), 5)
 
 
 def _strings(rng: Random) -> Draw:
@@ -132,6 +137,11 @@ def _tuples(rng: Random) -> Draw:
     return _sequence(rng, lambda rng: container([field(rng) for field in fields]), 4)
 
 
+def _point(rng: Random) -> Draw:
+    number, size = _item_integer(rng), rng.choice((2, 2, 3))
+    return lambda rng: tuple([number(rng) for _ in range(size)])
+
+
 def _mapping(rng: Random) -> Draw:
     keys: list[Draw] = [texts.FIELDS["word"], texts.FIELDS["First"], _between(1, 9)]
     key = rng.choice([*keys, lambda rng: rng.choice("abcde"), lambda rng: rng.choice("abcxyz")])
@@ -154,9 +164,9 @@ def _record(rng: Random) -> Draw:
 _THEMES: dict[Callable[[Random], Draw], float] = {
     texts.text_theme: 32,
     _integers: 28,
-    _integer: 14,
+    _integer: 17,
     _strings: 6,
-    _tuples: 3.5,
+    _tuples: 4,
     _real: 2.5,
     _mapping: 2.5,
     _ragged: 2.5,
@@ -165,7 +175,8 @@ _THEMES: dict[Callable[[Random], Draw], float] = {
     _nested: 0.4,
     _record: 0.4,
     lambda rng: _sequence(rng, _record(rng), 3): 0.8,
-    lambda rng: _sequence(rng, _real(rng), 5): 1,
+    _numbers: 1.5,
+    _point: 0.7,
 }
 _DATE_SHARE = 0.035
 

@@ -73,6 +73,8 @@ def _table_idioms() -> Iterator[Idiom]:
         fillers = [_filler(operator, position) for position in range(1, len(operator.args))]
         if operator.bodies or operator.is_loop or not takes or None in fillers:
             continue
+        if takes == "str" and re.match(r"(int|float|ord|datetime\.strptime)\(\$0", operator.template):
+            continue  # It parses one layout, and the idiom files know which columns have it.
         if takes in ("int", "num") and "$0" in operator.guard:
             takes = "small"
         holes = {"x": "x", "y": "y", "0": "$x"} | {str(at): str(hole) for at, hole in enumerate(fillers, 1)}

@@ -218,9 +218,11 @@ def text_theme(rng: Random) -> Draw:
     if roll < 0.17:
         draw = _run(rng.choice(_ALPHABETS), rng.randint(1, 4), rng.randint(6, 12))
         return _with_shapes(draw) if rng.random() < 0.5 else draw
+    if roll < 0.18:
+        return _with_shapes(_run(rng.sample(string.printable[:95], 14), 0, 14))
     if roll < 0.2:
         return _with_shapes(FIELDS["word"])
-    if roll < 0.23:
+    if roll < 0.24:
         return _run(rng.sample(_PROSE, 6), 3, 7, " ")
     layout = _invented_layout(rng) if roll < 0.38 else rng.choice(rng.choices(_FAMILIES, _FAMILY_WEIGHTS)[0])
     return _laid_out(layout.replace("{sep}", rng.choice(SEPARATORS)))

@@ -46,10 +46,12 @@ class _Layout(NamedTuple):
 
 
 def _layouts() -> Iterator[_Layout]:
+    """Those that chance is least likely to fit come first."""
     governors = [(0, 0), (1, 0), (2, 0), (0, -1)]
-    yield from (_Layout(True, head, None) for head in (1, 2, 3, 4))
-    yield from (_Layout(*layout) for layout in product((True, False), (1, 2, 3), governors))
-    yield from (_Layout(False, head, None) for head in range(1, 9))
+    yield _Layout(True, 1, None)
+    for counted in (True, False):
+        yield from (_Layout(counted, *rest) for rest in product((1, 2, 3), governors))
+        yield from (_Layout(counted, head, None) for head in range(1, 9))
 
 
 def _token(text: str) -> Any:
