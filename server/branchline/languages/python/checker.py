@@ -95,8 +95,8 @@ def _findings(text: str) -> Iterator[_Finding]:
     names = _Names(tree)
     yield from ((m.lineno, m.message % m.message_args) for m in names.messages if isinstance(m, _UNDEFINED))
     imports = []
-    for _, block in blocks(tree.body, ()):
-        yield from _dead_code(block)
+    for context, block in blocks(tree.body, ()):
+        yield from _dead_code(block, is_guarded="try" in context or "with" in context)
         imports += [node for node in block if isinstance(node, ast.Import | ast.ImportFrom)]
     yield from _outside(imports, names)
     yield from _star_imported(imports, names)
@@ -121,7 +121,8 @@ def _outside(imports: list[ast.Import | ast.ImportFrom], names: _Names) -> Itera
     for node in imports:
         for alias in node.names:
             if isinstance(node, ast.Import):
-                modules[alias.asname or alias.name.partition(".")[0]] = alias.name.partition(".")[0]
+                package = alias.name.partition(".")[0]
+                modules[alias.asname or package] = alias.name if alias.asname else package
                 used.append((node.lineno, alias.name))
             elif node.level:
                 yield node.lineno, "a relative import cannot run alone"
@@ -153,7 +154,8 @@ def _prints(names: _Names) -> bool:
     return any(attribute.attr in ("stdout", "pprint") for attribute in names.attributes)
 
 
-def _dead_code(block: list[ast.stmt]) -> Iterator[_Finding]:
+def _dead_code(block: list[ast.stmt], is_guarded: bool) -> Iterator[_Finding]:
+    """A loop in a block that `is_guarded` may be meant to end by an exception."""
     for node, following in zip(block, [*block[1:], None]):
         if following and _never_completes(node):
             yield following.lineno, "this can never run"
@@ -161,7 +163,7 @@ def _dead_code(block: list[ast.stmt]) -> Iterator[_Finding]:
             skipped = node.orelse if node.test.value else node.body
             if skipped:
                 yield skipped[0].lineno, "this can never run"
-            if isinstance(node, ast.While) and node.test.value and not _may_leave(node):
+            if isinstance(node, ast.While) and node.test.value and not (is_guarded or _may_leave(node)):
                 yield node.lineno, "this loop never ends"
         elif isinstance(node, ast.Try | ast.TryStar) and node.orelse and _never_completes(node.body[-1]):
             yield node.orelse[0].lineno, "this can never run"
@@ -203,8 +205,6 @@ def _breaks(block: list[ast.stmt]) -> bool:
 
 
 def _may_leave(loop: ast.While) -> bool:
-    """By a jump, by being a generator, or by an exception that something around it expects."""
+    """By a jump, or because whoever drives a generator or a task stops doing so."""
     ways = (ast.Return, ast.Raise, ast.Yield, ast.YieldFrom, ast.Await)
-    if _breaks(loop.body) or any(isinstance(node, ways) for node in ast.walk(loop)):
-        return True
-    return isinstance(getattr(loop, "_pyflakes_parent", None), ast.Try | ast.With)
+    return _breaks(loop.body) or any(isinstance(node, ways) for node in ast.walk(loop))

@@ -14,6 +14,9 @@ CARRIERS = frozenset(
 )
 """The statements that can print. A program needs one of them at its top level."""
 
+NEED_A_VARIABLE = frozenset({"augmented_assignment", "del_stmt"})
+_BINDERS = CARRIERS - {"expression_stmt", "class_def"} | {"assignment", "annotated_assignment"}
+
 _SINCE = {"type_alias": (3, 12), "type_parameters": (3, 12), "type_default": (3, 13), "t_string": (3, 14)}
 INVALID = "invalid there"
 DEAD = "dead code after a jump"
@@ -68,8 +71,7 @@ def excluded(context: Context, rule: str, node: Node) -> str | None:
         return DEAD
     if context == ("module",):
         is_whole = node.length == 1 and symbol not in CARRIERS
-        nothing_bound = node.position == 1 and symbol == "augmented_assignment"
-        if is_whole or nothing_bound or (node.position == 1 and symbol == "del_stmt"):
+        if is_whole or (node.position == 1 and symbol in NEED_A_VARIABLE):
             return ALONE
     return None
 
@@ -79,4 +81,8 @@ def allows(path: Path) -> bool:
         return True
     if not JUMPS.isdisjoint(path.symbols[:-1]):
         return False
-    return path.context != ("module",) or not CARRIERS.isdisjoint(path.symbols)
+    if path.context != ("module",):
+        return True
+    changes = (index for index, kind in enumerate(path.symbols) if kind in NEED_A_VARIABLE)
+    is_bound = all(path.symbols[index - 1] in _BINDERS for index in changes)
+    return is_bound and not CARRIERS.isdisjoint(path.symbols)

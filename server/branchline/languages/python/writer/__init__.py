@@ -1,7 +1,7 @@
 """Writing Python along planned paths, without a model.
 
 `scope` and `script` hold the state. `blocks` fills a block through the writers of statements (`simple`,
-`branches`, `loops`, `definitions`, `imports`), and `shapes` writes the paths of other rules (`operators`,
+`branches`, `exceptions`, `loops`, `definitions`, `imports`), and `shapes` writes the paths of other rules (`operators`,
 `displays`, `patterns`, `signatures`). `episodes` puts clauses around one path, and `programs` joins episodes.
 """
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -24,7 +25,7 @@ _HOLDERS = {
     "finally": "try_stmt",
     "case": "match_stmt",
 }
-_SIMPLE = ("augmented_assignment", "expression_stmt")
+_PROSE = re.compile(r'"[A-Z][\w ]*: ?')
 
 
 def statement(function: Statement) -> Statement:
@@ -40,7 +41,7 @@ def pursue(at: Block, goal: Goal) -> None:
     clause, odds = goal.clauses[0], at.script.odds
     kind = _HOLDERS.get(clause) or CLAUSES[clause].rule
     if clause == "loop else":
-        kind = odds.symbol(at.rng, "block", ("for_stmt", "while_stmt"))
+        kind = _pick(at, "for_stmt", "while_stmt")
     elif kind == "try_stmt" and clause != "except" and not odds.allows(kind):
         kind = "try_star_stmt"
     STATEMENTS[kind](at, goal)
@@ -54,6 +55,15 @@ def write_exactly(at: Block, kinds: Sequence[str]) -> None:
 
 def aims_at(goal: Goal | None, *clauses: str) -> bool:
     return goal is not None and goal.clauses[0] in clauses
+
+
+def mentions(lines: Sequence[str], name: str) -> bool:
+    """Whether a header needs to bind the name. A word in a message is none."""
+    return bool(name) and re.search(rf"(?<![\w.]){name}\b", _PROSE.sub("", "\n".join(lines))) is not None
+
+
+def is_steady(goal: Goal | None) -> bool:
+    return goal is not None and goal.steady
 
 
 def is_exact(goal: Goal | None, clause: str) -> bool:
@@ -97,9 +107,17 @@ def everyday(at: Block) -> None:
     if at.clause in FUNCTIONS:
         STATEMENTS["return_stmt"](at, None)
         return
-    if not at.lean and script.odds.symbol(at.rng, "block", ("assignment", *_SIMPLE)) == "assignment":
+    if not at.lean and not at.mood and _pick(at, "assignment", *_simple(at)) == "assignment":
         STATEMENTS["assignment"](at, None)
-    STATEMENTS[script.odds.symbol(at.rng, "block", _SIMPLE)](at, None)
+    STATEMENTS[_pick(at, *_simple(at))](at, None)
+
+
+def _simple(at: Block) -> tuple[str, ...]:
+    return ("augmented_assignment",) * at.can_collect() + ("expression_stmt",)
+
+
+def _pick(at: Block, *kinds: str) -> str:
+    return at.script.odds.symbol(at.rng, "block", kinds)
 
 
 def work(at: Block) -> None:
@@ -111,7 +129,7 @@ def work(at: Block) -> None:
         kinds = ("for_stmt", "while_stmt", "with_stmt", "assignment")
         if script.chance(0.3) and script.odds.allows("assignment"):
             STATEMENTS["assignment"](at, None)
-    kind = script.odds.symbol(at.rng, "block", kinds)
+    kind = _pick(at, *kinds)
     if (
         kind == "assignment"
         and at.clause not in LOOPS
@@ -121,7 +139,7 @@ def work(at: Block) -> None:
         kind = "for_stmt"
     STATEMENTS[kind](at, None)
     if kind == "assignment":
-        STATEMENTS[script.odds.symbol(at.rng, "block", ("if_stmt", "assignment", *_SIMPLE))](at, None)
+        STATEMENTS[_pick(at, "if_stmt", "assignment", *_simple(at))](at, None)
 
 
 def settle(at: Block, results_too: bool = True) -> None:
@@ -157,7 +175,7 @@ def close(inner: Block) -> None:
         lasts = inner.always and value.kind != "error" and not value.loop
         if value.unread and (lasts or value.role is Role.PROMISE):
             parent.bind(value)
-        elif lasts and parent.exact and parent.parent is None and value.kind in NUMBERS:
+        elif lasts and parent.is_bare and value.kind in NUMBERS:
             if value.role is not Role.USE:
                 parent.bind(replace(value, role=Role.DATA, samples=()))
 
@@ -211,5 +229,6 @@ def return_stmt(at: Block, goal: Goal | None) -> None:
         values = [Value(terms[0].text, terms[0].kind, terms[0].word)]
     at.emit("return " + ", ".join(term.text for term in terms))
     function.returns = values
-    function.outcome = terms[0] if len(terms) == 1 else terms[0]._replace(kind="other")
+    summary = f"{at.script.record}_figures"
+    function.outcome = terms[0] if len(terms) == 1 else terms[0]._replace(kind="other", name=summary)
     at.ended = True

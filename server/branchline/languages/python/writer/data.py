@@ -43,6 +43,8 @@ def bracketed(opening: str, items: Sequence[str], closing: str, room: int = 64) 
 def plural(word: str) -> str:
     if word.endswith("y") and word[-2] not in "aeou":
         return word[:-1] + "ies"
+    if word.endswith("lf"):
+        return word[:-1] + "ves"
     return word + ("es" if word.endswith(("s", "sh", "ch", "x")) else "s")
 
 
@@ -108,6 +110,13 @@ def need(at: Block, kind: str, avoid: Collection[Value] = (), known: bool = Fals
     return provide(at, names, value, _display(at, held), inline=True)
 
 
+def table_for(at: Block, label: Value, keys: Sequence[str]) -> Value:
+    word = at.script.word("amounts")
+    table = dict(zip(keys, numbers(at.script, "amount", len(keys))))
+    value = Value("", "table", word, samples=(table,))
+    return provide(at, [f"{word}_by_{label.word}"], value, literal(table), inline=True)
+
+
 def _display(at: Block, held: Any) -> str:
     if isinstance(held, list) and not at.script.odds.allows("list_display"):
         return literal(tuple(held))
@@ -122,7 +131,8 @@ def provide(at: Block, names: Sequence[str], value: Value, initial: str, inline:
     scope = at.scope
     if scope.caller:
         return _parameter(scope, provide(scope.caller, names, value, initial, inline))
-    if scope.parent and scope is not at.script.body:
+    is_cut_off = scope.clause == "class" and at.outside_class().is_bare
+    if scope.parent and scope is not at.script.body and not is_cut_off:
         return provide(scope.parent, names, value, initial, inline)
     if home := at.home():
         return declare(home, names, value, initial)

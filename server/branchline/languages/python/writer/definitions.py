@@ -7,8 +7,7 @@ from dataclasses import replace
 from branchline.languages.python.writer.blocks import complete, enter, statement
 from branchline.languages.python.writer.data import SCALARS, TYPES, bracketed, shared
 from branchline.languages.python.writer.scope import Block, Goal, Role, Value
-from branchline.languages.python.writer.simple import docstring
-from branchline.languages.python.writer.templates import fill
+from branchline.languages.python.writer.templates import fill, spoken
 
 _CLASSES = {
     """\
@@ -63,21 +62,17 @@ def _function(at: Block, goal: Goal | None, clause: str) -> None:
     body = enter(place, clause, goal)
     body.lean = at.lean or at.exact
     body.caller = None if head else at.outside_class()
-    if (
-        not goal
-        and is_async
-        and script.odds.allows("await_expression")
-        and not (at.exact and at.parent is None)
-    ):
+    if not goal and is_async and script.odds.allows("await_expression") and not (at.is_bare):
         body.emit(fill(body, "await <asyncio.sleep>(0)"))
     lines = complete(body, goal)
     outcome = body.outcome
-    name = script.function_name()
     if outcome and outcome.name.isidentifier() and script.chance(0.6):
-        verb = at.rng.choice(("get", "compute", "find", "work_out"))
-        name = script.name(f"{verb}_{outcome.name}", name + "_once", lasting=True)
-    if script.documents and not body.exact and not body.lean and name.split("_")[0] in script.subject.verbs:
-        lines.insert(0, body.indent + docstring(body, name))
+        verbs = at.rng.sample(("get", "compute", "find", "calculate"), 2)
+        name = script.name(*(f"{verb}_{outcome.name}" for verb in verbs), lasting=True)
+    else:
+        name = script.function_name()
+    if script.documents and outcome and not body.exact and not body.lean and outcome.name not in name:
+        lines.insert(0, f'{body.indent}"""Return the {spoken(outcome.name)}."""')
     parameters = sorted(body.parameters, key=lambda pair: pair[0].kind in SCALARS)
     listed = ["self"] * is_method + [_declared(at, parameter) for parameter, _ in parameters]
     returns = f" -> {TYPES[outcome.kind]}" if script.annotates and outcome and outcome.kind in TYPES else ""
@@ -90,7 +85,14 @@ def _function(at: Block, goal: Goal | None, clause: str) -> None:
             named = by_name and parameter.kind in SCALARS and script.odds.allows("keyword_argument")
             arguments.append(f"{parameter.text}={text}" if named else text)
         kind, word = (outcome.kind, outcome.name) if outcome else ("action", "")
-        use = Value(f"{name}({', '.join(arguments)})", kind, word, Role.USE, True, awaited=is_async)
+        use = Value(
+            bracketed(f"{name}(", arguments, ")", 70 - len(name)),
+            kind,
+            word,
+            Role.USE,
+            True,
+            awaited=is_async,
+        )
         use.raises = body.raises
         if is_method:
             use.kind, use.samples = "method", (kind,)

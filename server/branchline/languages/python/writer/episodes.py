@@ -12,6 +12,7 @@ from branchline.languages.python.writer import (  # noqa: F401
     branches,
     definitions,
     displays,
+    exceptions,
     imports,
     loops,
     patterns,
@@ -99,7 +100,7 @@ def _block_goal(script: Script, path: Path, lean: bool) -> Goal:
 
     def write(at: Block) -> None:
         write_exactly(at, kinds)
-        script.snippet = script.snippet or at.render()
+        script.snippet = script.snippet or at.statements()
 
     return Goal(clauses, write, kinds, exact=True)
 
@@ -119,9 +120,7 @@ def _rule_goal(script: Script, path: Path, lean: bool) -> Goal:
         start = len(at.items)
         _write_path(at, kind, shape)
         if not script.snippet:
-            script.snippet = [line for line in at.render(start) if start] or at.render()[
-                -len(at.items[-1][0]) :
-            ]
+            script.snippet = at.statements(start)
 
     if kind not in HOSTS and kind in _CLAUSE_OF:
         inner = Goal((_CLAUSE_OF[kind],), everyday)
@@ -142,6 +141,10 @@ def _write_path(at: Block, rule: str, shape: Shape) -> None:
         STATEMENTS[rule](at, None)
 
 
+def _print_something(at: Block) -> None:
+    STATEMENTS["expression_stmt"](at, None)
+
+
 def write_episode(at: Block, path: Path | None, lean: bool = False) -> None:
     """Without a path, it is everyday code. A `lean` one adds nothing that it can do without."""
     script = at.script
@@ -149,10 +152,11 @@ def write_episode(at: Block, path: Path | None, lean: bool = False) -> None:
         in_function = (
             not lean and at is script.body and script.odds.allows("function_def") and script.chance(0.6)
         )
-        goal = Goal(("def",) * in_function, everyday if lean else work)
+        goal = Goal(("def",) * in_function, _print_something if lean else work)
     else:
         goal = (_block_goal if path.rule == "block" else _rule_goal)(script, path, lean)
     at.lean = lean
+    at.breaks.append(len(at.items))
     pursue(at, goal)
     if not at.ended:
         settle(at)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from branchline.languages.python.writer.data import NUMBERS, SCALARS, literal, need
+from branchline.languages.python.writer.data import NUMBERS, SCALARS, literal, need, table_for
 from branchline.languages.python.writer.scope import Block, Live, Role, Term, Value
 from branchline.languages.python.writer.templates import fill
 
@@ -44,8 +44,8 @@ _DERIVED = {
     },
     "flag": {
         '"yes" if <it> else "no"': ("label", "{}_answer"),
-        "<amount> if <it> else 0.0": ("amount", "when_{}"),
-        "int(<it>)": ("count", "times_{}"),
+        "<amount> if <it> else 0.0": ("amount", "{}_amount"),
+        "<count> if <it> else 0": ("count", "{}_count"),
     },
     "amounts": {
         "sum(<it>)": ("amount", "total_{}"),
@@ -62,7 +62,7 @@ _DERIVED = {
         "max(<it>)": ("count", "most_{}"),
         "<it>[0]": ("count", "first_{}"),
         "sum(<it>) / len(<it>)": ("amount", "mean_{}"),
-        "sum(<each> > <small> for <each> in <it>)": ("count", "days_with_high_{}"),
+        "sum(<each> > <small> for <each> in <it>)": ("count", "{}_peaks"),
         "[<each> + 1 for <each> in <it>]": ("counts", "expected_{}"),
     },
     "labels": {
@@ -74,11 +74,12 @@ _DERIVED = {
     },
     "table": {
         "sum(<it>.values())": ("amount", "total_{}"),
-        "max(<it>, key=<it>.get)": ("label", "top_by_{}"),
+        "max(<it>, key=<it>.get)": ("label", "{}_leader"),
         "sorted(<it>.values())": ("amounts", "ranked_{}"),
         "max(<it>.values()) - min(<it>.values())": ("amount", "{}_range"),
     },
 }
+_NUMERIC = (*NUMBERS, "amounts", "counts", "table")
 _SOURCES = ("amount", "amount", "count", "amounts", "amounts", "counts", "table", "labels")
 
 
@@ -97,7 +98,9 @@ def at_hand(at: Block, kinds: Collection[str] = _DERIVED) -> Value:
     value = next((value for value in found if value.unread), None)
     if value is None:
         turning = [value for value in found if value.loop and value.kind != "flag"][:3]
-        if turning or (found and at.script.chance(0.8)):
+        if at.mood and at.busy[-1] in found:
+            value = at.busy[-1]
+        elif turning or (found and at.script.chance(0.8)):
             value = at.rng.choice(turning or found[:3])
         else:
             value = need(at, at.rng.choice([kind for kind in _SOURCES if kind in kinds] or list(kinds)))
@@ -115,12 +118,35 @@ def derive(at: Block, kinds: tuple[str, ...] | None = None, source: Value | None
 
 
 def operand(at: Block, kinds: tuple[str, ...] = NUMBERS) -> Term:
-    """A variable as it is, or something derived from it."""
-    source = at_hand(at)
-    was_derived = not source.samples and source.text != source.word
-    if source.kind in kinds and (was_derived or at.script.chance(0.4)):
-        return Term(source.text, source.kind, source.word, source.text.rpartition(".")[2])
-    return derive(at, kinds, source)
+    """A variable as it is, or something derived from it. In a branch, its name says what the test found."""
+    term = _looked_up(at) if kinds is NUMBERS else None
+    if term is None:
+        source = at_hand(at, _DERIVED if "label" in kinds and not at.mood else _NUMERIC)
+        was_derived = not source.samples and source.text != source.word
+        if source.kind not in kinds or not (was_derived or at.script.chance(0.7 if at.mood else 0.4)):
+            return derive(at, kinds, source)
+        term = Term(source.text, source.kind, source.word, source.text.rpartition(".")[2])
+    if at.mood and term.name.isidentifier():
+        return term._replace(word=f"{at.mood}_{term.word}", name=f"{at.mood}_{term.name}")
+    return term
+
+
+def _looked_up(at: Block) -> Term | None:
+    """The number that a table gives for the label that a loop goes through, if the loop has no number."""
+    turning = [value for value in at.visible() if value.loop or value.unread]
+    if not turning or turning[0].kind != "label" or not turning[0].samples or not turning[0].loop:
+        return None
+    if any(value.kind in _NUMERIC for value in turning) or not at.script.odds.allows(
+        "subscript dict_display"
+    ):
+        return None
+    label = turning[0]
+    label.unread = False
+    tables = (
+        v for v in at.visible() if v.kind == "table" and v.samples and {*label.samples} <= {*v.samples[0]}
+    )
+    table = next(tables, None) or table_for(at, label, label.samples)
+    return Term(f"{table.text}[{label.text}]", "amount", table.word, table.word)
 
 
 def item_name(at: Block, source: Value) -> str:
@@ -141,7 +167,7 @@ def spend(at: Block, value: Value) -> str:
 def pending(at: Block) -> Term | None:
     """The use of a definition that is waiting to be written."""
     for value in at.owed(Role.USE):
-        if value.kind not in ("action", "method") and not value.raises:
+        if value.kind not in ("action", "method") and not value.raises and not (value.awaited and at.is_bare):
             return Term(spend(at, value), value.kind, value.word, value.word)
     return None
 
@@ -151,6 +177,8 @@ class Test(NamedTuple):
     about: Value
     yes: Live | None
     no: Live | None
+    moods: tuple[str, str]
+    """What it says of the value if it holds, and if not."""
 
 
 _Check = tuple[str, str, Callable[[Any], object]]
@@ -185,7 +213,7 @@ def _checks(at: Block, value: Value) -> list[_Check]:
         other = one if value.loop else at.rng.choice(at.script.subject.samples.get(value.word, samples))
         found = [(f"{it} == {literal(other)}", f"{it} != {literal(other)}", lambda x: x == other)]
         starts = f"{it}.startswith({literal(one[0])})"
-        return [*found, *found, (starts, f"not {starts}", lambda x: x[0] == one[0])]
+        return found * 2 + [(starts, f"not {starts}", lambda x: x[0] == one[0])] * one[0].isalpha()
     if value.kind == "flag":
         return [(it, f"not {it}", bool)]
     if value.kind == "entry":
@@ -203,6 +231,8 @@ def tested(at: Block, kinds: Collection[str], steady: bool) -> Value:
         value = at.rng.choice(turning[:3] or fixed[:3])
         value.unread = False
         return value
+    if at.is_bare:
+        return Value("__name__", "label", "module", samples=("__main__",))
     return need(at, at.rng.choice([kind for kind in SCALARS if kind in kinds]), at.busy, known=True)
 
 
@@ -213,7 +243,22 @@ def test(at: Block, holds: bool = True, steady: bool = False) -> Test:
     yes, no = at.narrowed(value, check), at.narrowed(value, lambda sample: not check(sample))
     if (yes if holds else no) is None:
         text, yes, no = opposite, no, yes
-    return Test(text, value, yes, no)
+    return Test(text, value, yes, no, _moods(value, text))
+
+
+def slug(sample: object) -> str:
+    word = str(sample).lower().replace(" ", "_").strip("_")
+    return word if word.isidentifier() else ""
+
+
+def _moods(value: Value, text: str) -> tuple[str, str]:
+    if value.kind in NUMBERS and "%" not in text:
+        return ("high", "low") if " >" in text else ("low", "high")
+    if value.kind == "flag":
+        found = value.word, ""
+    else:
+        found = (slug(text.split('"')[1]), "other") if '= "' in text else ("", "")
+    return found[::-1] if text.startswith("not ") or "!=" in text else found
 
 
 def truths(at: Block, count: int) -> list[str]:

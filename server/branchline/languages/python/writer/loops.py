@@ -13,12 +13,14 @@ from branchline.languages.python.writer.blocks import (
     enter,
     everyday,
     is_exact,
+    mentions,
     pursue,
     statement,
 )
 from branchline.languages.python.writer.data import bracketed, invent, literal, need, numbers, provide
-from branchline.languages.python.writer.scope import STEP, Block, Goal, Role, Value
+from branchline.languages.python.writer.scope import STEP, Block, Goal, Term, Value
 from branchline.languages.python.writer.script import preamble
+from branchline.languages.python.writer.simple import assign
 from branchline.languages.python.writer.templates import fill
 
 _ITEMS = {"amounts": "amount", "counts": "count", "labels": "label", "entries": "entry"}
@@ -118,7 +120,7 @@ def _for(at: Block, goal: Goal | None, clause: str) -> None:
     inner = enter(at, clause, goal, values)
     inner.busy += (source,)
     lines = complete(inner, goal)
-    if len(values) == 1 and values[0].unread and inner.exact and "_" not in at.script.foreign:
+    if inner.exact and values[0].unread and not mentions(lines, target) and "_" not in at.script.foreign:
         target = "_"
     at.add([f"{at.indent}{clause} {target} in {iterable}:", *lines, *_else(at, goal, shape)])
 
@@ -137,7 +139,7 @@ def while_stmt(at: Block, goal: Goal | None) -> None:
     script = at.script
     shape = script.shape("while_stmt")
     inner = enter(at, "while", goal)
-    if at.exact and at.parent is None:  # nothing can be bound before it
+    if at.is_bare:  # nothing can be bound before it
         _once(at, inner, goal)
         return
     # Bound right here it is fresh on every turn of an outer loop; bound further out it may be used up.
@@ -169,7 +171,13 @@ def while_stmt(at: Block, goal: Goal | None) -> None:
             condition += f" and {queue.text}.pop()"
             inner.values.clear()
     lines = complete(inner, goal)
-    if inner.exact and inner.values and inner.values[0].loop and inner.values[0].unread:
+    if (
+        inner.exact
+        and inner.values
+        and inner.values[0].loop
+        and inner.values[0].unread
+        and not mentions(lines, inner.values[0].text)
+    ):
         condition = condition.replace(f"({inner.values[0].text} := ", "")[:-1]
     at.add([f"{at.indent}while {condition}:", *lines, *_else(at, goal, shape)])
 
@@ -213,32 +221,24 @@ def _manager(at: Block, inner: Block, is_async: bool, index: int) -> str:
     shape = script.shape("with_item")
     binds = "as" in shape if shape else index > 1 or (not inner.exact and not index and script.chance(0.3))
     binds &= script.odds.allows("as")
-    if at.exact and at.parent is None:
+    if at.is_bare:
         view = script.name("packet")
-        inner.bind(Value(f"{view}.nbytes", "count", "size", unread=True, loop=Value("", "", "")))
+        assign(inner, Term(f"{view}.nbytes", "count", "size", "size"))
         return fill(at, 'memoryview(b"<record>") as <view>', view=view)
     if is_async and not index and not binds:
         return fill(at, "<asyncio.timeout>(<small>)")
     if not binds:
-        options = (
-            ("lock",)
-            if is_async
-            else ("lock", "section", "suppress")[: 3 - bool(index)][: 3 if not index else 1]
-        )
-        match at.rng.choice(options):
-            case "section":
-                return fill(at, '<section>("<verb> <record>")')
-            case "suppress":
-                return fill(at, "<contextlib.suppress>(ZeroDivisionError)")
+        if not is_async and not index and script.odds.allows("yield_expression") and script.chance(0.5):
+            return fill(at, '<section>("<verb> <record>")')
         make = fill(at, "<asyncio.Lock>()" if is_async else "<threading.Lock>()")
         return provide(at, ["lock", f"{script.record}_lock"], Value("", "lock", ""), make).text
     word = script.word("amounts")
     if is_async:
         name = script.name(f"{word}_feed")
-        inner.bind(Value(f"anext({name})", "amount", word, Role.USE, unread=True, awaited=True))
+        assign(inner, Term(f"await anext({name})", "amount", word, word))
         held = literal(numbers(script, "amount", 2))
         return fill(at, "<contextlib.aclosing>(<stream>(<held>)) as <name>", held=held, name=name)
     name = script.name(f"{word}_source")
-    inner.bind(Value(f"float({name}.readline())", "amount", word, Role.USE, unread=True))
+    assign(inner, Term(f"float({name}.readline())", "amount", word, word))
     held = "".join(f"{number}\\n" for number in numbers(script, "amount", 2))
     return fill(at, '<io.StringIO>("<held>") as <name>', held=held, name=name)

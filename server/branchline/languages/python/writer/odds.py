@@ -61,7 +61,7 @@ class Odds:
     def _smoothed(self, rule: str, options: list[str]) -> list[float]:
         """Usage, with a floor under it so that a small workspace does not make every program alike."""
         counts = [self._usage.get(rule, {}).get(option, 0) for option in options]
-        floor = (1 + sum(counts) / 4) / len(options)
+        floor = (1 + sum(counts) / 4) / (len(options) or 1)
         return [0 if option in self.excluded else count + floor for option, count in zip(options, counts)]
 
 

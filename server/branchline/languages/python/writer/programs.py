@@ -8,17 +8,17 @@ from random import Random
 
 from branchline.grammar.graph import Path
 from branchline.languages.base import Draft
-from branchline.languages.python.limits import CARRIERS
+from branchline.languages.python.limits import CARRIERS, NEED_A_VARIABLE
 from branchline.languages.python.writer.blocks import STATEMENTS
-from branchline.languages.python.writer.data import bracketed
+from branchline.languages.python.writer.data import bracketed, declare, invent, literal
 from branchline.languages.python.writer.episodes import ends_the_program, is_rooted, write_episode
 from branchline.languages.python.writer.expressions import derive, pending
 from branchline.languages.python.writer.odds import Odds
-from branchline.languages.python.writer.scope import STEP, Block, Goal, Stuck
+from branchline.languages.python.writer.scope import STEP, Block, Goal, Stuck, Value
 from branchline.languages.python.writer.script import Script
 from branchline.languages.python.writer.templates import spoken
 
-_SHORTEST_EPISODE = 7
+_SHORTEST_EPISODE, _USUAL_EPISODE = 7, 22
 _FIRST_CLAUSE = {"class_def": "class", "match_stmt": "case", "try_star_stmt": "try"}
 
 
@@ -45,9 +45,12 @@ class Program:
             write_episode(script.body, first, self.lean)
         else:
             write_episode(script.body, first, self.lean)
+            misses = 0
             for path in others:
-                if len(self._lines()) + _SHORTEST_EPISODE > self.most or not self._add(script.body, path):
+                room = self.most - len(self._lines())
+                if room < _SHORTEST_EPISODE or misses == 2:
                     break
+                misses += not self._add(script.body, path, lean=room < _USUAL_EPISODE)
             self._pad(script.body)
         return Draft("\n".join(self._lines()) + "\n", "\n".join(script.snippet))
 
@@ -56,8 +59,7 @@ class Program:
         lines = top.render()
         if body is not top:
             guard = ["", "", 'if __name__ == "__main__":', f"{STEP}main()"]
-            lines += [""] * (2 if lines[-1:] not in ([], [""]) else len(lines[-1:]))
-            lines += ["def main():", *body.render(), *guard]
+            lines += ["", ""] * bool(lines) + ["def main():", *body.render(), *guard]
         return lines
 
     def _add(self, at: Block, path: Path | None, lean: bool = False) -> bool:
@@ -96,7 +98,8 @@ class Program:
         main = (compound or carriers)[-1]
         for index, kind in enumerate(kinds):
             top.rest = kinds[index + 1 :]
-            if index != main:
+            feeds = kind in CARRIERS and not NEED_A_VARIABLE.isdisjoint(top.rest[:1])
+            if index != main and not feeds:
                 STATEMENTS[kind](top, None)
             elif kind == "expression_stmt":
                 self._long_print(top)
@@ -105,6 +108,8 @@ class Program:
                 STATEMENTS[kind](top, Goal((clause,), self._inside_carrier))
 
     def _inside_carrier(self, at: Block) -> None:
+        names, word, held = invent(self.script, "amount")
+        declare(at, names, Value("", "amount", word, unread=True, samples=(held,)), literal(held))
         write_episode(at, None, self.lean)
         while len(self._lines()) + len(at.render()) + 1 < self.fewest:
             write_episode(at, None, self.lean)
@@ -119,4 +124,4 @@ class Program:
 
 def _prints(at: Block) -> bool:
     """Whether the block itself prints a value, as opposed to a block in it that may not run."""
-    return any(lines[0].startswith(f"{at.indent}print(") for lines, _ in at.items)
+    return any(line.startswith(f"{at.indent}print(") for lines, _ in at.items for line in lines)

@@ -51,13 +51,21 @@ def show(at: Block, values: Sequence[Value]) -> None:
             _put_to_work(at, value)
         else:
             plain.append(term_of(at, value))
-    for start in range(0, len(plain), _ON_A_LINE):
-        at.emit(printing(at, plain[start : start + _ON_A_LINE]))
+    while plain:
+        size = 1 if "\n" in printing(at, plain[:_ON_A_LINE]) else _ON_A_LINE
+        at.emit(printing(at, plain[:size]))
+        del plain[:size]
 
 
 def _put_to_work(at: Block, value: Value) -> None:
     term = term_of(at, value)
-    statement = term.text if value.kind == "action" else printing(at, [term])
+    if value.kind == "action":
+        statement = term.text
+    elif len(term.text) > 50 and term.name.isidentifier() and at.script.odds.allows("assignment"):
+        name = at.script.name(term.name, f"final_{term.name}")
+        statement = f"{name} = {term.text}\n{printing(at, [term._replace(text=name)])}"
+    else:
+        statement = printing(at, [term])
     if value.raises:
         error = at.script.name("error", "problem", "failure")
         complaint = printing(at, [Term(error, "other", "", "stopped")])

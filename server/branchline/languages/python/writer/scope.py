@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from branchline.languages.python.clauses import SCOPES
+from branchline.languages.python.clauses import LOOPS, SCOPES
 
 if TYPE_CHECKING:
     from branchline.languages.python.writer.script import Script
@@ -104,10 +104,14 @@ class Block:
         self.busy: tuple[Value, ...] = parent.busy if parent else ()
         """What the headers around it test or go through; doing so again would be pointless."""
         self.lean: bool = bool(parent and (parent.lean or parent.exact))
+        self.mood = ""
+        """What the test that leads here found, as a word for names: `high`, `urgent`, `retail`."""
         self.values: list[Value] = []
         self.imports: dict[tuple[str, str], str] = {}
         self.helpers: dict[str, tuple[str, list[str]]] = {}
         self.items: list[tuple[list[str], bool]] = []
+        self.breaks: list[int] = []
+        """The items that start a paragraph."""
         self.exact = False
         self.rest: Sequence[str] = ()
         """In an exact block, the statements after the one that is being written."""
@@ -122,6 +126,11 @@ class Block:
         self.returns: list[Value] | None = None
         self.outcome: Term | None = None
         """For a function's body, what it gives back."""
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is an exact top level: then there is no place for anything that a header needs."""
+        return self.exact and self.parent is None
 
     def chain(self) -> Iterator[Block]:
         block: Block | None = self
@@ -177,6 +186,13 @@ class Block:
             return self.live
         return {**self.live, value.loop: turns} if turns else None
 
+    def can_collect(self) -> bool:
+        """Whether it is in a loop, and a variable can start before that loop."""
+        home = self.home()
+        return home is not None and any(
+            block.clause in LOOPS and len(block.indent) > len(home.indent) for block in self.local()
+        )
+
     def will_be_used(self) -> bool:
         """Whether something later can use a name that is bound now."""
         if not self.exact or not READERS.isdisjoint(self.rest) or self.parent is None:
@@ -204,21 +220,29 @@ class Block:
     def indented(self, text: str) -> list[str]:
         return [self.indent + line if line else "" for line in text.split("\n")]
 
-    def render(self, start: int = 0) -> list[str]:
-        items = self.items[start:]
-        if not start and (self.imports or self.helpers):
-            items = [(lines, True) for _, lines in self.helpers.values()] + items
-        gap = [""] * (2 if self.clause == "module" else 1)
+    def statements(self, start: int = 0) -> list[str]:
         lines: list[str] = []
         before = False
-        for item, apart in items:
+        for index, (item, apart) in enumerate(self.items[start:], start):
             if lines and (apart or before):
-                lines += gap
-            lines += item if lines or item[0] else item[1:]
+                lines += self._gap()
+            elif lines and index in self.breaks:
+                lines.append("")
+            lines += item
             before = apart
-        if start or not self.imports:
-            return lines
-        return self._import_lines() + (gap if items and items[0][1] else [""]) + lines
+        return lines
+
+    def render(self) -> list[str]:
+        """The imports, the helpers and the statements."""
+        lines = self._import_lines() if self.imports else []
+        for _, helper in self.helpers.values():
+            lines += self._gap() * bool(lines) + helper
+        if lines and self.items:
+            lines += self._gap() if self.helpers or self.items[0][1] else [""]
+        return lines + self.statements()
+
+    def _gap(self) -> list[str]:
+        return [""] * (2 if self.clause == "module" else 1)
 
     def _import_lines(self) -> list[str]:
         plain, named = [], dict[str, list[str]]()

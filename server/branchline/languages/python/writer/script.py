@@ -94,7 +94,7 @@ def preamble(at: Block) -> Block:
     """The block at whose start imports and helpers go."""
     found = None
     for block in at.chain():
-        if not block.exact and block.scope.clause != "class":
+        if not block.exact and (block.scope.clause != "class" or block.outside_class().is_bare):
             found = block
     if found is None:
         raise Stuck

@@ -30,12 +30,11 @@ def assign(at: Block, term: Term, annotation: str = "") -> Value:
     return at.bind(Value(name, term.kind, term.word, unread=True))
 
 
-def docstring(at: Block, function: str = "") -> str:
-    script = at.script
-    if at.clause == "class":
-        return f'"""Figures for one {script.record}."""'
-    verb = function.partition("_")[0] or script.rng.choice(script.subject.verbs)
-    return f'"""{verb.capitalize()} the {script.record}{"s" * function.endswith(script.record + "s")}."""'
+def docstring(at: Block) -> str:
+    return fill(
+        at,
+        '"""Figures for one <record>."""' if at.clause == "class" else '"""Used to <verb> each <record>."""',
+    )
 
 
 def _is_constant(at: Block) -> bool:
@@ -58,16 +57,22 @@ def expression_stmt(at: Block, goal: Goal | None) -> None:
         at.emit(docstring(at))
     elif term := pending(at):
         at.emit(printing(at, [term]))
-    elif odd := [value for value in at.owed(Role.DATA) if value.kind not in TYPES or value.kind == "entry"]:
+    elif odd := [v for v in at.owed(Role.DATA) if v.kind not in TYPES and not v.loop]:
         at.emit(printing(at, [term_of(at, odd[0])]))
     else:
         term = operand(at, SCALARS)
-        repeats = any(value.loop for value in at.visible())
-        if repeats and at.home() and script.chance(0.5) and script.odds.allows("list_display attribute"):
+        keys = [term_of(at, value) for value in at.values if value.loop and value.unread][:1]
+        if (
+            not keys
+            and term.kind != "flag"
+            and at.can_collect()
+            and script.chance(0.5)
+            and script.odds.allows("list_display attribute")
+        ):
             log = shared(at, "log", term.name, [f"{term.name}_list", f"{term.name}_log"], "[]")
             at.emit(f"{log.text}.append({term.text})")
         else:
-            at.emit(printing(at, [term]))
+            at.emit(printing(at, [*keys, term]))
 
 
 @statement
@@ -94,8 +99,8 @@ def _keep_promise(at: Block, promise: Value, change: str) -> None:
 def _store(at: Block, term: Term) -> None:
     """Keep a value for after the block."""
     is_peak = term.kind in NUMBERS and any(value.loop for value in at.visible())
-    name = f"{'peak' if is_peak else 'final'}_{term.word}"
-    kept = result(at, term.kind, term.word, [name], EMPTY.get(term.kind, "None"))
+    name = f"peak_{term.word}" if is_peak else term.name if term.name != term.text else f"final_{term.name}"
+    kept = result(at, term.kind, name, [name], EMPTY.get(term.kind, "None"))
     if kept is None:
         summary = shared(at, "summary", "", ["summary", "report"], "{}")
         at.emit(f'{summary.text}["{term.name}"] = {term.text}')
@@ -133,13 +138,13 @@ def augmented_assignment(at: Block, goal: Goal | None) -> None:
         at.emit(f"{value.text} {fill(at, at.rng.choice(changes))}")
         value.unread, value.samples, value.loop = True, (), None
         return
-    if at.clause in ("if", "elif", "else", "case") and not at.owed(Role.DATA) and script.chance(0.3):
-        word = script.word("flags")
-        term, names = Term("1", "count", word, word), [f"{word}_count"]
+    if at.mood and at.can_collect() and not at.owed(Role.DATA) and script.chance(0.4):
+        term, names = Term("1", "count", at.mood, at.mood), [f"{at.mood}_count"]
     else:
         term = operand(at)
         names = [f"total_{term.word}", f"{term.word}_sum", f"running_{term.word}"]
-    total = result(at, term.kind, term.word, names, EMPTY[term.kind])
+    start = EMPTY[term.kind] if at.can_collect() else literal(numbers(script, term.kind, 1)[0])
+    total = result(at, term.kind, term.word, names, start)
     if total:
         at.emit(f"{total.text} {sign} {term.text}")
     else:
@@ -157,7 +162,7 @@ def del_stmt(at: Block, goal: Goal | None) -> None:
     is_safe = not any(apart for _, apart in at.items) and all(v.role is Role.DATA for v in at.values)
     names = [v for v in at.values if v.role is Role.DATA and v.text.isidentifier() and not v.loop]
     spent = [value for value in names if not value.unread and value.kind != "error"]
-    if (is_safe and spent) or (names and not at.parent):
+    if (is_safe and spent) or (names and at.is_bare):
         value = (spent or names)[-1]
         at.values.remove(value)
         at.emit(f"del {value.text}")
