@@ -2,15 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from branchline.grammar.graph import Context, Node, Path
 from branchline.languages.base import Clause, Document, Language, Problem, Reading, Style, Writer
 from branchline.languages.pli import reader, tables
-from branchline.languages.pli.blocks import CLAUSE_OF
+from branchline.languages.pli.groups import CLAUSE_OF
 from branchline.settings import Dialect
 
 _CLAUSE_NAMES = frozenset(CLAUSE_OF.values())
+_SAMPLE = 20_000
+_DECLARATION = re.compile(
+    r"^[ \t01+-]{0,72}(?:DCL\s+[\w$#@(]|\d+ +[\w$#@]+ +(?:CHAR *\(\d+\)|FIXED +(?:BIN|DEC)|PIC *'))",
+    re.I | re.M,
+)
+_TELLING = (
+    *("declare_stmt", "define_stmt", "default_stmt", "procedure_stmt", "macro_stmt", "macro_procedure_stmt"),
+    *(
+        "call_stmt",
+        "do_stmt",
+        "select_stmt",
+        "exec_stmt",
+        "condition",
+        "file_option",
+        "put_stmt",
+        "format_stmt",
+    ),
+)
 
 
 class Pli(Language):
@@ -23,6 +42,18 @@ class Pli(Language):
         for rule, name in CLAUSE_OF.items()
         if rule != "macro_procedure"
     }
+
+    def recognises(self, text: str) -> bool:
+        """By its start: a line that only PL/I has, or more statements than errors, not all assignments."""
+        start = text[:_SAMPLE]
+        if _DECLARATION.search(start):
+            return True
+        plans = reader.read(start, Dialect(), reader.shared()).plans
+        valid = [plan for plan in plans if not plan.error]
+        telling = any(phrase.has(*_TELLING) for plan in valid for phrase in plan.phrases)
+        if len(valid) == len(plans):
+            return telling or (bool(plans) and start.isupper())
+        return telling and 2 * len(valid) > len(plans)
 
     def read(self, text: str, dialect: Dialect) -> Reading:
         return reader.read(text, dialect, reader.shared()).reading()

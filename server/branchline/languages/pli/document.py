@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import overload
 
 from branchline.languages.base import Document, Reading, Section, Span, Use, Word
 from branchline.languages.pli import colours, outline, reader
-from branchline.languages.pli.blocks import Group
+from branchline.languages.pli.groups import Group
 from branchline.languages.pli.shapes import Shape, placed
 from branchline.languages.pli.tree import Nodes
 from branchline.settings import Dialect
@@ -41,8 +42,15 @@ class PliDocument(Document):
 
     def update(self, text: str) -> Reading:
         self._known.trim(8 * len(text) + 1_000_000)
-        self._source = reader.read(text, self._dialect, self._known)
-        return self._source.reading()
+        # What an update makes has no cycles and replaces as much, yet would set off a search of the whole heap.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            self._source = reader.read(text, self._dialect, self._known)
+            return self._source.reading()
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def uses(self, line: int | None = None) -> Iterator[Use]:
         source = self._source
@@ -52,7 +60,7 @@ class PliDocument(Document):
         start, end = (0, starts[-1]) if line is None else starts[line : line + 2]
         first = max(bisect_right(source.offsets, start) - 1, 0)
         after = min(bisect_left(source.offsets, end), len(source.plans))
-        for group in source.blocks.groups:
+        for group in source.blocks.closed:
             if group.first < after and group.last >= first:
                 yield from self._of_group(group)
         for index in range(first, after):

@@ -53,6 +53,8 @@ class Success(NamedTuple):
     """The first and the end of several tokens that are one terminal: GO TO, or the text of a command."""
     builtins: frozenset[str]
     """The codes of the words that stand where a built-in of their name could."""
+    named: set[str]
+    """The codes of the keywords and built-ins that were read as names."""
 
 
 class Failure(NamedTuple):
@@ -90,26 +92,26 @@ class Driver:
         return viable
 
     def parse(self, codes: str, hidden: frozenset[str], declared: frozenset[str]) -> Success | Failure:
-        """`hidden` are the built-ins' codes that the file uses for itself, `declared` those it calls BUILTIN."""
+        """`hidden`: the built-ins whose names the file uses for itself. `declared`: those it calls BUILTIN."""
         actions, viable, productions = self.tables.actions, self._viable, self._productions
-        last = len(codes)
+        families, name = self._families, self.codes.kinds["NAME"]
         codes += self._end
         stack: Stack = (self.tables.start, None, None)
         reductions: list[Reduction] = []
         cuts: list[Cut] = []
         choices: list[tuple[int, Stack, int, int, tuple[Reading, ...]]] = []
         builtins: set[str] = set()
+        named: set[str] = set()
         joined = None
         failure = Failure(0, stack)
-        spare = 4 * last + 200  # how many tokens may be read again
+        spare = 4 * len(codes) + 200  # how many tokens may be read again
         position = 0
         while True:
             code = codes[position]
             readings = viable[stack[0]].get(code) or self._readings(stack[0], code)
-            if len(readings) > 1:
-                if any(column in self._families for column, _ in readings):
-                    builtins.add(code)
-                    readings = self._in_scope(readings, codes, position, hidden, declared)
+            if len(readings) > 1 and not families.isdisjoint([column for column, _ in readings]):
+                builtins.add(code)
+                readings = self._in_scope(readings, codes, position, hidden, declared)
             before = stack
             while True:
                 if readings:
@@ -122,7 +124,7 @@ class Driver:
                         if reduction is None:
                             stack, value = self._gather(stack, rule, size, reductions, cuts, position)
                             if rule == tables.START:
-                                return Success(reductions, cuts, joined, frozenset(builtins))
+                                return Success(reductions, cuts, joined, frozenset(builtins), named)
                         else:
                             reductions.append(reduction)
                             value = rule
@@ -150,6 +152,8 @@ class Driver:
                 del reductions[reduced:], cuts[cut:]
                 code, before = codes[position], stack
                 joined = joined if joined and joined[0] < position else None
+            if code != name and terminal == "NAME":
+                named.add(code)
             stack = (action, terminal, stack)
             position += 1
 

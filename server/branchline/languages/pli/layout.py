@@ -12,7 +12,6 @@ from branchline.settings import Dialect
 CARD_MARGINS = (2, 72)
 CARD_WIDTH = 80
 CARRIAGE_CONTROL = frozenset("01-+")
-_BLANK = frozenset(["", " ", "\t", "\f", "\v", "\x1a"])
 
 _CARD = re.compile(r"\s*//(?:\*.*\n//)*[\w$#@.]* +(?:JOB|EXEC|DD|PROC|JCLLIB|SET)(?!\S)")
 _STREAM_END = re.compile(r"//(?:\*|[A-Z$#@][\w$#@.]* | +[A-Z]+ |\s*\d*$)|/\*\s*\w{0,8}\s*$")
@@ -24,6 +23,10 @@ _MARGINS = re.compile(r"\bMAR(?:GINS)?\s*\(\s*(\d{1,5})\s*,\s*(\d{1,5})", re.I)
 _SIGNS = re.compile(r"\b(OR|NOT)\s*\(\s*['\"]([^'\"\s]+)['\"]", re.I)
 _SEQUENCE_FIELD = re.compile(r"[\w$#@ .]{0,6}\d\d")
 _LEADING_NUMBER = re.compile(r"\d{5,8}")
+_FIRST = re.compile(r"\n([^\s\x1a])")
+_CONTROL = re.compile(r"\n(?!/[*/]|\*/|\* ?(?i:PROCESS)\b)[^\s%]")
+_SAMPLE = 100
+"""So many lines, spread over a file, are enough to show that most are numbered."""
 
 
 class Layout(NamedTuple):
@@ -48,13 +51,13 @@ def layouts(text: str, given: Dialect) -> Iterator[Layout]:
         return
     spread = text.expandtabs().split("\n") if "\t" in text else lines
     rights = _right_margins(spread)
-    for left in _left_margins(lines):
+    firsts = _firsts(text)
+    for left in _left_margins(lines, firsts):
         for right in rights:
             kept = lines if right is None or spread is lines else list(map(_untagged, lines, spread))
-            width = right or max(
-                CARD_MARGINS[1], *(len(line.rstrip()) for line in lines if len(line) > 72), 0
-            )
-            yield Layout(_within(kept, left, right), Dialect((left, width), *signs))
+            code = _within(kept, 1 if left == 2 and not firsts else left, right)
+            width = right or max(CARD_MARGINS[1], max(map(len, map(str.rstrip, lines))))
+            yield Layout(code, Dialect((left, width), *signs))
 
 
 def _declared(text: str) -> Dialect:
@@ -67,7 +70,7 @@ def _declared(text: str) -> Dialect:
 
 
 def _without_job_control(text: str) -> str:
-    """Keep the in-stream data sets that hold PL/I. Cards, link-edit input and test data become blank lines."""
+    """Keep the in-stream data sets that hold PL/I. Cards, linker input and test data become blank lines."""
     kept: list[str] = []
     stream: list[str] = []
     for line in [*text.split("\n"), "//"]:
@@ -82,6 +85,9 @@ def _without_job_control(text: str) -> str:
 
 def _right_margins(lines: list[str]) -> list[int | None]:
     right = CARD_MARGINS[1]
+    sample = lines[:: len(lines) // _SAMPLE + 1]
+    if sum(line[right:].isdigit() for line in sample) > _SAMPLE // 2:
+        return [right]
     tails = [tail for line in lines if (tail := line[right:].rstrip())]
     if not tails:
         return [None]
@@ -101,17 +107,24 @@ def _untagged(line: str, spread: str) -> str:
     return line.rstrip().removesuffix(tag) if tag else line
 
 
-def _left_margins(lines: list[str]) -> list[int]:
-    firsts = Counter([line[:1] for line in lines])
-    used = {first: count for first, count in firsts.items() if first not in _BLANK}
-    if sum(count for first, count in used.items() if first.isdigit()) * 2 > len(lines) - firsts[""]:
+def _firsts(text: str) -> Counter[str]:
+    """What column 1 holds, other than blanks."""
+    return Counter(_FIRST.findall("\n" + text))
+
+
+def _left_margins(lines: list[str], firsts: Counter[str]) -> list[int]:
+    used = dict(firsts)
+    most = (len(lines) - lines.count("")) // 2
+    if sum(count for first, count in used.items() if first.isdigit()) > most:
         widths = [len(found[0]) for found in map(_LEADING_NUMBER.match, lines) if found]
-        if len(widths) * 2 > len(lines) - firsts[""]:
+        if len(widths) > most:
             left = min(widths) + 1
-            return [left + margin - 1 for margin in _left_margins([line[left - 1 :] for line in lines])]
+            rest = [line[left - 1 :] for line in lines]
+            return [left + margin - 1 for margin in _left_margins(rest, _firsts("\n".join(rest)))]
     if "*" in used or "%" in used:
-        for line in filter(_PROCESS.match, lines):
-            used[line[0]] = used.get(line[0], 1) - 1
+        for line in lines:
+            if line[:1] in ("*", "%") and _PROCESS.match(line):
+                used[line[0]] -= 1
     control = sum(used.get(first, 0) for first in CARRIAGE_CONTROL)
     others = sum(used.values()) - control
     if not others:
@@ -124,13 +137,8 @@ def _within(lines: list[str], left: int, right: int | None) -> str:
         lines = [line[:right] for line in lines]
     if left == 2:
         # Editors off the host put comments and directives in column 1 of files that otherwise keep it free.
-        kept = _BLANK | {"%"}
-        lines = [line if line[:1] in kept or _stays(line) else " " + line[1:] for line in lines]
-    elif left > 2:
+        return _CONTROL.sub("\n ", "\n".join(["", *lines]))[1:]
+    if left > 2:
         margin = " " * (left - 1)
         lines = [line if _PROCESS.match(line) else margin + line[left - 1 :] for line in lines]
     return "\n".join(lines)
-
-
-def _stays(line: str) -> bool:
-    return line.startswith(("/*", "*/", "//")) or bool(_PROCESS.match(line))

@@ -1,14 +1,14 @@
 """Cutting code into statements, and a statement into tokens.
 
-Each token becomes one character, its *code*: a keyword or sign has its own, and all names share one, as do all
-constants of a kind. Statements with the same codes parse alike, so each string of codes is parsed once.
+Each token becomes one character, its *code*: a keyword or sign has its own, and all names share one, as do
+all constants of a kind. Statements with the same codes parse alike, so each string of codes is parsed once.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from branchline.languages.pli import tables
 
@@ -32,8 +32,8 @@ STATEMENT = re.compile(
 """Blanks and comments, then a statement. A listing directive within a statement does not end it."""
 
 _LETTER = r"\w$#@£§\u0300-\u036f\ufffd\udc80-\udca9\udcab\udcad-\udcff"
-_DIGITS = r"(?:\d[\d_]*+(?:\.[\d_]*+)?|\.\d[\d_]*+)(?:[EeSsDdQq][+-]?\d++)?"
-_BITS = r"(?:[01][01_]*+(?:\.[01_]*+)?|\.[01]++)(?:[EeSsDdQq][+-]?\d++)?"
+_DIGITS = r"(?:\d[\d_]*+(?:\.[\d_]*+)?|\.\d[\d_]*+)(?:[EeSsDdQqFf][+-]?\d++)?"
+_BITS = r"(?:[01][01_]*+(?:\.[01_]*+)?|\.[01]++)(?:[EeSsDdQqFf][+-]?\d++)?"
 _OR, _NOT = (f"[{re.escape(signs)}]" for signs in (OR_SIGNS, NOT_SIGNS))
 _TOKEN = re.compile(
     rf"(?:{_SPACE}|{_COMMENT})*+("
@@ -43,9 +43,12 @@ _TOKEN = re.compile(
     rf"|{_NOT}[=<>]|[{_LETTER}]++|{_OR}{_OR}?=?|[-=]>|<>|\*\*=?|[-+*/&<>]="
     rf"|(?s:/\*.*|['\"].*|.)|\Z)"
 )
+_FIXED_EXPONENT = re.compile(r"F[+-]?\d+", re.I)  # Multics writes a million as 1f6
 _WORD = re.compile(rf"[{_LETTER}]+")
 _NOISE = re.compile(rf"{_QUOTED}|{_COMMENT}|({_LISTING})")
 _SQL_NOISE = re.compile(rf"{_QUOTED}|{_COMMENT}|(--[^\n]*)")
+_MACRO_DO_NOISE = re.compile(rf"{_QUOTED}|{_COMMENT}|(%)(?=\s*(?i:TO|BY|WHILE|UNTIL)\b)")
+_IS_MACRO_DO = re.compile(r"%\s*DO\b", re.I)
 _IS_SQL = re.compile(r"\bEXEC\s+SQL\b", re.I)
 IS_PROCESS = re.compile(_PROCESS)
 COMMENTS = re.compile(rf"{_QUOTED}|({_COMMENT}|/\*(?s:.*))")
@@ -111,6 +114,8 @@ class Codes(dict[str, str]):
             token = "'" + "".join(body.replace("'", "?").split()) + "'" + suffix.replace("2", "3")
         elif not (quote.isdigit() or quote == "."):
             return "NAME" if _WORD.match(token) else OPEN_COMMENT if token.startswith("/*") else STRAY
+        else:
+            token = _FIXED_EXPONENT.sub("", token)
         return next((name for name, pattern in self._constants if pattern.fullmatch(token)), BAD_CONSTANT)
 
     def of(self, tokens: list[str]) -> str:
@@ -144,9 +149,11 @@ def codes() -> Codes:
 
 
 def _without_noise(statement: str) -> str:
-    """Blank out the listing directives within a statement, and SQL's own comments."""
+    """Blank out the listing directives within a statement, the % of %TO, and SQL's own comments."""
     if "%" in statement and statement[0] != "%":
         statement = _NOISE.sub(_blanked, statement)
+    elif _IS_MACRO_DO.match(statement):
+        statement = _MACRO_DO_NOISE.sub(_blanked, statement)
     if "--" in statement and _IS_SQL.search(statement):
         statement = _SQL_NOISE.sub(_blanked, statement)
     return statement
@@ -159,6 +166,12 @@ def _blanked(found: re.Match[str]) -> str:
 def tokens(statement: str) -> list[str]:
     """The tokens, and after them one or two empty strings."""
     return _TOKEN.findall(_without_noise(statement))
+
+
+@lru_cache(maxsize=4096)
+def names(statement: str, positions: tuple[int, ...]) -> list[str]:
+    found = tokens(statement)
+    return [found[position].upper() for position in positions]
 
 
 def places(statement: str) -> Iterator[tuple[int, int]]:

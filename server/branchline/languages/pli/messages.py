@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from itertools import islice
 
 from branchline.languages.pli import lexer
-from branchline.languages.pli.driver import Failure, driver
-from branchline.languages.pli.phrases import Fault
+from branchline.languages.pli.driver import driver
+from branchline.languages.pli.phrases import Fault, Plan
+from branchline.languages.pli.plans import plans
 
+OPEN_STRING = "this string has no closing quote"
 _LEXICAL = {
-    lexer.OPEN_STRING: "this string has no closing quote",
     lexer.OPEN_COMMENT: "this comment has no closing */",
     lexer.BAD_CONSTANT: "{} has a digit that its kind of constant does not allow",
     lexer.STRAY: "the character {} cannot stand outside a string or comment",
@@ -31,11 +33,15 @@ _CLASSES = (
 """What to call a set of terminals, known by a few of them."""
 _KINDS = {"NAME": "a name", "INTEGER": "a whole number", "CHARACTER_STRING": "a string"}
 _CLOSERS = ("THEN", "RPAR", "COMMA", "SEMICOLON")
+_FILE_CONDITIONS = ["ENDFILE", "ENDPAGE", "KEY", "NAME", "RECORD", "TRANSMIT", "UNDEFINEDFILE", "UNDF"]
+_LOOK_BACK = 40
 _MAX_LISTED = 7
 
 
-def explain(error: Failure | Fault, tokens: Sequence[str], new_line: bool) -> tuple[int, str]:
-    """The position of the token to mark, and the message. `new_line`: the error is at the start of a line."""
+def explain(plan: Plan, tokens: Sequence[str], starts_line: Callable[[int], bool]) -> tuple[int, str]:
+    """The position of the token to mark, and the message."""
+    error = plan.error
+    assert error
     position = min(error.position, len(tokens))
     token = tokens[position] if position < len(tokens) else ""
     if isinstance(error, Fault):
@@ -45,8 +51,11 @@ def explain(error: Failure | Fault, tokens: Sequence[str], new_line: bool) -> tu
     if kind in _LEXICAL:
         return position, worded(_LEXICAL[kind], token)
     expected = driver().expected(error.stack)
-    if "SEMICOLON" in expected and position and (not token or (new_line and _is_word(token))):
-        return position - 1, f"';' is missing after {_shown(tokens[position - 1])}"
+    lost = _lost_semicolon(plan.codes, position, starts_line)
+    if lost is None and "SEMICOLON" in expected and position:
+        lost = position if not token or (starts_line(position) and _is_word(token)) else None
+    if lost is not None:
+        return lost - 1, f"';' is missing after {_shown(tokens[lost - 1])}"
     found = _shown(token) if token else "the end of the file"
     if "APPEND" in expected and _is_word(token or "?") and kind != "PROCEDURE":
         word = tokens[position - 1]
@@ -56,6 +65,25 @@ def explain(error: Failure | Fault, tokens: Sequence[str], new_line: bool) -> tu
     if kind == "PROCEDURE" and not position:
         return position, "a PROCEDURE needs a name and a colon before it"
     return min(position, len(tokens) - 1), f"expected {_listed(expected)} but found {found}{hint}"
+
+
+def _lost_semicolon(codes: str, position: int, starts_line: Callable[[int], bool]) -> int | None:
+    """A place near the error where a semicolon would make two good statements."""
+    semicolon = lexer.codes().fixed[";"]
+    near = range(min(position, len(codes) - 2), max(position - _LOOK_BACK, 0), -1)
+    for at in islice((at for at in near if at == position or starts_line(at)), 3):
+        if not plans().of(codes[at:]).error and not plans().of(codes[:at] + semicolon).error:
+            return at
+    return None
+
+
+@lru_cache(maxsize=1000)
+def unknown_condition(word: str) -> str:
+    columns = driver().tables.columns
+    conditions = _spellings({terminal for terminal in columns if "<condition>" in columns[terminal]})
+    if word.upper() in _FILE_CONDITIONS:
+        return "the condition {} needs its file in parentheses"
+    return "{} is not a condition" + (_hint(word, conditions + _FILE_CONDITIONS) or "; write CONDITION({})")
 
 
 def worded(message: str, token: str) -> str:

@@ -41,7 +41,7 @@ def sections(source: Source) -> list[Section]:
 
 def _groups(source: Source) -> Iterator[Part]:
     nodes = Nodes(source)
-    for group in source.blocks.groups:
+    for group in source.blocks.closed:
         if group.head.opens:
             name = None
             if group.rule in _KINDS and group.head.names:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 from branchline.languages.pli.driver import Failure, Reduction
-from branchline.languages.pli.shapes import Shape, shapes
+from branchline.languages.pli.shapes import Shape, shapes, walk
 
 
-class Role(Enum):
+class Role(IntEnum):
     """What a phrase does to the nesting of blocks."""
 
     PREFIX = auto()
@@ -57,6 +57,13 @@ class Phrase:
     def shapes(self) -> list[Shape]:
         return shapes(self.symbols, self.reductions)
 
+    def walk(self) -> Iterator[tuple[Shape, int]]:
+        """Its rules with their first positions. The shapes are not kept: the memo would grow tenfold."""
+        return walk(shapes(self.symbols, self.reductions), self.first)
+
+    def find(self, rule: str) -> tuple[int, ...]:
+        return tuple(position for shape, position in self.walk() if shape.symbol == rule)
+
     def has(self, *rules: str) -> bool:
         return any(reduction.rule in rules for reduction in self.reductions)
 
@@ -75,8 +82,6 @@ class Plan:
     error: Failure | Fault | None = None
     reductions: Sequence[Reduction] = ()
     """Those of all phrases."""
-    names: tuple[int, ...] = ()
-    """Those of all phrases."""
     joined: tuple[int, int] | None = None
     implied: int = 0
     """How many tokens the phrases have before the first real one: the DECLARE of a list of members."""
@@ -88,5 +93,7 @@ class Plan:
     """The codes of built-ins' names that it declares as something else."""
     declares: frozenset[str] = frozenset()
     """The codes of those that it declares BUILTIN."""
+    conditions: tuple[int, ...] = ()
+    """The positions of names that stand for conditions without CONDITION(...), as on Multics."""
     signs: frozenset[str] = frozenset()
     """The OR and NOT characters in it."""

@@ -43,6 +43,7 @@ class Plans:
         }
         self._builtins = frozenset(code for code in columns if any(map(tables.is_builtin, columns[code])))
         self._macro_builtins = frozenset(code for code in columns if "<macro_builtin>" in columns[code])
+        self._condition_verbs = {self.codes.fixed[word] for word in ("ON", "SIGNAL", "REVERT")}
         spellings = self.codes.spellings
         self._signs = {c: s[0] for c, s in spellings.items() if s[0] in lexer.OR_SIGNS + lexer.NOT_SIGNS}
 
@@ -81,14 +82,15 @@ class Plans:
             codes,
             phrases,
             reductions=tuple(chain.from_iterable(phrase.reductions for phrase in phrases)),
-            names=tuple(chain.from_iterable(phrase.names for phrase in phrases)),
             joined=result.joined,
             builtins=result.builtins,
         )
         if not used.isdisjoint(self._signs):
             plan.signs = frozenset(self._signs[code] for code in used if code in self._signs)
-        if not used.isdisjoint(self._builtins):
+        if not result.named.isdisjoint(self._builtins):
             plan.hides, plan.declares = self._declared(codes, phrases)
+        if not used.isdisjoint(self._condition_verbs):
+            plan.conditions = tuple(at for phrase in phrases for at in phrase.find("foreign_named_condition"))
         if phrases[0].opens == "macro_procedure":
             plan.declares |= self._macro_builtins - plan.hides
         return plan
@@ -100,21 +102,21 @@ class Plans:
             if not phrase.has(*_DECLARING):
                 continue
             builtin_until = 0
-            for shape, first in walk(phrase.shapes, phrase.first):
+            for shape, first in phrase.walk():
                 if shape.symbol in _DECLARING:
                     if _says_builtin(shape):
                         builtin_until = max(builtin_until, first + shape.size)
                     for child, position in placed(shape.children, first):
                         if child.symbol == "NAME" and codes[position] in self._builtins:
                             (declares if position < builtin_until else hides).add(codes[position])
-            del phrase.shapes
         return frozenset(hides), frozenset(declares)
 
     def _members(self, codes: str, hidden: frozenset[str], declared: frozenset[str]) -> Plan | None:
         """Read `2 KEY CHAR(8), 2 AMOUNT FIXED` as the declaration that it is the middle of."""
         fixed = self.codes.fixed
         members = codes.removeprefix(fixed[","])
-        if not members.startswith(self.codes.kinds["INTEGER"]):
+        has_level = members.startswith(self.codes.kinds["INTEGER"])
+        if not has_level and not (codes.endswith(fixed[","]) and not codes.startswith(fixed["DCL"])):
             return None
         members = members.removesuffix(fixed[","]).removesuffix(fixed[";"])
         plan = self.of(fixed["DCL"] + members + fixed[";"], hidden, declared)
@@ -122,7 +124,7 @@ class Plans:
         if plan.error:
             error = plan.error
             moved = error._replace(position=error.position - implied)
-            return recovery.broken(codes, moved)
+            return recovery.broken(codes, moved) if has_level else None
         head, *others = plan.phrases
         role = Role.MEMBERS if head.role is Role.DECLARATIVE else head.role
         return replace(plan, phrases=[replace(head, role=role), *others], implied=implied)
@@ -130,11 +132,11 @@ class Plans:
     def _interrupted(
         self, codes: str, failure: Failure, hidden: frozenset[str], declared: frozenset[str]
     ) -> Plan | None:
-        """Read a statement that is right as far as a directive, or a declaration that ends in a comma."""
+        """Read a statement that is right as far as a directive, or a declaration that its file cuts off."""
         fixed = self.codes.fixed
         head, rest = codes[: failure.position], codes[failure.position :]
-        listing = head.endswith(fixed[","])
-        if not head or head[0] == fixed["%"] or not (rest.startswith(fixed["%"]) or (listing and not rest)):
+        goes_on = head.endswith(fixed[","]) or head[1:2] == self.codes.kinds["INTEGER"]
+        if not head or head[0] == fixed["%"] or not (rest.startswith(fixed["%"]) or (goes_on and not rest)):
             return None
         directive = self.of(rest) if rest else Plan("", ())
         if directive.error:
@@ -168,9 +170,7 @@ def _phrases(result: Success) -> list[Phrase]:
         phrase = Phrase(_ROLES[cut.rule], cut.children, reductions, previous.position)
         phrase.opens = _OPENS.get(cut.children[0], "")
         if phrase.role in (Role.PREFIX, Role.OPENING):
-            phrase.names = tuple(
-                at for shape, at in walk(phrase.shapes, phrase.first) if shape.symbol == "label"
-            )
+            phrase.names = phrase.find("label")
         elif phrase.role is Role.END and reductions[-1].children[-2] == "NAME":
             phrase.names = (cut.position - 2,)
         phrases.append(phrase)

@@ -5,19 +5,17 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import accumulate, chain, islice
-from operator import attrgetter
+from itertools import accumulate, chain, compress, count
+from operator import add, attrgetter
 
 from branchline.languages.base import Problem, Reading, Span, Summary
-from branchline.languages.pli import lexer, messages
+from branchline.languages.pli import excuses, lexer, messages, recovery
 from branchline.languages.pli.blocks import Blocks
 from branchline.languages.pli.layout import Layout, layouts
-from branchline.languages.pli.phrases import Plan, Role
+from branchline.languages.pli.phrases import Fault, Plan
 from branchline.languages.pli.plans import plans
-from branchline.languages.pli.shapes import walk
 from branchline.settings import Dialect
 
 MAX_ERRORS = 1000
@@ -26,8 +24,9 @@ MAX_ERRORS = 1000
 _MAX_OPEN_STRINGS = 50
 _MAX_KNOWN_CHARACTERS = 20_000_000
 _PROCESS = Plan("", ())
-_STRING = re.compile(r"""/\*.*?\*/|'[^'\n]*'|"[^"\n]*"|(['"][^;\n]*;?)""", re.S)
-_MACRO_NAMES = ("macro_declaration", "macro_procedure_stmt", "activation", "macro_replace")
+_CLOSED = r"/\*.*?(?:\*/|\Z)|'[^'\n]*'" + r'|"[^"\n]*"'
+_STRING = re.compile(rf"""{_CLOSED}|(['"][^;\n]*+(?:\n(?:{_CLOSED}|[^;])*+)?;?)""", re.S)
+"""Its group runs from a quote that its line does not close to where the statement was meant to end."""
 
 
 class Known(dict[str, Plan]):
@@ -41,9 +40,20 @@ class Known(dict[str, Plan]):
         if statement[0] in "*%" and lexer.IS_PROCESS.match(statement):
             plan = _PROCESS
         else:
-            plan = self._plans.of(self._codes.of(lexer.tokens(statement)))
+            tokens = lexer.tokens(statement)
+            codes = self._codes.of(tokens)
+            is_open = codes[-1] == self._codes.kinds[lexer.OPEN_STRING]
+            plan = self._with_open_string(codes, tokens) if is_open else self._plans.of(codes)
         self.characters += len(statement) + 100
         self[statement] = plan
+        return plan
+
+    def _with_open_string(self, codes: str, tokens: list[str]) -> Plan:
+        """The quote at fault is the first that its line does not close. A DO after it still opens a group."""
+        first = next((at for at, token in enumerate(tokens) if "\n" in token), len(codes) - 1)
+        words = lexer.tokens(re.sub(r"['\"]", " ", " ".join(tokens[first:])))
+        plan = recovery.broken(codes[:first] + self._codes.of(words), Fault(first, messages.OPEN_STRING))
+        plan.codes = codes
         return plan
 
     def trim(self, limit: int = _MAX_KNOWN_CHARACTERS) -> None:
@@ -71,46 +81,14 @@ class Source:
         self.statements = self._pieces[1::2]
         self.plans = _in_scope(list(map(known.__getitem__, self.statements)))
         self._places: dict[int, list[tuple[int, int]]] = {}
-        names = {}
-        for index, plan in enumerate(self.plans):
-            if plan.names:
-                tokens = lexer.tokens(self.statements[index])
-                names[index] = {position: tokens[position].upper() for position in plan.names}
-        self.names: Mapping[int, Mapping[int, str]] = names
         self.process = self.plans.index(_PROCESS) if _PROCESS in self.plans else None
         """The number of the first `*PROCESS` statement."""
-        self.blocks = Blocks(self.plans, names, self.process is not None)
+        self.blocks = Blocks(self.statements, self.plans, self.process is not None)
         del self.plans[self.blocks.read :]
-        self.broken = self._broken()
+        self.broken = excuses.broken(self.statements, self.plans)
         """The numbers of the statements with an error of their own."""
-
-    def _broken(self) -> list[int]:
-        """A statement is not wrong if the preprocessor may yet change it, or if its start is in a member."""
-        broken = [index for index, plan in enumerate(self.plans) if plan.error]
-        macros = self._macro_names() if broken else set()
-        return [
-            index
-            for index in broken
-            if not (index and self.plans[index - 1].interrupted and self._is_rest(index))
-            and not (macros and macros.intersection(map(str.upper, lexer.tokens(self.statements[index]))))
-        ]
-
-    def _is_rest(self, index: int) -> bool:
-        return (
-            self.plans[index - 1].phrases[0].symbols != ("declare_stmt",) or self.statements[index][0] in ",)"
-        )
-
-    def _macro_names(self) -> set[str]:
-        names = set()
-        for statement, plan in zip(self.statements, self.plans):
-            for phrase in plan.phrases if statement[0] == "%" else ():
-                if phrase.has(*_MACRO_NAMES):
-                    tokens = lexer.tokens(statement)
-                    for shape, first in walk(phrase.shapes, phrase.first):
-                        if shape.symbol in ("macro_declaration", "label", "activation", "macro_replace"):
-                            row = enumerate(shape.children, first)
-                            names |= {tokens[at].upper() for at, child in row if child.symbol == "NAME"}
-        return names
+        self.faults = [*self.blocks.errors, *excuses.unknown_conditions(self.statements, self.plans)]
+        """The other errors: the number of a statement, the position of a token, and a message."""
 
     # Places
 
@@ -121,7 +99,7 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.code.split("\n"))]
+        return list(map(add, accumulate(map(len, self.code.split("\n")), initial=0), count()))
 
     def span(self, start: int, end: int) -> Span:
         starts = self.line_starts
@@ -154,23 +132,33 @@ class Source:
 
     @property
     def error_count(self) -> int:
-        return len(self.broken) + len(self.blocks.errors)
+        return len(self.broken) + len(self.faults)
+
+    def fails_where_it_differs(self, code: str) -> bool:
+        """Whether another layout could mend anything. Most errors are the typist's, on lines that both share."""
+        ours, theirs = self.code.split("\n"), code.split("\n")
+        for index in [*self.broken, *(fault[0] for fault in self.faults)]:
+            span = self.span(self.whole(index - 1)[1] if index else 0, self.whole(index)[1])
+            if ours[span.line : span.end_line + 1] != theirs[span.line : span.end_line + 1]:
+                return True
+        return False
 
     @cached_property
     def errors(self) -> list[Problem]:
         found = [self._explained(index) for index in self.broken[:MAX_ERRORS]]
-        for index, position, message in self.blocks.errors[:MAX_ERRORS]:
+        for index, position, message in self.faults[:MAX_ERRORS]:
             start, end = self.places(index)[position]
             found.append(Problem(self.span(start, end), messages.worded(message, self.code[start:end])))
         return sorted(found)[:MAX_ERRORS]
 
     def _explained(self, index: int) -> Problem:
-        places, error = self.places(index), self.plans[index].error
-        assert error
+        places = self.places(index)
         tokens = [token for token in lexer.tokens(self.statements[index]) if token]
-        at = error.position
-        new_line = 0 < at < len(places) and "\n" in self.code[places[at - 1][1] : places[at][0]]
-        position, message = messages.explain(error, tokens, new_line)
+
+        def starts_line(at: int) -> bool:
+            return self.code.find("\n", places[at - 1][1], places[at][0]) >= 0
+
+        position, message = messages.explain(self.plans[index], tokens, starts_line)
         start, end = places[min(position, len(places) - 1)]
         line_end = self.code.find("\n", start, end)
         return Problem(self.span(start, end if line_end < 0 else line_end), message)
@@ -188,24 +176,26 @@ class Source:
 
     def reading(self) -> Reading:
         summary: Summary = Counter(self.blocks.keys)
-        reductions = Counter(chain.from_iterable(map(attrgetter("reductions"), self.plans)))
-        for reduction, count in reductions.items():
+        repeats = Counter(self.plans)
+        reductions = Counter(chain.from_iterable(map(attrgetter("reductions"), repeats)))
+        for plan, times in repeats.items():
+            if times > 1:
+                for reduction in plan.reductions:
+                    reductions[reduction] += times - 1
+        for reduction, times in reductions.items():
             if reduction.key:
-                summary[reduction.key] = summary.get(reduction.key, 0) + count
-        statements = len(self.plans) - list(map(attrgetter("reductions"), self.plans)).count(())
+                summary[reduction.key] = summary.get(reduction.key, 0) + times
+        statements = sum(times for plan, times in repeats.items() if plan.reductions)
         return Reading(summary, self.errors, statements, self.dialect)
 
 
 def read(text: str, dialect: Dialect, known: Known) -> Source:
     """In the first layout that gives no error, or else in the one that gives fewest."""
-    best = None
-    for layout in layouts(text, dialect):
-        source = Source(layout, known)
-        if best is None or source.error_count < best.error_count:
-            best = source
-        if not best.error_count:
-            break
-    assert best
+    candidates = layouts(text, dialect)
+    best = Source(next(candidates), known)
+    while best.error_count and (layout := next(candidates, None)):
+        if best.fails_where_it_differs(layout.code):
+            best = min(best, Source(layout, known), key=attrgetter("error_count"))
     return best
 
 
@@ -240,12 +230,10 @@ def _split(code: str, known: Known) -> list[str]:
 
 
 def _open_string(statements: list[str], known: Known) -> tuple[int, int] | None:
-    if any(map(attrgetter("error"), map(known.__getitem__, statements))):
-        for index, statement in enumerate(statements):
-            if known[statement].error:
-                found = next((string for string in _STRING.finditer(statement) if string[1]), None)
-                if found and found.end() < len(statement):
-                    return index, found.end()
+    for index in compress(count(), map(attrgetter("error"), map(known.__getitem__, statements))):
+        found = next((string for string in _STRING.finditer(statements[index]) if string[1]), None)
+        if found and found.end() < len(statements[index]):
+            return index, found.end()
     return None
 
 

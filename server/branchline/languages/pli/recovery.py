@@ -20,7 +20,7 @@ def broken(codes: str, error: Failure | Fault) -> Plan:
 
 def _guess(words: list[str]) -> Iterator[Phrase]:
     """Go by the keywords alone. After a lost semicolon there are two statements here, not one."""
-    if words[0] == "PERCENT":
+    if words[:1] == ["PERCENT"]:
         if "PROCEDURE" in words:
             yield Phrase(Role.OPENING, opens="macro_procedure", broken=True)
         return

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from branchline.languages.pli import lexer
 from branchline.languages.pli.phrases import Fault, Phrase, Role
-from branchline.languages.pli.shapes import placed, walk
+from branchline.languages.pli.shapes import placed
 
 MAX_NESTING = 1000
 """Of parentheses in a statement, and of groups and clauses in a file."""
@@ -45,7 +45,7 @@ def fault(codes: str, phrases: Sequence[Phrase]) -> Fault | None:
 
 
 def _options(phrase: Phrase) -> Fault | None:
-    for shape, first in walk(phrase.shapes, phrase.first):
+    for shape, first in phrase.walk():
         if shape.symbol not in _HAVE_OPTIONS:
             continue
         seen = set()
@@ -59,7 +59,6 @@ def _options(phrase: Phrase) -> Fault | None:
                 seen.add(same)
         if shape.symbol in _NEED_FILE and _SAME_OPTION["file_option"] not in seen:
             return Fault(phrase.first, "{} needs a FILE(name) option")
-    del phrase.shapes
     return None
 
 

@@ -106,10 +106,12 @@ def _with_shared_columns(rules: list[Rule], keywords: set[str], columns: dict[st
     """
     from lark.grammar import Rule, Terminal
 
+    leading = {(rule.origin, rule.expansion[0]) for rule in rules if len(rule.expansion) > 1}
     found = {}
     for rule in rules:
         name, (first, *rest) = _plain(rule.origin.name), rule.expansion
-        if name == "label" or (first.name in keywords and not rest and not name.endswith("_phrase")):
+        is_lone = first.name in keywords and not rest and (rule.origin, first) not in leading
+        if name == "label" or (is_lone and not name.endswith("_phrase")):
             column = _plain(f"<{name}>")
             columns[first.name] += [column] * (column not in columns[first.name])
             rule = Rule(rule.origin, [Terminal(column), *rest], options=rule.options)

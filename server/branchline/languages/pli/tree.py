@@ -1,4 +1,4 @@
-"""The parse tree of a whole text, for checking and for finding places. Nodes are made when first asked for."""
+"""The parse tree of a whole text, for checking and finding places. Nodes are made when first asked for."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from branchline.grammar.graph import Context
 from branchline.languages.base import Problem, Span
 from branchline.languages.pli import reader
-from branchline.languages.pli.blocks import Group, Place
+from branchline.languages.pli.groups import Group, Place
 from branchline.languages.pli.phrases import Phrase
 from branchline.languages.pli.shapes import Shape, placed
 from branchline.settings import Dialect

@@ -1,0 +1,73 @@
+"""Errors that only the whole file can confirm: a member or the preprocessor may make a statement right."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from branchline.languages.pli import lexer, messages
+from branchline.languages.pli.phrases import Plan
+from branchline.languages.pli.shapes import placed
+
+_NAMING = ("macro_declaration", "label", "activation", "macro_replace")
+
+
+def broken(statements: Sequence[str], plans: Sequence[Plan]) -> list[int]:
+    """The numbers of the statements that are wrong whatever the preprocessor does."""
+    found = [index for index, plan in enumerate(plans) if plan.error]
+    macros = set(_macro_names(statements, plans)) if found else set()
+    return [
+        index
+        for index in found
+        if not (index and _continues(plans[index - 1], statements[index]))
+        and not (macros and _fails_at_macro(statements[index], plans[index], macros))
+    ]
+
+
+def _continues(before: Plan, statement: str) -> bool:
+    """The rest of an interrupted declaration is read as members, so only an odd one is excused."""
+    return before.interrupted and (before.phrases[0].symbols != ("declare_stmt",) or statement[0] in ",)")
+
+
+def _macro_names(statements: Sequence[str], plans: Sequence[Plan]) -> Iterator[str]:
+    for statement, plan in zip(statements, plans):
+        for phrase in plan.phrases if statement[0] == "%" else ():
+            if phrase.has(*_NAMING):
+                tokens = lexer.tokens(statement)
+                for shape, first in phrase.walk():
+                    if shape.symbol in _NAMING:
+                        row = placed(shape.children, first)
+                        yield from (tokens[at].upper() for child, at in row if child.symbol == "NAME")
+
+
+def _fails_at_macro(statement: str, plan: Plan, macros: set[str]) -> bool:
+    """Whether the error is at a preprocessor name, just after one, or in or just after its arguments."""
+    assert plan.error
+    at = plan.error.position
+    if statement[0] == "%" or not plan.codes.endswith(lexer.codes().fixed[";"]):
+        return False
+    tokens = [token.upper() for token in lexer.tokens(statement)]
+    near = tokens[max(at - 1, 0) : at + 1]
+    callers = []
+    for position, token in enumerate(tokens[:at]):
+        if token == "(":
+            callers.append(tokens[position - 1])
+        elif token == ")" and callers and position < at - 1:
+            callers.pop()
+    return not macros.isdisjoint(near + callers)
+
+
+def unknown_conditions(statements: Sequence[str], plans: Sequence[Plan]) -> Iterator[tuple[int, int, str]]:
+    """`ON name` is Multics' way to write `ON CONDITION(name)`, and otherwise a misspelling."""
+    if not any(map(attrgetter("conditions"), plans)):
+        return
+    fixed = lexer.codes().fixed
+    declared = set(_macro_names(statements, plans))
+    for statement, plan in zip(statements, plans):
+        if (fixed["CONDITION"] in plan.codes or fixed["COND"] in plan.codes) and not plan.conditions:
+            declared.update(map(str.upper, lexer.tokens(statement)))
+    for index, plan in enumerate(plans):
+        tokens = lexer.tokens(statements[index]) if plan.conditions else []
+        for position in plan.conditions:
+            if tokens[position].upper() not in declared:
+                yield index, position, messages.unknown_condition(tokens[position])
