@@ -1,0 +1,98 @@
+"""Which nodes of the PL/I grammar a sensible program can visit, and which cannot go together."""
+
+from __future__ import annotations
+
+from branchline.grammar.graph import Context, Node, Path
+
+INVALID = "invalid in this place"
+DEAD = "dead code after a jump"
+TOO_MANY = "more items than PL/I allows here"
+TOO_FEW = "a required option is missing"
+
+BLOCKS = frozenset({"procedure", "begin", "on"})
+"""The clauses that have names of their own, and that LEAVE and ITERATE cannot cross."""
+JUMPS = frozenset(
+    {"goto_stmt", "leave_stmt", "iterate_stmt", "return_stmt", "stop_stmt", "exit_stmt", "resignal_stmt"}
+)
+DECLARATIVES = frozenset(
+    "declare_stmt default_stmt define_stmt qualify_block format_stmt entry_stmt procedure macro_stmt".split()
+)
+
+_MOST = {
+    # Each option can be given once, and some exclude each other.
+    "read_stmt": 3,
+    "write_stmt": 3,
+    "rewrite_stmt": 3,
+    "locate_stmt": 3,
+    "get_stmt": 4,
+    "put_stmt": 4,
+    "opening": 7,
+    "procedure_stmt": 7,
+    "entry_stmt": 4,
+    "options": 10,
+    "environment": 11,
+    "condition_prefix": 11,
+    "ordinal_definition": 2,
+    "macro_declaration": 4,
+    "macro_procedure_stmt": 2,
+    "answer_stmt": 4,
+    "usage_attribute": 3,
+    "returns": 1,
+    "routing_codes": 16,
+    "descriptor_codes": 5,
+    # The compiler's limits on dimensions and on levels.
+    "dimensions": 15,
+    "qualified_name": 15,
+    "reference": 15,
+}
+_UNLIMITED = frozenset({"label", "ordinal_value"})
+"""Repetitions in those rules that have no such limit, as the names of a %DECLARE have none."""
+_WITHOUT_ARGUMENTS = frozenset(
+    f"{family}_builtin" for family in "arithmetic condition date encoding system storage string macro".split()
+)
+"""The families in which some function takes none."""
+
+
+def excluded(context: Context, rule: str, node: Node) -> str | None:
+    if rule == "block":
+        if node.symbol in JUMPS and node.position < node.length:
+            return DEAD
+        return None if _can_stand(node.symbol, context) else INVALID
+    if rule == "write_stmt" and node.length == 1:
+        return TOO_FEW
+    unlimited = node.symbol in _UNLIMITED or (rule, node.symbol) == ("macro_declaration", "NAME")
+    return TOO_MANY if node.length > _MOST.get(rule, node.length) and not unlimited else None
+
+
+def _can_stand(statement: str | None, context: Context) -> bool:
+    """Whether it is valid in `context` under some choice of the clauses further out."""
+
+    def nearest(*clauses: str) -> str | None:
+        return next((clause for clause in reversed(context) if clause in clauses), None)
+
+    if statement in ("leave_stmt", "iterate_stmt"):
+        return nearest("do", *BLOCKS) in ("do", None)
+    if statement == "return_stmt":
+        return nearest("procedure", "on") != "on"
+    return statement != "entry_stmt" or context[-1:] in ((), ("procedure",))
+
+
+def allows(path: Path) -> bool:
+    symbols = set(path.symbols)
+    match path.rule:
+        case "block":  # An ENTRY stands directly in a procedure, and so outside any loop.
+            return "entry_stmt" not in symbols or symbols.isdisjoint({"leave_stmt", "iterate_stmt"})
+        case "declaration":  # Only a member can go without a name.
+            return "ASTERISK" not in symbols or "level" in symbols
+        case "allocation":  # IN and SET are for based variables, and the rest for controlled ones.
+            return not (symbols & {"in_option", "set_option"} and symbols & {"level", "dimensions"})
+        case "builtin_call":
+            return "arguments" in symbols or not symbols.isdisjoint(_WITHOUT_ARGUMENTS)
+        case "macro_stmt":  # A clause takes no label.
+            return "label" not in symbols or symbols.isdisjoint(
+                {"macro_else", "macro_when", "macro_otherwise"}
+            )
+        case "assignment_stmt":
+            one_plain_target = path.symbols.count("target") == 1 and "compound_operator" not in symbols
+            return one_plain_target or "DIMACROSS" not in symbols
+    return True

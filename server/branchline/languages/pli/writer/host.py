@@ -1,0 +1,152 @@
+"""Where in a user's file new statements can go, and how they should look there."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from branchline import sources
+from branchline.languages.pli.feasibility import JUMPS
+from branchline.languages.pli.tree import Node, parse
+from branchline.languages.pli.writer.layout import MARGINS, Layout
+from branchline.settings import Dialect
+
+_WIDEST = 100
+_REACH = 8
+"""How many statements on either side of the cursor are looked at."""
+_CLAUSES = frozenset({"then_clause", "else_clause", "when_clause", "otherwise_clause", "on_unit"})
+_SEQUENCE_HOLDERS = _CLAUSES | {"procedure", "begin_block", "do_group"}
+_ON_THE_WAY = _SEQUENCE_HOLDERS | {
+    *("program", "external", "package", "package_item", "block", "if_stmt", "select_group", "on_stmt")
+}
+_COMMENT_OR_STRING = re.compile(r"/\*.*?\*/|('[^']*')", re.S)
+
+
+class Words:
+    """The words of a text and some more. Looking each up is quicker than listing those of a long file."""
+
+    def __init__(self, text: str, more: frozenset[str] = frozenset()) -> None:
+        self._text, self._more = text.upper(), more
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._more or (
+            str(word) in self._text and bool(re.search(rf"{word}(?![\w$#@])(?<![\w$#@]{word})", self._text))
+        )
+
+
+@dataclass(frozen=True)
+class Site:
+    line: int
+    layout: Layout
+
+
+@dataclass(frozen=True)
+class _Gap:
+    """The place between two statements of a sequence."""
+
+    start: tuple[int, int]
+    end: tuple[int, int]
+    neighbour: Node
+    """A statement whose indentation suits the place."""
+    deeper: bool
+    reachable: bool
+
+
+def site(text: str, line: int, dialect: Dialect) -> Site | None:
+    """The nearest start of a line that is between statements and outside comments, if control gets there."""
+    tree, lines = parse(text, dialect), sources.split_lines(text)
+    left, right = tree.dialect.margins or MARGINS
+    if not tree.root.children:
+        return None if text.strip() else Site(0, Layout(tree.dialect))
+    gaps = list(_gaps(tree.root, line, len(lines)))
+    for gap in sorted(gaps, key=lambda gap: (not gap.reachable, abs(_nearest(gap, line) - line))):
+        for chosen in (_nearest(gap, line), gap.start[0] + 1, gap.end[0]):
+            if gap.start[0] < chosen <= gap.end[0] and not _in_comment(lines, gap.start, chosen, right):
+                row = gap.neighbour.span.line
+                code = lines[row][left - 1 : right].expandtabs().rstrip()
+                indent = len(code) - len(code.lstrip()) + 2 * gap.deeper
+                word = next(gap.neighbour.tokens()).text
+                margins = (left, min(right, max(_WIDEST, left + MARGINS[1])))
+                return Site(
+                    chosen, Layout(replace(tree.dialect, margins=margins), word.islower(), indent=indent)
+                )
+    return None
+
+
+def _nearest(gap: _Gap, line: int) -> int:
+    return min(max(line, gap.start[0] + 1), gap.end[0])
+
+
+def _in_comment(lines: list[str], start: tuple[int, int], line: int, right: int) -> bool:
+    """Also where a statement with an error, which the tree leaves out, is unfinished."""
+    first = lines[start[0]][start[1] : right] if start[0] >= 0 else ""
+    between = "".join(
+        [first, *(row[1:right] if row[1:2] != "*" else row[:right] for row in lines[start[0] + 1 : line])]
+    )
+    rest = _COMMENT_OR_STRING.sub("", between).strip()
+    return "/*" in rest or not (rest.endswith(";") or not rest)
+
+
+def _gaps(node: Node, line: int, lines: int) -> Iterator[_Gap]:
+    """Those of the sequences around `line` and next to it, the innermost first."""
+    if node.symbol not in _ON_THE_WAY:
+        return
+    children = node.children
+    for child in _around(children, line):
+        is_bare_unit = node.symbol in _CLAUSES and child.symbol == "block" and not node.child("end_stmt")
+        for inner in child.children if is_bare_unit else [child]:
+            if inner.symbol != "block":
+                yield from _gaps(inner, line, lines)
+    if node.symbol == "block":
+        yield from _between(None, node, None, line, lines)
+    elif node.symbol in _SEQUENCE_HOLDERS and children[-1].symbol == "end_stmt":
+        block = node.child("block")
+        for child in _around(block.children, line) if block else ():
+            yield from _gaps(child, line, lines)
+        yield from _between(children[-3 if block else -2], block, children[-1], line, lines)
+
+
+def _around(nodes: Sequence[Node], line: int) -> list[Node]:
+    """Those at the line and on either side of it. Only a few spans are worked out."""
+    index = bisect_left(nodes, line, key=lambda node: node.span.end_line)
+    return list(nodes[max(index - 1, 0) : index + 2])
+
+
+def _between(
+    head: Node | None, block: Node | None, end: Node | None, line: int, lines: int
+) -> Iterator[_Gap]:
+    statements = list(block.children) if block else []
+    row: list[Node | None] = [head, *statements, end]
+    index = bisect_left(statements, line, key=lambda node: node.span.end_line)
+    for at in range(max(index - _REACH, 0), min(index + _REACH, len(row) - 1)):
+        before, after = row[at], row[at + 1]
+        neighbour = after or before
+        if neighbour and not (before and before.symbol == "prefix") and not _is_macro_clause(after):
+            start = (before.span.end_line, before.span.end_column) if before else (-1, 0)
+            stop = (after.span.line, after.span.column) if after else (lines, 0)
+            yield _Gap(start, stop, neighbour, neighbour is end, not (before and before.symbol in JUMPS))
+
+
+def _is_macro_clause(node: Node | None) -> bool:
+    """Nothing may come between %IF and %ELSE, or ahead of a %WHEN."""
+    clauses = ("macro_else", "macro_when", "macro_otherwise")
+    return bool(node and node.symbol == "macro_stmt" and node.children[-1].symbol in clauses)
+
+
+def as_block(program: str, dialect: Dialect) -> str | None:
+    """A whole program as a BEGIN block that calls it; None unless it is one procedure that returns."""
+    tree = parse(program, dialect)
+    procedures = [external.child("procedure") for external in tree.root.all("external")]
+    if tree.errors or len(tree.root.children) != 1 or not procedures or not procedures[0]:
+        return None
+    ends = any(node.symbol in ("stop_stmt", "exit_stmt") for node in tree.root.walk())
+    head = procedures[0].children[0]
+    if ends or head.child("parameters") or '"' in program:
+        return None
+    parts = _COMMENT_OR_STRING.split(program)
+    code = "".join(part or " " if index % 2 else part.upper() for index, part in enumerate(parts))
+    name = next(head.all("label")[0].tokens()).text.upper()
+    body = re.sub(r"\s*[\r\n\t]\s*", " ", code).partition(";")[2]
+    return f"BEGIN; CALL {name}; {name}: PROC; {body} END;"

@@ -1,0 +1,147 @@
+"""Statements, as one run of text, to indented lines inside the margins."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from branchline.settings import Dialect
+
+SHORT_FORMS = {
+    "DECLARE": "DCL",
+    "PROCEDURE": "PROC",
+    "CHARACTER": "CHAR",
+    "BINARY": "BIN",
+    "DECIMAL": "DEC",
+    "INITIAL": "INIT",
+    "PICTURE": "PIC",
+    "POINTER": "PTR",
+    "VARYING": "VAR",
+    "CONTROLLED": "CTL",
+    "EXTERNAL": "EXT",
+    "ENVIRONMENT": "ENV",
+    "DEFINED": "DEF",
+    "COLUMN": "COL",
+}
+MARGINS = (2, 72)
+
+MARK, UNMARK = "\x01", "\x02"
+"""Around the text that follows the first path."""
+CLOSES_ANOTHER = "\x03"
+"""In an END that closes one more group than its own."""
+
+_STATEMENT = re.compile(r"(?:[^;']++|'[^']*')*+;\x02?")
+_STRING = re.compile(r"('[^']*')")
+_WORD = re.compile(r"(?:[^ ']+|'[^']*')+")
+_NESTED = re.compile(r"\([^()]*\)")
+_OPENS = re.compile(r"\b(?:DO|BEGIN|SELECT|X?PROC|X?PROCEDURE|QUALIFY)\b")
+_CLOSES = re.compile(r"\bEND\b")
+_DECLARES = re.compile(r"X?(?:DCL|DECLARE|DEFINE STRUCTURE) ")
+_LONG_FORMS = {short: long for long, short in SHORT_FORMS.items()}
+_SYNONYM = re.compile(rf"\b(?:{'|'.join([*SHORT_FORMS, *_LONG_FORMS])})\b")
+
+
+class Line(NamedTuple):
+    text: str
+    marked: bool
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    lower_case: bool = False
+    short_forms: bool = True
+    step: int = 2
+    indent: int = 0
+
+    @cached_property
+    def margins(self) -> tuple[int, int]:
+        return self.dialect.margins or MARGINS
+
+    def lines(self, text: str, depth: int) -> list[Line]:
+        lines: list[Line] = []
+        marked = False
+        for statement in _STATEMENT.findall(text):
+            marked |= MARK in statement
+            written, depth = _statement(self, statement, depth)
+            lines += [Line(line, marked) for line in written]
+            marked &= UNMARK not in statement
+        return lines
+
+    def holds(self, lines: list[Line]) -> bool:
+        """False if some word is too long for the margins."""
+        return all(len(line.text) <= self.margins[1] for line in lines)
+
+    def spelled(self, statement: str) -> str:
+        """In this program's letter case, abbreviations and signs."""
+        forms = {} if "EXEC " in statement else SHORT_FORMS if self.short_forms else _LONG_FORMS
+        signs = {ord("|"): (self.dialect.or_signs or "|")[0], ord("^"): (self.dialect.not_signs or "^")[0]}
+        parts = _STRING.split(statement)
+        for index in range(0, len(parts), 2):
+            code = _SYNONYM.sub(lambda word: forms.get(word[0], word[0]), parts[index]).translate(signs)
+            parts[index] = code.lower() if self.lower_case else code
+        return "".join(parts)
+
+
+@lru_cache(maxsize=1024)
+def _statement(layout: Layout, text: str, depth: int) -> tuple[list[str], int]:
+    """Its lines, and the depth of the next statement."""
+    depth -= text.count(CLOSES_ANOTHER)
+    text = " ".join(_WORD.findall(re.sub("[\x01-\x03]", "", text)))
+    if text.startswith("*PROCESS"):  # The compiler looks for it in column 1, whatever the margins.
+        return [text], depth
+    code = "" if "EXEC " in text else _STRING.sub("''", text)
+    while _NESTED.search(code):
+        code = _NESTED.sub("", code)
+    depth -= bool(_CLOSES.search(code))
+    left, right = layout.margins
+    indent = left - 1 + min(layout.indent + max(depth, 0) * layout.step, (right - left) // 2)
+    words = _WORD.findall(layout.spelled(text))
+    if _DECLARES.match(code) and re.search(r", \d+ ", code):
+        lines = [line for shift, item in _members(words) for line in _wrap(item, indent + shift, right)]
+    else:
+        lines = _wrap(words, indent, right, layout.step)
+    return lines, depth + bool(_OPENS.search(code))
+
+
+def _members(words: list[str]) -> list[tuple[int, list[str]]]:
+    """A structure's declaration as one item a line, each indented by its level."""
+    items: list[list[str]] = [[]]
+    for word, depth in zip(words, _depths(words)):
+        items[-1].append(word)
+        if word.endswith(",") and depth == 0:
+            items.append([])
+    head = len(words[0]) + 1
+    levels = [int(item[0]) if item[0].isdigit() else 1 for item in items[1:]]
+    return list(zip([0, *(head + 2 * (level - 1) for level in levels)], items))
+
+
+def _depths(words: list[str]) -> list[int]:
+    """How many parentheses are open after each word."""
+    depths, depth = [], 0
+    for word in words:
+        code = _STRING.sub("", word)
+        depth += code.count("(") - code.count(")")
+        depths.append(depth)
+    return depths
+
+
+def _wrap(words: list[str], indent: int, right: int, step: int = 2) -> list[str]:
+    """Break after THEN, or else at the last of the least nested blanks that leaves the line half full."""
+    lines: list[str] = []
+    margin, depths = indent, None
+    while margin + len(" ".join(words)) > right and len(words) > 1:
+        depths = depths or _depths(words)
+        width, best, cut = margin - 1, (False, False, 0, False), 1
+        for index, word in enumerate(words[:-1]):
+            width += len(word) + 1
+            if width > right:
+                break
+            rank = (word.upper() == "THEN", 2 * width > right + margin, 9 - depths[index], word.endswith(","))
+            if rank >= best:
+                best, cut = rank, index + 1
+        lines.append(" " * margin + " ".join(words[:cut]))
+        words, depths, margin = words[cut:], depths[cut:], indent + (step if best[0] else 4)
+    return [*lines, " " * margin + " ".join(words)]
