@@ -67,7 +67,7 @@ def test_pure_constructors_and_small_sums_are_read(text, value):
             "[[0] * 10**4] * 10**4",
             "Fraction('1e999999999')",
         ),
-        "[" * 5000,
+        *("[" * 5000, "0x" + "f" * 5000),
     ],
     ids=lambda text: text[:24],
 )

@@ -69,6 +69,13 @@ def test_labels_and_base_cases_are_not_taken_for_a_table(judge):
     assert labels.answer and judge(["f(0) == 0", "f(1) == 1", "f(7) == 13"], recursion).answer
 
 
+@pytest.mark.parametrize(("name", "expected"), [("largest", "max(numbers)"), ("lastItem", "numbers[-1]")])
+@pytest.mark.parametrize("proposed", ["return max(a)", "return a[-1]"])
+def test_the_functions_name_settles_what_its_examples_leave_open(judge, name, expected, proposed):
+    result = judge([f"{name}([3, 1, 7]) == 7", f"{name}([2, 15]) == 15"], proposed)
+    assert lines(result.answer) == [f"return {expected}"]
+
+
 def test_a_long_program_on_little_evidence_is_withheld(judge):
     result = judge(["f(3) is True", "not f(4)"], "return (a * 7 + 3) % 5 > (a * a + 11) % 3 + 1", guess=False)
     assert result.answer is None and result.withheld

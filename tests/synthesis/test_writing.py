@@ -76,6 +76,11 @@ def test_a_repeated_expression_is_computed_once_but_not_out_of_its_guard():
     assert body("name", guarded, "").startswith("return")
 
 
+def test_a_piece_that_no_f_string_can_hold_gets_a_line_of_its_own():
+    source = "def g(a): return '<' + a.split('\\n')[0] + '>'"
+    assert body("text", source, "a") == 'first_part = text.split("\\n")[0]\nreturn f"<{first_part}>"'
+
+
 def test_a_long_line_is_wrapped():
     source = "def g(a): return [x.strip().lower().replace('-', '_') for x in a"
     source += " if x.strip().startswith(('ab', 'cd'))]"

@@ -52,7 +52,7 @@ def read_literal(source: str | ast.expr) -> Any:
 def _value(node: ast.expr | None) -> Any:
     match node:
         case ast.Constant(value) if value is not ...:
-            return value
+            return _printable(value)
         case ast.List(items):
             return [_value(item) for item in items]
         case ast.Tuple(items):
@@ -96,4 +96,10 @@ def _arithmetic(op: ast.operator, left: Any, right: Any) -> Any:
         too_large = hasattr(repeated, "__len__") and len(repr(repeated)) * count > 4 * MAX_LENGTH
     if too_large:
         raise NotALiteral("a value is too large")
-    return _ARITHMETIC[type(op)](left, right)
+    return _printable(_ARITHMETIC[type(op)](left, right))
+
+
+def _printable(value: Any) -> Any:
+    if isinstance(value, int) and value.bit_length() > 14_000:
+        raise NotALiteral("a number is too long for Python to print")
+    return value

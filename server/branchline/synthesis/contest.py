@@ -19,7 +19,9 @@ from branchline.synthesis.writing.layout import literal
 
 _BATCH = 32
 _MODEL_CALL_SECONDS = 0.008
-_MOST_FITS = 48
+_FITS_A_BATCH = 4
+"""A fit is also run on the nearby inputs, which may take long enough to matter to the time limit."""
+_MOST_FITS = 32
 _MOST_VARIANTS = 10
 _MOST_ALTERNATIVES = 2
 _PLAUSIBLE = 0.1
@@ -42,6 +44,10 @@ class Contest:
         self.fits: list[Fit] = []
         self.readings: list[Reading] = []
 
+    @property
+    def confidence(self) -> float:
+        return self.readings[0].confidence if self.readings else 0
+
     def enter(self, candidates: list[Candidate]) -> None:
         for candidate in candidates:
             if (candidate.engine, candidate.source) not in self._seen:
@@ -56,7 +62,10 @@ class Contest:
         seconds = _MODEL_CALL_SECONDS if from_model else CALL_SECONDS
         verdicts = self._sandbox.check([candidate.source for candidate in batch], self._spec, seconds)
         runnable, known = [], len(self.fits)
-        for candidate, verdict in zip(batch, verdicts):
+        for index, (candidate, verdict) in enumerate(zip(batch, verdicts)):
+            if len(self.fits) >= known + _FITS_A_BATCH:
+                self.waiting.extendleft(reversed(batch[index:]))
+                break
             error = (verdict.failure and verdict.failure.error) or ""
             self._syntax_errors += error.startswith(("SyntaxError", "IndentationError"))
             if error.startswith(("timeout", "refused", "too much", "Memory", "Syntax", "Indentation")):
@@ -105,9 +114,9 @@ class Contest:
     def _admit(self, candidate: Candidate, original: Fit | None = None) -> None:
         if not is_table(candidate.source, self._spec):
             outcomes = self._sandbox.run(
-                candidate.source, self._spec.kind, self._probes, PROBE_SECONDS, timeouts=2
+                candidate.source, self._spec.kind, self._probes, PROBE_SECONDS, timeouts=1
             )
-            self.fits.append(Fit.of(candidate, self._spec, outcomes, original))
+            self.fits.append(Fit.of(candidate, self._request, outcomes, original))
 
     def _challenge(self, fit: Fit) -> None:
         """Let in the variants of a fit that fit too."""

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from branchline.execution.examples import Spec
 from branchline.execution.sandbox import Outcome
+from branchline.synthesis.intent import hinted_bits
 from branchline.synthesis.proposers import Candidate
+from branchline.synthesis.reading.request import Request
 from branchline.synthesis.search import appraise
 from branchline.synthesis.search.confidence import confidence
 
@@ -39,16 +41,23 @@ class Fit:
 
     @classmethod
     def of(
-        cls, candidate: Candidate, spec: Spec, outcomes: Sequence[Outcome], original: "Fit | None" = None
+        cls,
+        candidate: Candidate,
+        request: Request,
+        outcomes: Sequence[Outcome],
+        original: "Fit | None" = None,
     ) -> "Fit":
         """`original` is the fit of which this one is a variant."""
-        cost = length = appraise(candidate.source, spec).cost
+        hinted = hinted_bits(candidate.source, request.stub)
+        length = appraise(candidate.source, request.spec).cost - hinted
         if original:
             cost = original.cost + length - original.length + _VARIANT_BITS
         elif candidate.bits is None:
-            cost *= _LLM_DISCOUNT
+            cost = length * _LLM_DISCOUNT
+        elif candidate.engine == "search":
+            cost = candidate.bits - hinted
         else:
-            cost = candidate.bits if candidate.engine == "search" else 0.6 * length + 0.6 * candidate.bits
+            cost = 0.6 * length + 0.6 * candidate.bits
         behaviour = tuple(None if outcome.error else signature(outcome.value) for outcome in outcomes)
         return cls(candidate, behaviour, length, max(cost, 1))
 
@@ -71,13 +80,16 @@ class Reading:
         return 1 / (1 + math.exp(-sum(weight * self.features[name] for name, weight in WEIGHTS.items())))
 
 
-def signature(value: object) -> str:
-    """Equal for results that a user would call the same."""
+def signature(value: object) -> str | None:
+    """Equal for results that a user would call the same. None for an integer too long to be shown."""
     if type(value) is float:
         return repr(int(value)) if value.is_integer() else f"{value:.9g}"
-    if isinstance(value, set | frozenset | dict):
-        return repr(sorted(map(repr, value.items() if isinstance(value, dict) else value)))
-    return repr(value)
+    try:
+        if isinstance(value, set | frozenset | dict):
+            return repr(sorted(map(repr, value.items() if isinstance(value, dict) else value)))
+        return repr(value)
+    except ValueError:
+        return None
 
 
 def differences(one: Behaviour, other: Behaviour) -> list[int]:

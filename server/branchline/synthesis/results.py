@@ -68,13 +68,14 @@ class Result:
         if request.obstacles:
             return name + "; ".join(request.obstacles[:3])
         if self.withheld:
-            return f"{name}what fits {examples} may be chance; add one unlike them"
+            return f"{name}the only fit to {examples} may be by chance; add a different one"
         if self.miss:
             claim, outcome = self.miss.claim, self.miss.outcome
+            wanted = brief(repr(claim.example.output))
             got = f"fails with {outcome.error}" if outcome.error else f"gives {brief(repr(outcome.value))}"
             return (
                 f"{name}no function found; the closest passes {self.miss.passed} of {examples}, but for "
-                f"{brief(claim.call)} at {claim.place} it {got} instead of {brief(repr(claim.example.output))}"
+                f"{brief(claim.call)} at {claim.place} it {got} instead of {wanted}"
             )
         return f"{name}no function found in {self.seconds:.1f} s"
 

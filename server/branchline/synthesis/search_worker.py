@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 import warnings
 from collections import deque
 from typing import Any
@@ -46,19 +47,35 @@ def _listen(channel: Channel, tasks: queue.SimpleQueue[tuple[Any, ...]]) -> None
 def _search(
     channel: Channel, kind: Any, examples: Any, deadline: float, takes_hints: bool, hints: deque[str]
 ) -> None:
+    last_heard = 0.0
+
     def new_hints() -> list[str]:
-        if not takes_hints:
-            return []
-        _die_unless_heard_from(_STUCK_SECONDS)
-        return [hints.popleft() for _ in range(len(hints))]
+        return [hints.popleft() for _ in range(len(hints) if takes_hints else 0)]
+
+    def clock() -> float:
+        """The search looks at the time often, unless it is stuck."""
+        nonlocal last_heard
+        now = time.monotonic()
+        if takes_hints and now > last_heard + 0.05:
+            last_heard = now
+            _die_unless_heard_from(_STUCK_SECONDS)
+        return now
 
     spec = Spec(kind, tuple(Example(*example) for example in examples))
     try:
-        for found in search(spec, time.monotonic() + deadline - time.time(), new_hints):
+        for found in search(spec, time.monotonic() + deadline - time.time(), new_hints, clock):
             channel.send((found.source, found.cost if isinstance(found, Found) else None))
         _die_unless_heard_from(0)
         channel.send(None)
     except (MemoryError, BrokenPipeError):
+        os._exit(1)
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        print(
+            f"branchline: the search failed at {os.path.basename(place.filename)}:{place.lineno}: {error!r}",
+            file=sys.stderr,
+            flush=True,
+        )
         os._exit(1)
 
 

@@ -1,6 +1,7 @@
 """The engines side by side under one time limit. The first answer that is good enough ends the run."""
 
 import contextlib
+import math
 import os
 import queue
 import threading
@@ -20,7 +21,7 @@ from branchline.synthesis.proposers import Candidate, Job, Proposer
 from branchline.synthesis.proposers.chat import ChatProposer
 from branchline.synthesis.proposers.model import ModelProposer
 from branchline.synthesis.proposers.searcher import SearchProposer
-from branchline.synthesis.ranking import SURE
+from branchline.synthesis.ranking import LIKELY, SURE
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.results import Notice, Result
 
@@ -29,6 +30,7 @@ _FINISHING_SECONDS = 0.15
 """Kept back from the time limit for writing the answer out and verifying it."""
 _GRACE_SECONDS = 0.15
 """How long a sure answer waits for a plainer one, and for alternatives."""
+_IMPATIENCE = 0.15
 _POLL_SECONDS = 0.02
 
 _Report = tuple[str, list[Candidate] | Exception | None]
@@ -48,6 +50,7 @@ class Synthesizer:
             self._proposers["llm"] = ChatProposer(settings)
         if "search" in engines:
             self._proposers["search"] = self._search
+            self._search.warm(wait=False)
         if "aster" in engines:
             weights = Path(settings.model_file) if settings.model_file else None
             threads = max(1, (os.cpu_count() or 1) - 1) if "search" in engines else None
@@ -97,7 +100,10 @@ class Synthesizer:
                 job.over.set()
                 self._search.stop()
             result = Result(request) if cancel.is_set() else contest.result(guess)
-            return replace(result, seconds=time.monotonic() - start, notices=tuple(notices))
+            result = replace(result, seconds=time.monotonic() - start, notices=tuple(notices))
+            if "search" in engines:
+                self._search.warm(wait=False)
+            return result
 
     def _race(self, job: Job, engines: list[str], contest: Contest, cancel: threading.Event) -> list[Notice]:
         reports: queue.SimpleQueue[_Report] = queue.SimpleQueue()
@@ -106,11 +112,14 @@ class Synthesizer:
                 target=_report, args=(name, self._proposers[name], job, reports), daemon=True
             ).start()
         running, notices = set(engines), []
-        sure_since = None
+        start, sure_since = time.monotonic(), math.inf
         while (running or contest.waiting) and job.seconds_left and not cancel.is_set():
-            with contextlib.suppress(queue.Empty):
-                while True:
-                    name, report = reports.get(bool(running) and not contest.waiting, _POLL_SECONDS)
+            if not (contest.waiting and reports.empty()):
+                try:
+                    name, report = reports.get(timeout=_POLL_SECONDS)
+                except queue.Empty:
+                    contest.leader()  # so that little is left to do when time is up
+                else:
                     if isinstance(report, list):
                         contest.enter(report)
                         continue
@@ -119,15 +128,18 @@ class Synthesizer:
                         notices.append(Notice(str(report), _missing_extra(name, report)))
                     elif report:
                         raise report
-                    break
-            if contest.waiting and (fragments := contest.check_some()):
-                self._search.hint(fragments)
-            if contest.readings and contest.readings[0].confidence >= SURE and (leader := contest.leader()):
-                sure_since = sure_since or time.monotonic()
-                is_settled = not contest.waiting and "search" not in running
-                if leader.confidence >= SURE and (
-                    is_settled or time.monotonic() > sure_since + _GRACE_SECONDS
-                ):
+            if contest.waiting:
+                self._search.hint(contest.check_some())
+            now = time.monotonic()
+            # Once the search has nothing to add, a wider beam is worth less with every second.
+            enough = SURE if running & {"search", "llm"} else SURE - _IMPATIENCE * (now - start)
+            if (
+                contest.confidence >= max(enough, LIKELY)
+                and contest.leader()
+                and contest.confidence >= enough
+            ):
+                sure_since = min(sure_since, now)
+                if now > sure_since + _GRACE_SECONDS or not (contest.waiting or "search" in running):
                     break
         return notices
 

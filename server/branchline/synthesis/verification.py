@@ -13,7 +13,7 @@ from branchline.synthesis.writing.bodies import Body, Repair, copying, returning
 from branchline.synthesis.writing.idioms import call
 
 CALL_SECONDS = 0.5
-PROBE_SECONDS = 0.02
+PROBE_SECONDS = 0.01
 
 
 def final_body(
@@ -51,7 +51,7 @@ def final_body(
                     body, outcomes = attempt(polish, [copies, *conversions])
                 nearby = (
                     sandbox.run(
-                        body.program, kind, probes, PROBE_SECONDS, timeouts=2, shown=kind == "function"
+                        body.program, kind, probes, PROBE_SECONDS, timeouts=1, shown=kind == "function"
                     )
                     if any(fit.behaviour)
                     else []

@@ -10,7 +10,8 @@ from branchline.execution.process import WorkerGone, WorkerProcess
 from branchline.synthesis.proposers import Candidate, Job
 
 _MOST_EXAMPLES = 64
-_WIND_DOWN_SECONDS = 0.15
+_WIND_DOWN_SECONDS = 0.1
+_START_SECONDS = 60
 
 
 class SearchProposer:
@@ -23,11 +24,15 @@ class SearchProposer:
         with self._lock:
             if not (self._worker and self._worker.running()):
                 self._worker = WorkerProcess("branchline.synthesis.search_worker")
+            if wait:
+                with contextlib.suppress(WorkerGone):
+                    self._worker.send(("function", [], 0, False))
+                    self._worker.receive(_START_SECONDS)
 
     def hint(self, sources: list[str]) -> None:
         """Offer programs that the sandbox has let run."""
         with self._lock, contextlib.suppress(WorkerGone):
-            if self._searching:
+            if self._searching and sources:
                 self._searching.send(sources)
 
     def propose(self, job: Job) -> Iterator[list[Candidate]]:

@@ -2,6 +2,8 @@
 
 import ast
 import itertools
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from branchline.synthesis.reading.claims import Collector, Names, module_constants, substituted
@@ -13,16 +15,25 @@ _CONSTANTS = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
 
 def read_assertions(collector: Collector) -> None:
     module = collector.module
-    spellings = {callee.rpartition(".")[2] for callee in collector.callees}
-    names = dict(module_constants(module)) | dict(_objects(module.tree))
+    spelling = re.compile("|".join(rf"{callee.rpartition('.')[2]}\b" for callee in collector.callees))
+    mentions = [number for number, text in enumerate(module.lines, 1) if spelling.search(text)]
+    # If every mention is the header, an `assert` or a comment, no variable holds a result of the function.
+    is_ever_assigned = not all(
+        module.lines[n - 1].lstrip().startswith(("def ", "assert", "#")) for n in mentions
+    )
+    fixtures = dict(_objects(module.tree))
+
+    def is_spelled_in(node: ast.stmt) -> bool:
+        return bisect_left(mentions, node.lineno) < bisect_right(mentions, node.end_lineno or node.lineno)
 
     def block(statements: list[ast.stmt], names: dict[str, ast.expr], line: int | None = None) -> None:
         for statement in statements:
-            text = "".join(module.lines[statement.lineno - 1 : statement.end_lineno])
             match statement:
                 case ast.FunctionDef() | ast.ClassDef():
-                    if any(spelling in text for spelling in spellings):
+                    if is_spelled_in(statement):
                         definition(statement, names)
+                case ast.Assert() if not (is_spelled_in(statement) or is_ever_assigned):
+                    continue
                 case ast.For(target, rows, body) if bindings := _rows(target, substituted(rows, names)):
                     for row_line, row in bindings:
                         block(body, {**names, **row}, row_line)
@@ -41,7 +52,6 @@ def read_assertions(collector: Collector) -> None:
     def definition(node: ast.FunctionDef | ast.ClassDef, outer: dict[str, ast.expr]) -> None:
         names = dict(outer)
         if isinstance(node, ast.FunctionDef):
-            fixtures = dict(_objects(module.tree))
             for arg in node.args.args:
                 if arg.arg not in fixtures:
                     names.pop(arg.arg, None)
@@ -50,7 +60,7 @@ def read_assertions(collector: Collector) -> None:
             given = {name: value for _, row in case for name, value in row.items()}
             block(node.body, names | given, case[-1][0] if case else None)
 
-    block(module.tree.body, names)
+    block(module.tree.body, {**module_constants(module), **fixtures})
 
 
 def read_statement(collector: Collector, statement: ast.stmt, names: dict[str, ast.expr], line: int) -> None:

@@ -7,7 +7,7 @@ import inspect
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from branchline.execution.compare import same_output, same_value
@@ -132,9 +132,10 @@ class Collector:
             named |= {keyword.arg: value} if keyword.arg else value
         bound = self._signature.bind(*args, **named)
         bound.apply_defaults()
-        constants = module_constants(self.stub.module)
         return tuple(
-            read_literal(substituted(value, constants)) if isinstance(value, ast.expr) else value
+            read_literal(substituted(value, module_constants(self.stub.module)))
+            if isinstance(value, ast.expr)
+            else value
             for value in bound.arguments.values()
         )
 
@@ -162,6 +163,7 @@ class Collector:
         return inspect.Signature(parameters[self.stub.takes_receiver :], __validate_parameters__=False)
 
 
+@lru_cache(maxsize=8)
 def module_constants(module: Module) -> Names:
     """Top-level variables that are assigned once."""
     values: dict[str, ast.expr] = {}

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import itertools
 import os
+import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -33,13 +34,23 @@ def importing_tests(stub: Stub, unsaved: Mapping[Path, str]) -> Iterator[tuple[M
         # A test file that is half typed or gone is no fault of the function.
         with contextlib.suppress(BranchlineError, OSError):
             text = unsaved[test] if test in unsaved else _read(test, test.stat().st_mtime_ns)
-            if test != path and stub.name in text and dotted.rpartition(".")[2] in text:
+            if test != path and _may_call(stub, dotted.rpartition(".")[2], text):
                 module = _parse(text, test)
                 if callees := _imported_as(stub, module, f".{dotted}"):
                     yield module, callees
 
 
-@lru_cache(maxsize=1024)
+def _may_call(stub: Stub, module_name: str, text: str) -> bool:
+    """Far quicker than parsing, and it rules out nearly every file."""
+    if not all(word in text for word in (stub.name, (stub.owner or stub).name, module_name)):
+        return False
+    imports = re.finditer(r"(?m)^[ \t]*(?:from|import) (?:[^(\n]*\([^)]*|.*)", text)
+    return (f"{stub.name}(" in text or f"{stub.name} as " in text) and any(
+        module_name in re.findall(r"\w+", found[0]) for found in imports
+    )
+
+
+@lru_cache(maxsize=MAX_FILES)
 def _read(path: Path, _modified: int) -> str:
     return read_text(path)
 

@@ -1,6 +1,7 @@
 """The changes to a file's text that put a body or an example in it, and touch nothing else."""
 
 import ast
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -60,7 +61,7 @@ def ghost_edit(stub: Stub, body: Body, line: int) -> Edit:
 
 def _import_edits(module: Module, statements: Iterable[str]) -> list[Edit]:
     """Add import statements among those at the top of the file, or where those would be."""
-    statements = sorted(set(statements), key=lambda text: (text.startswith("from"), text))
+    statements = sorted(set(statements), key=_order)
     if not statements:
         return []
     newline = line_end(module.text)
@@ -70,12 +71,13 @@ def _import_edits(module: Module, statements: Iterable[str]) -> list[Edit]:
     first = body[len(futures)]
     line = first_line(first)
     if isinstance(first, ast.Import | ast.ImportFrom):
-        earlier = _leading(body[len(futures) :])
-        plain = [
-            node for node in earlier if statements[0].startswith("from") or ast.unparse(node) < statements[0]
-        ]
-        line = module.end(plain[-1])[0] + 1 if plain else line
-        return [Edit((line, 0), (line, 0), text)]
+        present = list(_leading(body[len(futures) :]))
+        edits = []
+        for statement in statements:
+            earlier = [node for node in present if _order(ast.unparse(node)) < _order(statement)]
+            at = (module.end(earlier[-1])[0] + 1 if earlier else line, 0)
+            edits.append(Edit(at, at, statement + newline))
+        return edits
     # Comments directly above the first statement are about it, but for a shebang or an encoding line.
     while line and _is_remark(module.lines[line - 1], line - 1):
         line -= 1
@@ -108,10 +110,18 @@ def example_edit(stub: Stub, call: str, result: str) -> Edit:
     return Edit((line, 0), (line, 0), f"{module.indent(stub.line)}# {call} -> {result}{newline}")
 
 
+def _order(statement: str) -> tuple[bool, bool, str]:
+    """Ours are all of the standard library, which comes first."""
+    package = statement.split()[1].partition(".")[0]
+    return package not in sys.stdlib_module_names, statement.startswith("from"), statement
+
+
 def _leading(statements: list[ast.stmt]) -> Iterable[ast.stmt]:
-    """The plain `import x` statements that a file starts with, up to the first gap."""
+    """The imports that a file starts with, up to the first gap."""
     for previous, node in zip([None, *statements], statements):
-        if not isinstance(node, ast.Import) or (previous and node.lineno > (previous.end_lineno or 0) + 1):
+        if not isinstance(node, ast.Import | ast.ImportFrom) or (
+            previous and node.lineno > (previous.end_lineno or 0) + 1
+        ):
             return
         yield node
 

@@ -133,8 +133,8 @@ def _as_f_string(node: ast.expr) -> ast.expr | None:
     pieces: list[ast.expr] = []
     match node:
         case ast.BinOp(op=ast.Add()):
-            operands = _operands(node)
-            if not any(map(_is_text, operands)):
+            operands = operands_of(node)
+            if not any(map(is_text, operands)):
                 return None
             for operand in operands:
                 match operand:
@@ -178,13 +178,13 @@ def fits_in_f_string(node: ast.expr) -> bool:
     return True
 
 
-def _operands(node: ast.expr) -> list[ast.expr]:
+def operands_of(node: ast.expr) -> list[ast.expr]:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
-        return _operands(node.left) + _operands(node.right)
+        return operands_of(node.left) + operands_of(node.right)
     return [node]
 
 
-def _is_text(node: ast.expr) -> bool:
+def is_text(node: ast.expr) -> bool:
     match node:
         case ast.Constant(str()) | ast.JoinedStr() | ast.Call(ast.Name("str")):
             return True

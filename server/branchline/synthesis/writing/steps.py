@@ -6,7 +6,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from branchline.synthesis.writing.idioms import assign, has_effects, load
+from branchline.synthesis.writing.idioms import (
+    assign,
+    fits_in_f_string,
+    has_effects,
+    is_text,
+    load,
+    operands_of,
+)
 from branchline.synthesis.writing.scopes import Comprehension, fresh
 
 _COMFORTABLE = 72
@@ -35,6 +42,8 @@ def _split(statement: ast.stmt) -> list[ast.stmt]:
     length = _length(value)
     if repeated:
         step = max(repeated, key=_length)
+    elif awkward := [part for part in _pieces_of_text(value) if part in parts and not fits_in_f_string(part)]:
+        step = awkward[0]
     elif length > _COMFORTABLE and isinstance(statement, ast.Return) and isinstance(value, ast.IfExp):
         return in_steps([ast.If(value.test, [ast.Return(value.body)], []), ast.Return(value.orelse)])
     elif length > _COMFORTABLE and (
@@ -55,6 +64,12 @@ def _split(statement: ast.stmt) -> list[ast.stmt]:
 
     statement.value = Replace().visit(value)
     return _split(assign(name, step)) + _split(statement)
+
+
+def _pieces_of_text(node: ast.expr) -> list[ast.expr]:
+    """The operands of a concatenation that would read better as one f-string."""
+    operands = operands_of(node)
+    return operands if len(operands) > 2 and any(map(is_text, operands)) else []
 
 
 def _always_evaluated(node: ast.AST) -> Iterator[ast.expr]:
