@@ -133,7 +133,7 @@ def _like(rng: Random, column: Column, row: Any, same_length: bool) -> Any:
     """A second argument of the subject's type."""
     rows = column.values
     if type(row) is int:
-        return rng.randint(min(rows), max(rows))
+        return row if rng.random() < 0.15 else rng.randint(min(rows), max(rows))
     if type(row) is float:
         return round(rng.uniform(min(rows), max(rows)), 2)
     if type(row) is dict:
@@ -143,7 +143,8 @@ def _like(rng: Random, column: Column, row: Any, same_length: bool) -> Any:
     if type(row) not in (str, list, tuple):
         raise Unfit
     if same_length and row and type(row[0]) in (list, tuple):
-        return [type(line)(_item(rng, pick(rng, rows) or row) for _ in line) for line in row]
+        cells = [cell for line in (*row, *pick(rng, rows)) for cell in line]
+        return type(row)(type(line)(rng.choices(cells, k=len(line))) for line in row)
     items = [*row, *pick(rng, rows), *pick(rng, rows)]
     drawn = rng.choices(items, k=len(row) if same_length else rng.randint(2, 6))
     if type(row) is not str:

@@ -16,7 +16,7 @@ from branchline.execution.operators import NAMESPACE, imports_for
 
 _IMPORTS = {name: imports_for(name) for name in NAMESPACE}
 _FUNCTIONS_PER_COLUMN = 4
-_WINDOW = 2500
+_WINDOW = 4000
 _LONGEST_SOURCE = 380
 _LOCALS = "δεζηθ"
 _ITERATES = re.compile(rf"(?:sum|min|max|any|all|sorted|set|tuple|join|prod)\({SUBJECT}\)")
@@ -45,7 +45,7 @@ class Function:
 
 
 def functions(rng: Random) -> Iterator[Function]:
-    """Endless functions. None recurs within a window, or the few simplest would be half of them."""
+    """Endless functions. A short one does not recur within a window, or a few would be half of them."""
     recent: set[str] = set()
     while True:
         if len(recent) > _WINDOW:
@@ -57,7 +57,8 @@ def functions(rng: Random) -> Iterator[Function]:
                 function = _grow(rng, column)
             except Unfit:
                 continue
-            if (source := function.source) not in recent:
+            # Loops are what a search cannot reach, so they alone may recur.
+            if (source := function.source) not in recent or len(function.statements) > 2:
                 recent.add(source)
                 yield function
 
@@ -74,17 +75,17 @@ def _chance_of_more(history: list[Column], result: str) -> float:
     if "bool" in kinds or result.startswith(('f"', "{")) or " else '" in result:
         return 0.06
     if "num" in kinds:
-        return 0.22 if "num" in history[0].kinds else 0.1
+        return 0.3 if "num" in history[0].kinds else 0.12
     if "ints" in kinds:
-        return 0.55
-    return 0.6 if "list" in kinds and "list" not in history[0].kinds else 0.27
+        return 0.72
+    return 0.7 if "list" in kinds and "list" not in history[0].kinds else 0.4
 
 
 def _grow(rng: Random, column: Column) -> Function:
     grower, body, history = Grower(rng), _Body(), [column]
     failed: set[int] = set()
     while len(history) == 1 or (
-        body.open and rng.random() < _chance_of_more(history, body.result) ** (1 + body.size / 200)
+        body.open and rng.random() < _chance_of_more(history, body.result) ** (1 + body.size / 250)
     ):
         arity = len(grower.parameters)
         try:
@@ -93,7 +94,7 @@ def _grow(rng: Random, column: Column) -> Function:
             break
         if len(history) > 1 and not _follows_well(body, step.text, history[-1]):
             del grower.parameters[arity:]
-            break
+            continue
         body.add(step, history[-1])
         history.append(step.result)
         failed.update(step.failed_rows)
@@ -126,7 +127,7 @@ def _follows_well(body: "_Body", text: str, subject: Column) -> bool:
         return len(text) <= 18 and "split" not in text
     if "num" in subject.kinds:
         return len(text) <= 24 or body.size <= 12
-    return min(body.size, len(text)) <= 46
+    return len(text) <= 50 or body.size <= 46
 
 
 class _Body:
@@ -171,7 +172,7 @@ class _Body:
         text = "\n".join([*self.statements, self.result])
         used = set(NAMES.findall(text))
         imports = sorted([line for name in used & _IMPORTS.keys() for line in _IMPORTS[name]])
-        names = []
+        names: list[str] = []
         for placeholder, value in (parameters | self.locals).items():
             options = _NAMES.get(type(value), _CONTAINER_NAMES)
             name = next((name for name in options if name not in used), f"value{len(names)}")

@@ -62,6 +62,8 @@ _RESPELLINGS = [
         ("accumulate", r", lambda a, b: a \+ b\)", ")"),
     )
 ]
+# A quote or a backslash in an f-string's field, which Python 3.11 cannot read.
+_NESTED_QUOTING = re.compile(r'f"[^"]*\{[^{}"]*[\\"]')
 _MOST_PASSES = 2000
 _WHILE = re.compile(r"\bwhile (.*):(?=\n)")
 NAMES = re.compile(r"(?<![\w'\\%.])[^\W\d]\w*(?![\w'])")
@@ -126,6 +128,8 @@ class Grower:
         raise Unfit
 
     def _apply(self, idiom: Idiom, text: str, history: list[Column], depth: int) -> Step:
+        if 'f"' in text and _NESTED_QUOTING.search(text):
+            raise Unfit
         for cue, pattern, replacement in _RESPELLINGS:
             if cue in text:
                 text = pattern.sub(replacement, text)

@@ -126,7 +126,7 @@ def _matrix(rng: Random) -> Draw:
 
 
 def _ragged(rng: Random) -> Draw:
-    return _sequence(rng, _sequence(rng, _scalar(rng), rng.choice((3, 4))), 4)
+    return _sequence(rng, _sequence(rng, _scalar(rng), rng.choice((3, 4))), 4, shapes=True)
 
 
 def _tuples(rng: Random) -> Draw:
@@ -134,7 +134,7 @@ def _tuples(rng: Random) -> Draw:
     pairs = ([number, number], [number, number], [text, number], [text, number], [number, text], [text, text])
     fields = rng.choice((*pairs, [number] * 3, [text, number, number]))
     container = tuple if rng.random() < 0.8 else list
-    return _sequence(rng, lambda rng: container([field(rng) for field in fields]), 4)
+    return _sequence(rng, lambda rng: container([field(rng) for field in fields]), 4, shapes=True)
 
 
 def _point(rng: Random) -> Draw:
@@ -161,6 +161,10 @@ def _record(rng: Random) -> Draw:
     return lambda rng: {name: field(rng) for name, field in fields.items()}
 
 
+def _records(rng: Random) -> Draw:
+    return _sequence(rng, _record(rng), 3)
+
+
 _THEMES: dict[Callable[[Random], Draw], float] = {
     texts.text_theme: 32,
     _integers: 28,
@@ -174,7 +178,7 @@ _THEMES: dict[Callable[[Random], Draw], float] = {
     _mixed: 1,
     _nested: 0.4,
     _record: 0.4,
-    lambda rng: _sequence(rng, _record(rng), 3): 0.8,
+    _records: 0.8,
     _numbers: 1.5,
     _point: 0.7,
 }
@@ -185,4 +189,5 @@ def theme(rng: Random) -> Theme:
     if rng.random() < _DATE_SHARE:
         layout = texts.date_format(rng)
         return Theme(lambda rng: texts.moment(rng).strftime(layout), layout)
-    return Theme(rng.choices(list(_THEMES), list(_THEMES.values()))[0](rng))
+    (choose,) = rng.choices(list(_THEMES), list(_THEMES.values()))
+    return Theme(choose(rng))

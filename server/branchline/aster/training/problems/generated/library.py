@@ -31,6 +31,7 @@ _TAKES = {
     "dict[K,V]": "dict",
     "dict[K,N]": "counts",
 }
+_LOOP_EMPHASIS = 2.2  # The search covers expressions, so the model is needed most for statements.
 _GIVES = {"bool": "test", "N": "num", "int": "num", "float": "num", "str": "str", "S": "same"}
 
 # What fills a further argument: the first rule whose pattern matches "argument type, template".
@@ -83,7 +84,7 @@ def _table_idioms() -> Iterator[Idiom]:
             for index, piece in enumerate(re.split(r"\$(\d|[xy])", operator.template))
         )
         gives = _GIVES.get(operator.result, "item" if len(operator.result) == 1 else "list")
-        rarity = operator.cost - 3
+        rarity = operator.cost - 3 + 2 * ("math.pi" in text)
         yield Idiom(text, parse(text, {}), takes, gives, 0.45 * 0.7**rarity, 1.2 * 0.5**rarity)
 
 
@@ -98,7 +99,8 @@ def idioms() -> tuple[Idiom, ...]:
 def _weight(idiom: Idiom, inner: float) -> float:
     # People follow one elaborate step with simple ones, not with another.
     brevity = min(1, 60 / len(idiom.text)) ** 1.5 if inner else 1
-    return (1 - inner) * idiom.weight * brevity + inner * idiom.inner_weight
+    emphasis = _LOOP_EMPHASIS if "\n    " in idiom.text else 1
+    return (1 - inner) * idiom.weight * brevity * emphasis + inner * idiom.inner_weight
 
 
 @cache

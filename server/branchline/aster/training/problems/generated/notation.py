@@ -78,7 +78,8 @@ def parse(text: str, macros: dict[str, str]) -> Template:
     while mark := _MARK.search(text, position):
         template.append(text[position : mark.start()])
         name, link = mark.groups()
-        arguments, position = [], mark.end()
+        arguments: list[str] = []
+        position = mark.end()
         if text.startswith("(", position) and "#1" in macros.get(name, "#1"):
             arguments, position = _arguments(text, position)
         if name in macros:

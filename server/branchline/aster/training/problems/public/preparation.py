@@ -57,7 +57,7 @@ def prepare(
     seconds: float,
     jobs: int | None = None,
     seed: int = 0,
-    mutants: int = 60,
+    mutants: int = 130,
 ) -> Pool:
     """Write a pool to `out`. Problems with short solutions go first, so they are in it if time runs out.
 
