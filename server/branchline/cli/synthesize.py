@@ -1,5 +1,6 @@
 """`branchline synthesize`"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -33,20 +34,20 @@ def command(
     max_examples: Annotated[
         int | None, Option(min=1, metavar="N", help="Use a task's first N examples.")
     ] = None,
-    model_url: Annotated[str | None, Option(metavar="URL", help="A running `branchline serve`.")] = None,
-    model_token: Annotated[
-        str | None, Option(metavar="TOKEN", envvar="BRANCHLINE_MODEL_TOKEN", show_envvar=True)
+    model_url: Annotated[
+        str | None,
+        Option(metavar="URL", help="A running `branchline serve`; token in BRANCHLINE_MODEL_TOKEN."),
     ] = None,
     model_file: Annotated[
         str | None, Option(metavar="FILE", help="Other weights than the shipped ones.")
     ] = None,
-    llm_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible endpoint.")] = None,
-    llm_model: Annotated[str | None, Option(metavar="NAME", help="The model at that endpoint.")] = None,
-    llm_key: Annotated[
-        str | None, Option(metavar="KEY", envvar="BRANCHLINE_LLM_KEY", show_envvar=True)
+    llm_url: Annotated[
+        str | None, Option(metavar="URL", help="An OpenAI-compatible endpoint; key in BRANCHLINE_LLM_KEY.")
     ] = None,
+    llm_model: Annotated[str | None, Option(metavar="NAME", help="The model at that endpoint.")] = None,
 ) -> None:
     """Write Python functions from their examples."""
+    from branchline.aster.protocol import TOKEN_VARIABLE
     from branchline.settings import Settings
     from branchline.synthesis.runs import Run
     from branchline.synthesis.synthesizer import ENGINES, Synthesizer
@@ -64,11 +65,11 @@ def command(
         raise BranchlineError("the llm engine needs --llm-url and --llm-model")
     settings = Settings(
         model_url=model_url,
-        model_token=model_token,
+        model_token=os.environ.get(TOKEN_VARIABLE),
         model_file=model_file,
         llm_url=llm_url,
         llm_model=llm_model,
-        llm_key=llm_key,
+        llm_key=os.environ.get("BRANCHLINE_LLM_KEY"),
     )
     with Synthesizer(settings, chosen, beam) as synthesizer:
         run = Run(synthesizer, timeout, guess)
