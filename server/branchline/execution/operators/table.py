@@ -10,6 +10,9 @@ $0 - $1 :: N N -> N :: 3
 $0 * $1 :: N N -> N :: 3
 $0 // $1 :: int int -> int :: 4
 $0 % $1 :: int int -> int :: 4
+$0 // $1 :: float num -> float :: 6
+$0 % $1 :: float num -> float :: 6
+$0 ** $1 :: float int -> float :: 7 :: abs($1) <= 100
 $0 / $1 :: num num -> float :: 4
 $0 * $1 :: float int -> float :: 3
 $0 + $1 :: float int -> float :: 4
@@ -50,6 +53,12 @@ math.radians($0) :: num -> float :: 9
 math.degrees($0) :: num -> float :: 9
 math.log($0) :: num -> float :: 9
 math.log2($0) :: num -> float :: 9
+math.log10($0) :: num -> float :: 10
+math.exp($0) :: num -> float :: 10
+math.sin($0) :: num -> float :: 10
+math.cos($0) :: num -> float :: 10
+math.tan($0) :: num -> float :: 10
+math.atan2($0, $1) :: num num -> float :: 10
 $0 * ($0 + 1) // 2 :: int -> int :: 7
 [int($x) for $x in str(abs($0))] :: int -> list[int] :: 6
 [$x for $x in range(1, $0 + 1) if $0 % $x == 0] :: int -> list[int] :: 8 :: $0 <= 2000
@@ -57,6 +66,8 @@ list(range($0)) :: int -> list[int] :: 5 :: $0 <= 300
 list(range(1, $0 + 1)) :: int -> list[int] :: 5 :: $0 <= 300
 list(range($0, $1)) :: int int -> list[int] :: 7 :: $1 - $0 <= 300
 list(range($0, $1 + 1)) :: int int -> list[int] :: 6 :: $1 - $0 <= 300
+[$x for $x in range(1, $0) if $0 % $x == 0] :: int -> list[int] :: 8 :: $0 <= 2000
+[$x for $x in range(2, $0 + 1) if all($x % $y for $y in range(2, $x))] :: int -> list[int] :: 9 :: $0 <= 150
 """
 
 _LOGIC = """
@@ -64,11 +75,13 @@ $0 == $1 :: T T -> bool :: 3
 $0 != $1 :: T T -> bool :: 4
 $0 < $1 :: num num -> bool :: 3
 $0 <= $1 :: num num -> bool :: 4
-$0 % 2 == 0 :: int -> bool :: 4
-$0 % 2 == 1 :: int -> bool :: 4
+$0 % 2 == 0 :: num -> bool :: 4
+$0 % 2 == 1 :: num -> bool :: 4
 $0 % $1 == 0 :: int int -> bool :: 5
 $0 > 1 and all($0 % $x for $x in range(2, math.isqrt($0) + 1)) :: int -> bool :: 8 :: $0 < 10**7
 math.isqrt(abs($0)) ** 2 == $0 :: int -> bool :: 9
+$0 > 0 and $0 & ($0 - 1) == 0 :: int -> bool :: 9
+$0 % 4 == 0 and ($0 % 100 != 0 or $0 % 400 == 0) :: int -> bool :: 11
 not $0 :: bool -> bool :: 3
 not $0 :: iter[T] -> bool :: 4
 $0 and $1 :: bool bool -> bool :: 4
@@ -76,7 +89,7 @@ $0 or $1 :: bool bool -> bool :: 4
 $1 in $0 :: str sep -> bool :: 3
 $1 in $0 :: list[T] T -> bool :: 3
 $1 in $0 :: dict[K,V] K -> bool :: 3
-$0.lower() in 'aeiou' :: str -> bool :: 6
+$0.lower() in 'aeiou' :: str -> bool :: 6 :: len($0) == 1
 $0.startswith($1) :: str sep -> bool :: 4
 $0.endswith($1) :: str sep -> bool :: 4
 $0.isdigit() :: str -> bool :: 4
@@ -86,7 +99,7 @@ $0.isupper() :: str -> bool :: 4
 $0.islower() :: str -> bool :: 4
 $0.isspace() :: str -> bool :: 6
 bool(re.search($1, $0)) :: str @pattern -> bool :: 5
-$0 == $0[::-1] :: S -> bool :: 6
+$0 == $0[::-1] :: S -> bool :: 7
 list($0) == sorted($0) :: S -> bool :: 7
 len(set($0)) == len($0) :: S -> bool :: 7
 len(set($0)) == 1 :: S -> bool :: 7
@@ -95,6 +108,9 @@ any($x in $1 for $x in $0) :: S S -> bool :: 7
 isinstance($0, int) :: any -> bool :: 7
 isinstance($0, str) :: any -> bool :: 7
 isinstance($0, list) :: any -> bool :: 8
+isinstance($0, tuple) :: any -> bool :: 8
+isinstance($0, float) :: any -> bool :: 8
+sorted($0) == sorted($1) :: S S -> bool :: 8
 $0 is None :: any -> bool :: 7
 all($0) :: list[bool] -> bool :: 3
 any($0) :: list[bool] -> bool :: 3
@@ -120,6 +136,7 @@ $0.removesuffix($1) :: str sep -> str :: 6
 $0.replace($1, '') :: str sep -> str :: 4
 $0.replace($1, $2) :: str sep sep -> str :: 4 :: len($0) * len($2) <= 20000
 $0.replace($1, $2, 1) :: str sep sep -> str :: 8
+$0.replace($1, '', 1) :: str sep -> str :: 7
 $0.zfill($1) :: str index -> str :: 6 :: $1 <= 100
 $0.rjust($1, $2) :: str index sep -> str :: 8 :: $1 <= 100
 $0.ljust($1, $2) :: str index sep -> str :: 8 :: $1 <= 100
@@ -131,6 +148,8 @@ $0.rsplit($1, 1)[0] :: str sep -> str :: 5
 ' '.join($0.split()) :: str -> str :: 5
 ''.join($0) :: list[str] -> str :: 3
 $1.join($0) :: seq[str] sep -> str :: 3 :: len($0) * len($1) <= 20000
+''.join(map(str, $0)) :: list[N] -> str :: 5
+$1.join(map(str, $0)) :: list[N] sep -> str :: 6 :: len($0) * len($1) <= 20000
 $0.count($1) :: str sep -> int :: 4
 $0.find($1) :: str sep -> int :: 4
 $0.rfind($1) :: str sep -> int :: 6
@@ -175,6 +194,11 @@ $0[0] :: S -> T :: 3
 $0[-1] :: S -> T :: 3
 $0[1] :: S -> T :: 4
 $0[$1] :: S index -> T :: 4
+$0[$1 - 1] :: S index -> T :: 6
+$0[-$1] :: S index -> T :: 6
+$0[len($0) // 2] :: S -> T :: 7
+$0[1:-1] :: S -> S :: 5
+$0[:-$1] :: S index -> S :: 6
 $0[1:] :: S -> S :: 4
 $0[:-1] :: S -> S :: 4
 $0[:$1] :: S index -> S :: 4
@@ -207,6 +231,9 @@ sorted($0, reverse=True) :: iter[T] -> list[T] :: 5
 sorted($0, key=len) :: list[S] -> list[S] :: 7
 $0.count($1) :: L T -> int :: 5
 $0.index($1) :: L T -> int :: 5
+$0.index($1) if $1 in $0 else -1 :: L T -> int :: 7
+[$x for $x in $0 if $x] :: list[T] -> list[T] :: 7
+(sorted($0)[len($0) // 2] + sorted($0)[~(len($0) // 2)]) / 2 :: list[N] -> float :: 9
 list(dict.fromkeys($0)) :: seq[T] -> list[T] :: 6
 [$x for $x in $0 if $0.count($x) == 1] :: S -> list[T] :: 8 :: len($0) <= 200
 [$x for $x in $0 if $0.count($x) > 1] :: S -> list[T] :: 8 :: len($0) <= 200
@@ -218,13 +245,17 @@ list(dict.fromkeys($0)) :: seq[T] -> list[T] :: 6
 [$0[$x:$x + $1] for $x in range(len($0) - $1 + 1)] :: S index -> list[S] :: 9 :: $1 > 0 and len($0) <= 100
 [list($y) for _, $y in groupby($0)] :: seq[T] -> list[list[T]] :: 8
 [$x for $x, _ in groupby($0)] :: seq[T] -> list[T] :: 8
-list(zip($0, $1)) :: seq[T] seq[T] -> list[tuple[T]] :: 7
+list(zip($0, $1)) :: seq[T] seq[K] -> list[tuple[any]] :: 7
 list(zip($0, $0[1:])) :: seq[T] -> list[tuple[T]] :: 8
 [$y for $x in zip($0, $1) for $y in $x] :: seq[T] seq[T] -> list[T] :: 9
 list(combinations($0, 2)) :: seq[T] -> list[tuple[T]] :: 8 :: len($0) <= 25
+list(combinations($0, $1)) :: seq[T] index -> list[tuple[T]] :: 10 :: len($0) <= 8
+[($x, $y) for $x in $0 for $y in $1] :: seq[T] seq[T] -> list[tuple[T]] :: 9 :: len($0) * len($1) <= 200
+[$0[$x:$y + 1] for $x in range(len($0)) for $y in range($x, len($0))] :: S -> list[S] :: 9 :: len($0) <= 14
 list(accumulate($0)) :: list[N] -> list[N] :: 6
 list(accumulate($0, max)) :: list[N] -> list[N] :: 7
 list(accumulate($0, min)) :: list[N] -> list[N] :: 7
+list(accumulate($0, lambda $y, $x: $y * $x)) :: list[N] -> list[N] :: 8 :: len($0) <= 30
 [$y - $x for $x, $y in zip($0, $0[1:])] :: list[N] -> list[N] :: 7
 [$x + $y for $x, $y in zip($0, $1)] :: list[N] list[N] -> list[N] :: 7
 [$x - $y for $x, $y in zip($0, $1)] :: list[N] list[N] -> list[N] :: 7
@@ -301,6 +332,21 @@ for $x in $0:
 $r = {}
 for $x in $0:
     $r.setdefault($1, []).append($x) :: seq[T] x:T=>K -> dict[K,list[T]] :: 8
+
+$r = {}
+for $x, $y in $0:
+    $r.setdefault($x, []).append($y) :: list[list[T]] -> dict[any,any] :: 8
+
+$r = {}
+for $x, $y in $0:
+    $r[$x] = $r.get($x, 0) + $y :: list[list[T]] -> dict[any,any] :: 9
+
+$r, $y, $x = [], $0, 2
+while $x <= $y:
+    while $y % $x == 0:
+        $r.append($x)
+        $y //= $x
+    $x += 1 :: int -> list[int] :: 9 :: $0 <= 2000
 
 $r, $y = $1, $2
 for _ in range($0):

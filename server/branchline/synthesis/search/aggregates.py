@@ -2,20 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import accumulate, compress
+from functools import cache, partial
+from itertools import compress, product
 from typing import Any
 
 from branchline.execution.compare import same_value
-from branchline.execution.operators import NAMESPACE, is_small
-from branchline.synthesis.search.bank import Bank, Seed, Setting, kind_of
+from branchline.synthesis.search.bank import kind_of
 from branchline.synthesis.search.conditions import Conditions
 from branchline.synthesis.search.elements import Elements, shape_of
 from branchline.synthesis.search.goals import Goal
 from branchline.synthesis.search.loops import main_loops
 from branchline.synthesis.search.productions import direct_productions
 from branchline.synthesis.search.terms import Term, combine
-from branchline.synthesis.search.writing import expression
 
 Finish = tuple[str, int, Callable[[Any], Any]]
 
@@ -32,6 +30,20 @@ def _finishes(element: str, kind: str) -> list[Finish]:
         and not production.operator.is_loop
         and production.operator.template not in ("list($0)", "$0[::-1]")
     ]
+
+
+def _with_default(goal: Goal, element: str) -> Iterator[Finish]:
+    """The first, least or greatest, where the target has a stand-in for "there is none"."""
+    for default in (None, -1, 0, "", "None"):
+        others = [value for value in goal.target if value != default or type(value) is not type(default)]
+        if len(others) < len(goal.target) and kind_of(others) == element:
+            yield f"next(iter($0), {default!r})", 4, partial(_first, default=default)
+            yield f"min($0, default={default!r})", 6, partial(min, default=default)
+            yield f"max($0, default={default!r})", 6, partial(max, default=default)
+
+
+def _first(items: list[Any], default: Any) -> Any:
+    return items[0] if items else default
 
 
 class _Checker:
@@ -76,7 +88,7 @@ def _over_tests(goal: Goal, elements: Elements, checker: _Checker, effort: int) 
     bodies = [
         (body, finishes)
         for kind in dict.fromkeys((elements.kind, "int"))
-        if (finishes := _finishes(kind, goal.kind)) and goal.kind != "bool"
+        if (finishes := [*_finishes(kind, goal.kind), *_with_default(goal, kind)]) and goal.kind != "bool"
         for body in bank.cheapest(kind, 20 + math.isqrt(effort) // 6)
         if body.children or body in bank.variables
     ]
@@ -130,103 +142,22 @@ def _over_bodies(goal: Goal, elements: Elements, checker: _Checker, effort: int)
 def _over_keys(goal: Goal, elements: Elements, checker: _Checker, effort: int) -> Iterator[Term]:
     """The elements in the order of a key, or the one with the greatest or least."""
     items, source = elements.element.values, elements.source
-    pickers: list[tuple[str, Callable[[range, Any], Any]]] = []
+    pickers: dict[str, Callable[..., Any]] = {}
     if goal.kind.startswith("list") and shape_of(goal.target) == elements.shape:
-        if all(item in row for row, wanted in zip(source.values, goal.target) for item in wanted):
-            pickers = [
-                ("sorted({})", lambda rows, key: [items[row] for row in sorted(rows, key=key)]),
-                (
-                    "sorted({}, reverse=True)",
-                    lambda rows, key: [items[row] for row in sorted(rows, key=key, reverse=True)],
-                ),
+        if all(item in items[span] for span, wanted in checker.checks for item in wanted):
+            pickers["sorted({})"] = lambda rows, key: [items[row] for row in sorted(rows, key=key)]
+            pickers["sorted({}, reverse=True)"] = lambda rows, key: [
+                items[row] for row in sorted(rows, key=key, reverse=True)
             ]
     elif all(wanted in items[span] for span, wanted in checker.checks):
-        pickers = [
-            ("max({})", lambda rows, key: items[max(rows, key=key)]),
-            ("min({})", lambda rows, key: items[min(rows, key=key)]),
-        ]
+        pickers["max({})"] = lambda rows, key: items[max(rows, key=key)]
+        pickers["min({})"] = lambda rows, key: items[min(rows, key=key)]
     rows = range(len(items))
-    for key in (
-        elements.bank.cheapest(("int", "float", "str", "bool", "date"), effort // 8) if pickers else ()
-    ):
-        for call, pick in pickers:
-            if checker.holds(lambda span: pick(rows[span], key.values.__getitem__)):  # noqa: B023
-                if elements.uses_only_the_element(key):
-                    yield combine(
-                        call.format(f"$0, key=lambda {elements.element.template}: $1"), 6, source, key
-                    )
-
-
-@cache
-def _steps() -> list[tuple[Term, Callable[[int, int], int]]]:
-    """Different ways to get a new state from a state and an element, cheapest first."""
-    state = Term("state", (), 1, [3, -7, 12, 0, 5, 30, 2, 1, 9, 4])
-    item = Term("item", (), 1, [5, 2, 18, 4, -3, 7, 2, 6, 0, 11])
-    setting = Setting(math.inf, float, [(1, 2), (0, 2), (2, 3), (10, 4)], [], "int")
-
-    def grammar(kind: str) -> list[Any]:
-        return [p for p in direct_productions(kind) if p.result == "int" and not p.operator.guard]
-
-    bank = Bank(setting, 10, [Seed(state), Seed(item)], grammar)
-    bank.grow(10**6, 14)
-    terms = [term for term in bank.terms["int"] if state in (used := set(term.walk())) and item in used]
-    return [(term, eval(f"lambda state, item: {expression(term)}", NAMESPACE)) for term in terms]
-
-
-def fold(goal: Goal) -> Iterator[Term]:
-    """A number carried through a list, such as a greatest common divisor."""
-    if goal.kind != "int" or goal.effort < 30_000 or goal.bank.in_loop:
-        return
-    sources = [
-        term for term in goal.bank.sequences(40) if kind_of(term.values) in ("list[int]", "tuple[int]")
-    ]
-    for place, source in enumerate(sources[:4]):
-        rows = sorted(zip(source.values, goal.target), key=lambda row: (len(row[0]) < 3, len(row[0])))
-        for step, function in _steps()[: goal.count(60 * (place + 1))]:
-            for start in (None, 0, 1):
-                if all(_folded(function, items, start) == wanted for items, wanted in rows):
-                    if start is None:
-                        yield combine("reduce(lambda state, item: $1, $0)", 6, source, step)
-                    else:
-                        loop = f"state = {start}\nfor item in $0:\n    state = $1\n$r = state"
-                        yield combine(loop, 8, source, step)
-        goal.bank.setting.check_time()
-
-
-def _folded(step: Callable[[int, int], int], items: list[int], start: int | None) -> int | None:
-    state = None
-    try:
-        for state in accumulate(items, step, initial=start):
-            if not is_small(state):
-                return None
-    except (ArithmeticError, ValueError):
-        return None
-    return state
-
-
-def recur(goal: Goal) -> Iterator[Term]:
-    """The n-th number of a sequence in which each is a weighted sum of the two before it."""
-    if goal.kind != "int" or goal.effort < 10_000 or goal.bank.in_loop:
-        return
-    for term in goal.bank.variables[:2]:
-        if kind_of(term.values) != "int" or not 0 <= min(term.values) <= max(term.values) <= 300:
-            continue
-        rows = sorted(zip(term.values, goal.target))
-        for template, cost, sequence in _recurrences():
-            if all(sequence[n] == wanted for n, wanted in rows):
-                yield combine(template, cost, term)
-
-
-@cache
-def _recurrences() -> list[tuple[str, int, list[int]]]:
-    found = []
-    for a, b, first, second in (
-        (a, b, x, y) for a in (1, 2) for b in (1, 2) for x in range(4) for y in range(4)
-    ):
-        sequence = [first, second]
-        while len(sequence) <= 300:
-            sequence.append(a * sequence[-2] + b * sequence[-1])
-        step = f"{'2 * ' * (a - 1)}$r + {'2 * ' * (b - 1)}$y"
-        template = f"$r, $y = {first}, {second}\nfor _ in range($0):\n    $r, $y = $y, {step}"
-        found.append((template, 10 + 2 * (a + b) + first + second, sequence))
-    return found
+    keys = elements.bank.cheapest(("int", "float", "str", "bool", "date"), effort // 8) if pickers else []
+    for key, (call, pick) in product(keys, pickers.items()):
+        fits = checker.holds(lambda span: pick(rows[span], key.values.__getitem__))  # noqa: B023
+        if fits and elements.uses_only_the_element(key):
+            template = call.format(f"$0, key=lambda {elements.element.template}: $1")
+            yield combine(
+                template, 6 + 3 * (type(key.values[0]) is bool and "sorted" not in call), source, key
+            )

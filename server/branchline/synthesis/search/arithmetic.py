@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations_with_replacement, product
+from operator import eq, floordiv, mod
 from typing import Any
 
 from branchline.execution.compare import same_value
@@ -30,6 +31,9 @@ INVERSES: dict[str, list[Inverse]] = {
         ("$0 / $1", 4, lambda a, b: a / b, lambda result, a: a / result),
     ],
 }
+
+
+_UNITS = {1: "1", math.pi: "math.pi", math.sqrt(2): "math.sqrt(2)", math.sqrt(3): "math.sqrt(3)"}
 
 
 def _numbers(goal: Goal, count: int) -> list[Term]:
@@ -95,17 +99,7 @@ def undo_outer(goal: Goal) -> Iterator[Term]:
         return
     target = goal.target
     if goal.kind == "float":
-        if all(value == int(value) for value in target):
-            if whole := goal.solve([int(value) for value in target], 0.3, 6):
-                yield combine("float($0)", 6, whole)
-        elif min(target) >= 0 and all(_is_whole(value * value) for value in target):
-            if square := goal.solve([round(value * value) for value in target], 0.5, 5):
-                yield combine("math.sqrt($0)", 5, square)
-        for divisor in goal.bank.cheapest("int", 16):
-            scaled = [value * by for value, by in zip(target, divisor.values)]
-            if all(divisor.values) and all(map(_is_whole, scaled)) and not all(map(_is_whole, target)):
-                if above := goal.solve([round(value) for value in scaled], 0.15, 4 + divisor.cost):
-                    yield combine("$0 / $1", 4, above, divisor)
+        yield from _from_whole_numbers(goal)
         return
     for template, cost, _, undo in INVERSES["int"]:
         for known in goal.bank.cheapest("int", 14):
@@ -115,6 +109,48 @@ def undo_outer(goal: Goal) -> Iterator[Term]:
                 share = 0.1 if simpler else 0.03 if known.cost <= 2 else 0
                 if share and (rest := goal.solve(inner, share, cost + known.cost)):
                     yield combine(template, cost, known, rest)
+
+
+def _from_whole_numbers(goal: Goal) -> Iterator[Term]:
+    target, places = goal.target, _places(goal.target)
+    if not places:
+        if whole := goal.solve([int(value) for value in target], 0.3, 6):
+            yield combine("float($0)", 6, whole)
+        return
+    is_root = min(target) >= 0 and all(_is_whole(value * value) for value in target)
+    if is_root and (square := goal.solve([round(value * value) for value in target], 0.5, 5)):
+        yield combine("math.sqrt($0)", 5, square)
+    for divisor in goal.bank.cheapest("int", 20):
+        wanted = [round(value * by) for value, by in zip(target, divisor.values)]
+        quotients = [above / by for above, by in zip(wanted, divisor.values) if by]
+        exact = same_value(quotients, target)
+        if exact or (places <= 4 and [round(value, places) for value in quotients] == target):
+            template, cost = ("$0 / $1", 4) if exact else (f"round($0 / $1, {places})", 8)
+            share = 0.3 if divisor.children else 0.05
+            if above := goal.solve(wanted, share, cost + divisor.cost):
+                yield combine(template, cost, above, divisor)
+
+
+def _places(numbers: Values) -> int:
+    return max(len(repr(float(value)).partition(".")[2].rstrip("0")) for value in numbers)
+
+
+def divide(goal: Goal) -> Iterator[Term]:
+    """`a // b` and `a % b` have no inverse, but trying one row of each pair is quick."""
+    if goal.kind != "int":
+        return
+    target, terms = goal.target, _numbers(goal, goal.count(3))
+    row = max(range(len(target)), key=lambda row: (-target.count(target[row]), abs(target[row])))
+    column, wanted = [term.values[row] for term in terms], target[row]
+    for divisor in [term for term in terms[:60] if all(term.values)][:20]:
+        by = divisor.values[row]
+        quotients = [term for term, value in zip(terms, column) if value // by == wanted]
+        remainders = [term for term, value in zip(terms, column) if value % by == wanted]
+        for template, compute, hits in (("$0 // $1", floordiv, quotients), ("$0 % $1", mod, remainders)):
+            for term in hits[: goal.count(60)]:
+                if all(map(eq, map(compute, term.values, divisor.values), target)):
+                    yield combine(template, 4, term, divisor)
+                    break
 
 
 def _is_whole(value: float) -> bool:
@@ -136,8 +172,7 @@ def fit_line(goal: Goal) -> Iterator[Term]:
             goal.bank.setting.check_time()
             if term.cost + 5 < goal.limit:
                 yield from _linear(goal, [term])
-    places = max(len(repr(float(value)).partition(".")[2].rstrip("0")) for value in target)
-    if places <= 4:
+    if (places := _places(target)) <= 4:
         for term in _numbers(goal, goal.count(150, least=12))[:400]:
             yield from _rounded_multiple(goal, term, places)
 
@@ -193,10 +228,12 @@ def _linear(goal: Goal, features: list[Term]) -> Iterator[Term]:
     if len(rows) < len(features) + 1 + (len(features) > 1) or not all(abs(v) < 1e40 for r in rows for v in r):
         return
     solution = _solve([[*row, value] for row, value in sorted(rows.items(), key=lambda item: abs(item[1]))])
-    for unit in (1, math.pi) if solution and goal.kind == "float" else (1,) if solution else ():
+    for unit in (_UNITS if goal.kind == "float" else (1,)) if solution else ():
         weights = [Fraction(weight / unit).limit_denominator(1000) for weight in solution]
         if goal.kind == "float" and any(abs(w * unit - s) > 1e-9 for w, s in zip(weights, solution)):
-            weights = [Fraction(f"{weight / unit:.7f}") for weight in solution]
+            if unit != 1:
+                continue
+            weights = [Fraction(f"{weight:.7f}") for weight in solution]
         scale = math.lcm(*(weight.denominator for weight in weights))
         whole = [int(weight * scale) for weight in weights]
         sums = [sum(w * v for w, v in zip(whole, row)) for row in zip(*(t.values for t in features))]
@@ -213,7 +250,7 @@ def _linear(goal: Goal, features: list[Term]) -> Iterator[Term]:
             continue
         term = _sum(whole, features)
         if unit != 1:
-            term = combine("math.pi * $0", 4, term)
+            term = combine(f"{_UNITS[unit]} * $0", 4, term)
         if scale != 1:
             term = combine("$0 // $1" if goal.kind == "int" else "$0 / $1", 3, term, constant(scale))
         yield term

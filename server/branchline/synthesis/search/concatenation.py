@@ -1,4 +1,4 @@
-"""An output text as a row of pieces and constants: a shortest path through all rows at once (Gulwani, 2011)."""
+"""An output text as pieces and constants: a shortest path through all rows at once (Gulwani, 2011)."""
 
 import heapq
 import re
@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 from operator import add
-from os.path import commonprefix
 
+from branchline.synthesis.search.constants import shared_start
+from branchline.synthesis.search.formatting import STRFTIME
 from branchline.synthesis.search.goals import Goal
-from branchline.synthesis.search.pieces import STRFTIME, pieces_for
+from branchline.synthesis.search.pieces import pieces_for
 from branchline.synthesis.search.terms import Term, combine, constant
 
 Places = tuple[int, ...]
@@ -36,7 +37,7 @@ def concatenate(goal: Goal) -> Iterator[Term]:
         cost, parts = paths[places]
         if rest := goal.solve([text[at:] for text, at in zip(target, places)], share, cost + _JOIN_COST):
             yield _joined((*parts, rest), cost + rest.cost + _JOIN_COST)
-    tail = commonprefix([text[::-1] for text in target])[::-1]
+    tail = shared_start([text[::-1] for text in target])[::-1]
     if tail and len(target) > 1:
         ending = constant(tail, cost=_constant_cost(goal, tail))
         if rest := goal.solve([text.removesuffix(tail) for text in target], 0.25, ending.cost + _JOIN_COST):
@@ -74,7 +75,7 @@ def _shortest_paths(goal: Goal, pieces: list[Term]) -> dict[Places, tuple[int, t
             for step in starting[places[lead]]
             if all(map(str.startswith, target, step[0].values, places))
         ]
-        common = commonprefix([text[at:] for text, at in zip(target, places)])
+        common = shared_start([text[at:] for text, at in zip(target, places)])
         for size in _constant_sizes(common):
             steps.append(
                 (

@@ -11,7 +11,7 @@ from operator import eq, ge, le
 
 from branchline.execution.compare import same_value
 from branchline.synthesis.search.bank import Bank, by_cost, kind_of
-from branchline.synthesis.search.goals import Goal
+from branchline.synthesis.search.goals import Goal, outcome
 from branchline.synthesis.search.terms import IF, Term, combine, constant, key_of, literal_cost
 
 _IF_COST = 6
@@ -82,7 +82,15 @@ def _comparisons(bank: Bank, count: int) -> Iterator[Term]:
             bound = _roundest(low, high)
             test = "$0 >= $1" if bound > low else "$0 > $1"
             flags = [value >= high for value in values]
-            yield combine(test, 4, term, constant(bound), values=flags)
+            # People compare a parameter with any round number, and seldom anything else.
+            cost = literal_cost(bound)
+            yield combine(
+                test,
+                4,
+                term,
+                constant(bound, cost=min(cost, 4 + cost // 6) if term.cost <= 4 else cost),
+                values=flags,
+            )
     for term in bank.cheapest(("int", "str"), 30 + count):
         if len(tally := Counter(term.values)) > 1:
             for value, times in tally.most_common(4):
@@ -115,9 +123,9 @@ def name_two_outcomes(goal: Goal) -> Iterator[Term]:
         outcomes = sorted(
             (target[0], others[0]), key=lambda value: bool(value) and "no" not in str(value).lower()
         )
-        no, yes = map(constant, outcomes)
+        no, yes = (constant(value, cost=min(literal_cost(value), 4)) for value in outcomes)
         flags = [value == outcomes[1] for value in target]
-        share = 0.8 if len(target) > 3 else 0.1
+        share = 0.8 if len(target) > 3 or goal.kind == "str" else 0.1
         if key_of(outcomes) == key_of([0, 1]):
             if test := goal.solve(flags, share, 5):
                 yield combine("int($0)", 5, test)
@@ -129,7 +137,7 @@ def _branches(goal: Goal) -> list[tuple[int, Term]]:
     """For each set of rows, the cheapest term that is right on just those; cheapest first."""
     target, bank = goal.target, goal.bank
     kinds = [goal.kind] if goal.kind != "any" else dict.fromkeys(kind_of([value]) for value in target)
-    terms = [constant(value, bank.rows) for value in {key_of([v]): v for v in target}.values()]
+    terms = [outcome(value, target) for value in {key_of([v]): v for v in target}.values()]
     terms += bank.cheapest([*kinds, "int"] if goal.kind == "float" else [*kinds], goal.count(2 * bank.weight))
     matches = same_value if goal.kind in ("float", "any") and len(terms) < 3000 else eq
     branches: dict[int, Term] = {}
@@ -214,7 +222,13 @@ def _first_cases(
                 widest = size
                 cases.setdefault(taken & rows, (test, term))
     listed = [(taken, test, term) for taken, (test, term) in cases.items()]
-    return sorted(listed, key=lambda case: (case[1].cost + case[2].cost - 5) / case[0].bit_count() ** 0.7)
+    return sorted(listed, key=_price_of_a_row)
+
+
+def _price_of_a_row(case: tuple[int, Term, Term]) -> float:
+    taken, test, term = case
+    is_edge = test.cost <= 7 and term.cost <= 3  # such as `if not items: return 0`
+    return float(test.cost + term.cost - 5) / taken.bit_count() ** 0.7 / (1 + is_edge)
 
 
 def _extremes(goal: Goal, branches: list[tuple[int, Term]], rows: int) -> Iterator[Term]:
@@ -231,7 +245,10 @@ def _solve_on(goal: Goal, mask: int, share: float, spent: int) -> Term | None:
     if goal.limit - spent <= 2:
         return None
     bank = goal.bank.keep(("rows", mask), lambda: goal.bank.select(rows))
-    return goal.solve([goal.target[row] for row in rows], share, spent, bank)
+    # Almost anything explains a lone row.
+    doubt = 6 if len(rows) == 1 else 0
+    term = goal.solve([goal.target[row] for row in rows], share, spent + doubt, bank)
+    return term and combine("$0", doubt, term)
 
 
 def split_by_condition(goal: Goal) -> Iterator[Term]:

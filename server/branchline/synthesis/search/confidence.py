@@ -14,7 +14,7 @@ from branchline.synthesis.search.terms import literal_cost
 CONFIDENT = 0.3
 """Below this, an answer is likelier to mislead than to help."""
 
-UNUSED_PARAMETER = 4
+UNUSED_PARAMETER = 6
 
 
 @dataclass(frozen=True)
@@ -26,15 +26,23 @@ class Found:
 
 def evidence(examples: Sequence[Example]) -> float:
     """The bits that it takes to give the outputs to someone who has the inputs and no program."""
-    distinct = {repr(example.args): example for example in examples}.values()
+    distinct = list({repr(example.args): example for example in examples}.values())[:40]
+    tally = Counter(repr(example.output) for example in distinct)
+    texts = [example.output for example in distinct if isinstance(example.output, str)]
+    few_valued = len(tally) <= 2 and len(distinct) > len(tally)
     seen: Counter[str] = Counter()
     bits = 0.0
     for example in distinct:
         key = repr(example.output)
-        alone = 1.5 if example.output in example.args else _bits(example.output, example.args)
-        if seen[key]:
-            alone = min(alone, math.log2((seen.total() + 1) / seen[key]))
-        bits += alone
+        if seen[key] or few_valued:
+            bits += math.log2(len(distinct) / tally[key]) + (0.3 if few_valued else 0)
+        elif example.output in example.args:
+            bits += 2
+        elif isinstance(example.output, str):
+            given = " ".join(map(str, atoms(example.args))).lower()
+            bits += _text_bits(example.output[:300], given, texts if len(texts) > 1 else [])
+        else:
+            bits += _bits(example.output, example.args)
         seen[key] += 1
     return bits
 
@@ -43,7 +51,7 @@ def _bits(value: Any, args: tuple[Any, ...]) -> float:
     if value is None or isinstance(value, bool):
         return 1
     if isinstance(value, str):
-        return _text_bits(value[:300], " ".join(map(str, atoms(args))).lower())
+        return _text_bits(value[:300], " ".join(map(str, atoms(args))).lower(), [])
     if isinstance(value, int | float):
         given = list(atoms(args))
         digits = len(f"{abs(value):.9g}".replace(".", "").strip("0")) if isinstance(value, float) else 0
@@ -60,15 +68,20 @@ def _bits(value: Any, args: tuple[Any, ...]) -> float:
     return 12
 
 
-def _text_bits(text: str, given: str) -> float:
-    """Stretches copied from the inputs cost a place and a length; other characters are spelled."""
-    bits, at, lowered = 1.0, 0, text.lower()
-    while at < len(lowered):
-        size = 0
-        while at + size < len(lowered) and lowered[at : at + size + 1] in given:
-            size += 1
-        bits += min(4 * size, 2 + 1.5 * math.log2(1 + len(given))) if size else 4
-        at += size or 1
+def _text_bits(text: str, given: str, others: list[str]) -> float:
+    """A stretch of the inputs costs a place and a length, and one that all outputs share next to nothing."""
+    bits, at = 1.0, 0
+    while at < len(text):
+        copied = shared = 0
+        while at + copied < len(text) and text[at : at + copied + 1].lower() in given:
+            copied += 1
+        while others and at + shared < len(text) and all(text[at : at + shared + 1] in o for o in others):
+            shared += 1
+        if shared > max(copied, 1):
+            bits += 2
+        else:
+            bits += min(4 * copied, 2 + 1.5 * math.log2(1 + len(given))) if copied else 4
+        at += max(copied, shared, 1)
     return bits
 
 

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
-from os.path import commonprefix
 from typing import Any
 
 from branchline.execution.examples import Example
@@ -23,6 +22,11 @@ def atoms(value: Any) -> Iterator[Any]:
             yield from atoms(item)
     else:
         yield value
+
+
+def shared_start(texts: list[str]) -> str:
+    first, last = min(texts), max(texts)
+    return next((first[:at] for at, mark in enumerate(first) if mark != last[at]), first)
 
 
 def texts_in(value: Any) -> list[str]:
@@ -77,8 +81,8 @@ def _neighbours(inputs: list[str], outputs: list[str]) -> Iterator[tuple[str, in
     """What always comes just before or after the output, where that is a part of the input."""
     cuts = [text.partition(output) for text, output in zip(inputs, outputs) if output and output in text]
     if cuts:
-        before = commonprefix([cut[0][::-1] for cut in cuts])[::-1]
-        after = commonprefix([cut[2] for cut in cuts])
+        before = shared_start([cut[0][::-1] for cut in cuts])[::-1]
+        after = shared_start([cut[2] for cut in cuts])
         cost = 5 if len(cuts) > 1 else 8
         for match in (re.search(r"[^\W_]+[\W_]*$", before), re.match(r"[\W_]*[^\W_]+", after)):
             if match:

@@ -45,9 +45,10 @@ def edit(goal: Goal) -> Iterator[Term]:
                 key = tuple(edited.values)
                 if edited.values == target:
                     yield edited
-                elif edited.cost < goal.limit and key not in closer and edited.values != term.values:
-                    if (left := distance(edited)) < gap * 0.93:
-                        closer[key] = left, edited
+                elif (
+                    edited.cost < goal.limit and key not in closer and (left := distance(edited)) < gap * 0.93
+                ):
+                    closer[key] = left, edited
         beam = sorted(closer.values(), key=lambda entry: entry[0] + entry[1].cost / 2)[:2]
 
 

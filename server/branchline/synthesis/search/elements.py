@@ -8,7 +8,7 @@ from branchline.synthesis.search.bank import Bank, Seed, kind_of
 from branchline.synthesis.search.parsing import parsed_seeds
 from branchline.synthesis.search.terms import Term, Values, combine
 
-MOST_ELEMENTS = 400
+MOST_ELEMENTS = 700
 _serial = count()
 
 

@@ -53,10 +53,10 @@ class Fragments:
     def _parts(self, body: list[ast.stmt]) -> Iterator[tuple[str, ast.AST]]:
         whole = ast.Module(body, [])
         *steps, last = body
-        if any(isinstance(step, ast.For | ast.While) for step in steps) and isinstance(last, ast.Return):
-            if last.value and sum(isinstance(n, ast.Return | ast.FunctionDef) for n in ast.walk(whole)) == 1:
-                if self._is_closed(whole):
-                    yield f"{ast.unparse(ast.Module(steps, []))}\n$r = {ast.unparse(last.value)}", whole
+        loops = any(isinstance(step, ast.For | ast.While) for step in steps)
+        exits = sum(isinstance(node, ast.Return | ast.FunctionDef) for node in ast.walk(whole))
+        if loops and exits == 1 and isinstance(last, ast.Return) and last.value and self._is_closed(whole):
+            yield f"{ast.unparse(ast.Module(steps, []))}\n$r = {ast.unparse(last.value)}", whole
         inliner = _Inliner()
         for statement in body:
             statement = inliner.visit(copy.deepcopy(statement))

@@ -1,13 +1,16 @@
 """A goal is a vector of values to be explained. Strategies turn it into smaller goals."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from branchline.synthesis.search.bank import Bank, kind_of
-from branchline.synthesis.search.terms import Term, Values, constant, key_of
+from branchline.synthesis.search.terms import Term, Values, constant, key_of, literal_cost
 
 Strategy = Callable[["Goal"], Iterator[Term]]
 
+_ODD_VALUES = (TypeError, ValueError, ArithmeticError)
 _LEAST_EFFORT = 400  # with less, a goal is only looked up
 
 
@@ -37,7 +40,7 @@ class Goal:
         bank.grow(0)
         yield bank.find(target)
         if key_of(target) == key_of(target[:1] * len(target)):
-            yield constant(target[0])
+            yield outcome(target[0], target)
         if self.effort < _LEAST_EFFORT:
             return
         bank.grow(self.effort, self.limit)
@@ -46,7 +49,9 @@ class Goal:
             if self.limit <= min(bank.level, 10):
                 return
             bank.setting.check_time()
-            yield from strategy(self)
+            # Values that cannot be compared, hashed or converted just mean that this strategy does not apply.
+            with suppress(*_ODD_VALUES):
+                yield from strategy(self)
 
     def solve(self, target: Values, share: float, spent: int, bank: Bank | None = None) -> Term | None:
         """The cheapest term found for a smaller goal, given what the rest of the answer costs."""
@@ -68,7 +73,19 @@ class Goal:
         return best if best and best.cost < limit else None
 
 
+def outcome(value: Any, target: Values) -> Term:
+    """A constant result. One that recurs is borne out whatever its length; one that does not is suspect."""
+    cost = literal_cost(value)
+    times = target.count(value)
+    if times == 1 and value and value != -1:
+        cost += 3
+    elif times > 1 and isinstance(value, str):
+        cost = min(cost, 4 if times > 2 else 6)
+    return constant(value, len(target), cost)
+
+
 def one_step_further(goal: Goal) -> Iterator[Term]:
-    if goal.kind != "bool" or goal.bank.rows > 10:
-        if term := goal.bank.peek(goal.target, goal.kind, goal.effort // 2, goal.limit):
-            yield term
+    # A single row says too little about a test to be a useful filter.
+    worthwhile = goal.kind != "bool" or goal.bank.rows > 10
+    if worthwhile and (term := goal.bank.peek(goal.target, goal.kind, goal.effort // 2, goal.limit)):
+        yield term

@@ -1,5 +1,6 @@
 """Maps, filters and running state, whose inner function is solved as a smaller task."""
 
+import re
 from collections.abc import Iterator
 from itertools import compress, islice
 from typing import Any
@@ -92,17 +93,27 @@ def main_loops(goal: Goal, most: int = 8) -> Iterator[tuple[Elements, float]]:
     """The loops that a task is likeliest to need, each grown by its share of the effort."""
     sources = [
         term
-        for term in goal.bank.sequences(60)
+        for term in goal.bank.sequences(250)
         if not is_map(term) and term.template not in _SAME_ELEMENTS and max(map(len, term.values)) > 1
     ]
-    sources.sort(key=lambda term: term.cost + (3 if term.children and isinstance(term.values[0], str) else 0))
+    sources.sort(key=_promise)
     for place, source in enumerate(sources[:most]):
-        share = 0.5 / (place + 1) ** 1.5 / (2 if goal.bank.in_loop else 1)
+        share = 0.5 / (place + 1) ** 1.3 / (2 if goal.bank.in_loop else 1)
         if goal.effort * share < 500 or source.cost + 9 >= goal.limit:
             return
         if elements := Elements.of(goal.bank, source):
             elements.bank.grow(int(goal.effort * share), goal.limit - source.cost - 3)
             yield elements, share
+
+
+def _promise(source: Term) -> int:
+    """Lower for what people loop over: a parameter, or its words, digits, pairs or range, not a slice."""
+    usual = re.search(r"range\(|split\(\)|combinations|zip\(|items|str\(abs|groupby|values", source.template)
+    if not source.children or source.template == "$0":
+        return source.cost
+    if usual and all(child.cost <= 2 for child in source.children):
+        return 2 + source.cost // 3
+    return source.cost + (3 if isinstance(source.values[0], str) else 1)
 
 
 _SAME_ELEMENTS = {"$0[::-1]", "sorted($0, reverse=True)", "$0 + $1", "$0[:-1]", "$0[:$1]", "$0 * $1", "[$0]"}

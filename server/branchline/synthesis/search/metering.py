@@ -18,7 +18,7 @@ from branchline.execution.operators import NAMESPACE
 
 _BUILTINS = (
     "abs all any bin bool chr dict divmod enumerate filter float format hex int isinstance len list map max "
-    "min next ord reversed round set sorted str sum tuple zip"
+    "min next ord reversed round set sorted str sum tuple zip iter ValueError"
 )
 _GROWING = {ast.Pow: "pow", ast.Mult: "mul", ast.LShift: "lshift"}
 _LARGEST = 100_000  # bits of a number, or elements of a sequence

@@ -1,9 +1,10 @@
 """Dates, times and numbers inside text: which formats read every row."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice, product
 
 from branchline.synthesis.search.bank import Seed
@@ -26,11 +27,20 @@ _RUNS = {
 _DATE_ORDERS = {"Ymd": 0, "mdY": 0, "dmY": 0, "mY": 1, "Ym": 1, "md": 2, "dm": 2, "m": 2, "Ydm": 5, "": 0}
 _TIME_ORDERS = {"": 0, "HM": 0, "HMS": 0, "HMSf": 1, "H": 2}
 _FAMILY = str.maketrans("ybBI", "YmmH", "aAp")
+_ORDINAL_ENDING = r"(?<=\d)(st|nd|rd|th)\b"
+_FIRST_THAT_READS = """for $x in $1:
+    try:
+        $r = datetime.strptime($0, $x)
+        break
+    except ValueError:
+        pass
+else:
+    raise ValueError($0)"""
 NUMBER = r"-?\d+(?:\.\d+)?"
 
 
 @lru_cache(maxsize=4096)
-def _formats_of(text: str) -> dict[str, int]:
+def formats_of(text: str) -> dict[str, int]:
     """The formats that could read this text, with their costs."""
     tokens = re.findall(r"\d+|[^\W\d_]+|.", text, re.DOTALL)
     options: list[tuple[str, ...]] = []
@@ -56,6 +66,7 @@ def _formats_of(text: str) -> dict[str, int]:
             named = re.search("%[bBp]", layout)
             if named or len(fields) > 2 or ":" in layout or (len(fields) == 2 and "%Y" in layout):
                 odd = 3 * ("%y" in layout[:2]) + 3 * bool(time and not named and ":" not in layout)
+                odd += 5 * bool(re.search(r"(?<!%)[^\W\d_]{3}", re.sub("%.|UTC|GMT", " ", layout)))
                 formats[layout] = _DATE_ORDERS[day] + _TIME_ORDERS[time] + odd
     return formats
 
@@ -64,15 +75,44 @@ def dates_in(term: Term) -> Iterator[Term]:
     """The term read as a date, in each likely format that reads every row."""
     if not all(isinstance(text, str) and 2 < len(text) < 50 for text in term.values):
         return
-    formats = dict(_formats_of(term.values[0]))
-    for text in term.values[1:]:
-        formats = {layout: cost for layout, cost in formats.items() if layout in _formats_of(text)}
+    plain = [re.sub(_ORDINAL_ENDING, "", text) for text in term.values]
+    if plain != term.values:
+        term = combine(f"re.sub({_ORDINAL_ENDING!r}, '', $0)", 1, term, values=plain)
+    formats = formats_of(plain[0])
+    for text in plain[1:]:
+        formats = {layout: cost for layout, cost in formats.items() if layout in formats_of(text)}
     for layout, cost in sorted(formats.items(), key=lambda item: item[1])[:4]:
+        if None not in (values := [_read(text, layout) for text in plain]):
+            yield combine("datetime.strptime($0, $1)", 2, term, constant(layout, cost=cost), values=values)
+
+
+def _read(text: str, layout: str) -> datetime | None:
+    with warnings.catch_warnings(action="ignore"):  # from 3.13, of a day without a year
         try:
-            values = [datetime.strptime(text, layout) for text in term.values]
+            return datetime.strptime(text, layout)
         except (ValueError, re.error):
-            continue
-        yield combine("datetime.strptime($0, $1)", 2, term, constant(layout, cost=cost), values=values)
+            return None
+
+
+def mixed_dates_in(term: Term) -> Iterator[Term]:
+    """The term read as a date by the first of a few formats that works, if no single one does."""
+    if not all(isinstance(text, str) and 5 < len(text) < 50 for text in term.values):
+        return
+    options = [
+        {f: cost for f, cost in formats_of(text).items() if cost < 5 and _read(text, f)}
+        for text in term.values
+    ]
+    if not all(options) or set.intersection(*map(set, options)):
+        return
+    for day_first in (False, True):
+        layouts: list[str] = []
+        for formats in sorted(options, key=len):
+            if not any(layout in formats for layout in layouts):
+                layouts.append(min(formats, key=lambda f: (formats[f], f.startswith("%d") != day_first)))
+        values = [next(day for layout in layouts if (day := _read(text, layout))) for text in term.values]
+        yield combine(
+            _FIRST_THAT_READS, 3 + day_first, term, constant(tuple(layouts), cost=len(layouts)), values=values
+        )
 
 
 def numbers_in(term: Term) -> Iterator[Term]:
@@ -94,11 +134,15 @@ def numbers_in(term: Term) -> Iterator[Term]:
     decimals = any(re.search(r"\d\.\d", text) for text in texts)
     pattern, kind = (NUMBER, float) if decimals else (r"\d+", int)
     found = [[kind(number) for number in re.findall(pattern, text)] for text in texts]
-    every = combine(f"[{kind.__name__}($x) for $x in re.findall({pattern!r}, $0)]", 6, term, values=found)
+    every = combine(f"[{kind.__name__}($x) for $x in re.findall({pattern!r}, $0)]", 7, term, values=found)
     yield every
     if len(set(map(len, found))) == 1:
         for place in range(min(len(found[0]), 3)):
-            yield combine(f"$0[{place}]", 1, every, values=[numbers[place] for numbers in found])
+            yield combine(f"$0[{place}]", 2, every, values=[numbers[place] for numbers in found])
+        if len(found[0]) in (2, 3) and all(number < 60 for numbers in found for number in numbers[1:]):
+            template = "$0[0] * 60 + $0[1]" if len(found[0]) == 2 else "$0[0] * 3600 + $0[1] * 60 + $0[2]"
+            totals = [reduce(lambda total, number: total * 60 + number, numbers) for numbers in found]
+            yield combine(template, 5, every, values=totals)
 
 
 def parsed_seeds(term: Term) -> list[Seed]:

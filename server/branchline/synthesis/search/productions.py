@@ -32,7 +32,20 @@ class Production:
 @cache
 def productions_for(kind: str) -> tuple[Production, ...]:
     """What can be done to a term of this type, also element by element."""
-    return (*direct_productions(kind), *_lifted(kind))
+    own = (*direct_productions(kind), *_lifted(kind))
+    return (*own, *_ventured(kind, {production.operator for production in own}))
+
+
+def _ventured(kind: str, known: set[Operator]) -> Iterator[Production]:
+    """Values of mixed types may still all have a length, or all be numbers. Trying is the way to know."""
+    if kind not in ("any", "list[any]", "tuple[any]"):
+        return
+    for guess in ("float", "str", "list[int]"):
+        like = kind.replace("any", guess)
+        for production in productions_for(like):
+            if production.pools == (like,) and production.operator not in known and production.cost <= 8:
+                known.add(production.operator)
+                yield Production(production.operator, (kind,), "any", production.cost + 1)
 
 
 @cache
@@ -56,7 +69,7 @@ def _instances(operator: Operator, kind: str) -> Iterator[Production]:
         if result.count("[") > _DEEPEST or (result.startswith(("set[", "dict[")) and "[list" in result):
             continue
         if not rest:
-            yield Production(operator, (kind,), result, operator.cost)
+            yield Production(operator, (kind,), result, operator.cost + _oddness(operator, kind))
             continue
         symmetric = bool(_SYMMETRIC.fullmatch(operator.template)) and rest == (kind,)
         symmetric &= kind in ("int", "float") or result == "bool"
@@ -66,6 +79,17 @@ def _instances(operator: Operator, kind: str) -> Iterator[Production]:
         if not symmetric and not rest[0].startswith("@") and (kind != "str" or rest == ("index",)):
             others = ("int",) if rest == ("index",) else rest
             yield Production(operator, (FIXED + kind, *others), result, operator.cost)
+
+
+def _oddness(operator: Operator, kind: str) -> int:
+    """People seldom want the alphabetically last word, or a number's list without its ends."""
+    if operator.template in ("min($0)", "max($0)"):
+        return 5 if "str" in kind else 0
+    if kind == "str" and operator.template.startswith(("list($0) ==", "len(set(")):
+        return 2
+    if operator.template.endswith("key=len)") and "str" in kind:
+        return 2
+    return int(kind.endswith("[int]") and operator.template in ("$0[1]", "$0[1:]", "$0[:-1]", "$0[1:-1]"))
 
 
 def _other_arguments(
@@ -107,9 +131,9 @@ def _lifted(kind: str) -> Iterator[Production]:
             continue
         guard = operator.guard and f"all({operator.guard.replace('$0', 'x')} for x in $0)"
         bodies = [(operator.template.replace("$0", "$x"), guard)]
-        if inner.pools[1:2] in ((element,), (FIXED + element,)) and not guard and element in ("int", "float"):
-            if not _SYMMETRIC.fullmatch(operator.template) and operator.cost + is_test <= 3 + 2 * is_test:
-                bodies.append((operator.template.replace("$1", "$x").replace("$0", "$1"), ""))
+        numeric = element in ("int", "float") and inner.pools[1:] in ((element,), (FIXED + element,))
+        if numeric and operator.template in ("$0 - $1", "$0 < $1", "$0 <= $1"):
+            bodies.append((operator.template.replace("$1", "$x").replace("$0", "$1"), ""))
         for body, body_guard in bodies:
             for template, result, cost in _loops_over(kind, element, body, inner):
                 lifted = replace(operator, template=template, guard=body_guard, group="lifted")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from branchline.execution.compare import same_value
 from branchline.execution.examples import Example, Spec
 from branchline.execution.operators import imports_for
-from branchline.synthesis.search import aggregates, arithmetic, conditions, loops, structure
+from branchline.synthesis.search import aggregates, arithmetic, conditions, folds, loops, structure
 from branchline.synthesis.search.bank import Bank, OutOfTime, Seed, Setting, kind_of
 from branchline.synthesis.search.concatenation import concatenate
 from branchline.synthesis.search.confidence import UNUSED_PARAMETER, Found, confidence, evidence
@@ -18,7 +18,7 @@ from branchline.synthesis.search.edits import edit
 from branchline.synthesis.search.fragments import Fragments
 from branchline.synthesis.search.goals import Goal, Strategy, one_step_further
 from branchline.synthesis.search.metering import metered
-from branchline.synthesis.search.parsing import parsed_seeds
+from branchline.synthesis.search.parsing import mixed_dates_in, parsed_seeds
 from branchline.synthesis.search.stdio import frame
 from branchline.synthesis.search.terms import Term, key_of
 from branchline.synthesis.search.writing import statements
@@ -30,9 +30,11 @@ STRATEGIES: tuple[Strategy, ...] = (
     conditions.name_two_outcomes,
     arithmetic.fit_polynomial,
     arithmetic.meet_in_the_middle,
+    arithmetic.divide,
     arithmetic.fit_line,
     edit,
     concatenate,
+    structure.pad,
     structure.solve_each_part,
     loops.map_elements,
     loops.filter_elements,
@@ -40,8 +42,8 @@ STRATEGIES: tuple[Strategy, ...] = (
     loops.filter_and_map,
     structure.convert,
     aggregates.aggregate,
-    aggregates.fold,
-    aggregates.recur,
+    folds.fold,
+    folds.recur,
     conditions.look_up,
     conditions.choose_by_condition,
     structure.cut_out,
@@ -57,6 +59,10 @@ _GROWTH = 2.6
 _MOST_EFFORT = 4_000_000  # bounds the memory, however late the deadline
 _MOST_ROWS = 12
 _STEPS = 100_000
+_POLL_SECONDS = 0.1
+_MOST_HINTS = 200
+_RIVAL_BITS = 3  # a program this much dearer than the best is still worth reporting
+_MOST_RIVALS = 12
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ def search(
     hints: Callable[[], Iterable[str]] = tuple,
     clock: Callable[[], float] = time.monotonic,
 ) -> Iterator[Found | Miss]:
-    """Programs that fit, each cheaper than the last; or else the one that comes closest.
+    """Programs that fit, as they are found; or else the one that comes closest.
 
     `hints` is polled for new candidates of the model, which must have passed the allow-list.
     """
@@ -80,18 +86,23 @@ def search(
     collecting = gc.isenabled()
     gc.disable()
     try:
-        yield from _Search(spec, deadline, clock).run(hints if spec.kind == "function" else tuple)
+        yield from _Search(spec, deadline, hints, clock).run()
     finally:
         if collecting:
             gc.enable()
 
 
 class _Search:
-    def __init__(self, spec: Spec, deadline: float, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, spec: Spec, deadline: float, hints: Callable[[], Iterable[str]], clock: Callable[[], float]
+    ) -> None:
         framing = frame(spec.examples) if spec.kind == "stdio" else None
         self._script = framing.script if framing else None
         self._examples = framing.examples if framing else spec.examples
-        self._deadline, self._clock = deadline, clock
+        self._deadline, self._hints, self._clock = deadline, hints, clock
+        self._polled = clock()
+        self._unread: list[str] = []
+        self._given: set[str] = set()
         self._parameters = [f"arg{place}" for place in range(len(self._examples[0].args))]
         self._fragments = Fragments(self._parameters)
         self._discounts: dict[Term, int] = {}
@@ -108,20 +119,28 @@ class _Search:
         familiar = " ".join(kind_of(values) for values in (*columns, self._target))
         largest = 400 + 3 * max(len(key_of([*example.args, example.output])) for example in rows)
         self._setting = Setting(
-            self._deadline, self._clock, constants_for(rows), patterns_for(rows), familiar, largest
+            self._deadline, self._now, constants_for(rows), patterns_for(rows), familiar, largest
         )
         self._seeds = [seed for term in self._variables for seed in (Seed(term), *parsed_seeds(term))]
+        self._seeds += [Seed(dates) for term in self._variables for dates in mixed_dates_in(term)]
         self._bank = Bank(self._setting, len(rows), self._seeds)
         self._seeded: Bank | None = None
         self._fragments_used = 0
 
-    def run(self, hints: Callable[[], Iterable[str]]) -> Iterator[Found | Miss]:
+    def _now(self) -> float:
+        now = self._clock()
+        if now > self._polled + _POLL_SECONDS:
+            self._polled = now
+            self._unread += self._hints()
+        return now
+
+    def run(self) -> Iterator[Found | Miss]:
         effort, enough = _FIRST_EFFORT, _MOST_EFFORT
         try:
             while effort <= enough:
                 bank, before = self._bank, self._best
                 yield from self._round(bank, effort)
-                if effort > 15_000 and bank is self._bank and (seeded := self._seeded_bank(hints)):
+                if effort > 15_000 and bank is self._bank and (seeded := self._seeded_bank()):
                     yield from self._round(seeded, effort // 3)
                 if bank is not self._bank:
                     effort = max(_FIRST_EFFORT, effort // 4)
@@ -134,8 +153,10 @@ class _Search:
         if not self._best and (miss := self._closest()):
             yield miss
 
-    def _seeded_bank(self, hints: Callable[[], Iterable[str]]) -> Bank | None:
-        for source in hints():
+    def _seeded_bank(self) -> Bank | None:
+        self._unread += self._hints()
+        sources, self._unread = self._unread[:_MOST_HINTS], []
+        for source in () if self._script else sources:
             self._setting.check_time()
             self._fragments.add(source)
         if len(self._fragments) > 1.5 * self._fragments_used:
@@ -153,13 +174,17 @@ class _Search:
             cost = term.cost + sum(self._discounts.get(part, 0) for part in set(used)) * 2 // 3
             text = "\n".join(lines)
             cost += UNUSED_PARAMETER * sum(name not in text for name in self._distinct_parameters())
-            if cost >= self._limit:
+            if cost >= self._limit or text in self._given:
                 continue
             failing = self._failing(lines)
             if not failing:
-                self._limit = goal.limit = cost
-                self._best = Found(self._module(lines), cost, confidence(cost, self._examples))
-                yield self._best
+                found = Found(self._module(lines), cost, confidence(cost, self._examples))
+                self._given.add(text)
+                if not self._best or cost < self._best.cost:
+                    self._best = found
+                slack = _RIVAL_BITS if len(self._given) < _MOST_RIVALS else 0
+                self._limit = goal.limit = int(self._best.cost) + slack
+                yield found
             elif unseen := [example for example in failing if not any(example is row for row in self._rows)]:
                 self._start_over([*self._rows, min(unseen, key=_size)])
                 return
@@ -186,7 +211,7 @@ class _Search:
         return failing
 
     def _closest(self) -> Miss | None:
-        """Of the answers that failed on a held-back example and the bank's terms, the one that passes most."""
+        """Of the bank's terms and the answers that failed a held-back example, the one that passes most."""
         terms = self._bank.cheapest(kind_of(self._target), 3000)
         scores = [sum(map(operator.eq, term.values, self._target)) for term in terms]
         if scores and max(scores):
@@ -211,9 +236,8 @@ def _effort_to_be_sure(found: Found, effort: int) -> int:
 def _size(example: Example) -> int:
     """Long inputs slow every operator, and big numbers put ranges out of reach."""
     numbers = [abs(arg) for arg in example.args if isinstance(arg, int)]
-    return sum(1 + len(a) // 5 if isinstance(a, str) else 1 for a in atoms(example.args)) + 60 * (
-        max(numbers, default=0) > 300
-    )
+    length = sum(1 + len(atom) // 5 if isinstance(atom, str) else 1 for atom in atoms(example.args))
+    return length + 60 * (max(numbers, default=0) > 300)
 
 
 def _working_set(examples: Sequence[Example]) -> list[Example]:

@@ -1,14 +1,16 @@
 """Inverses of operators that only arrange or convert: tuples, joins, reversal, slices, concatenation."""
 
 import re
+from ast import literal_eval
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import pairwise, product
 from typing import Any
 
 from branchline.synthesis.search.elements import is_map, shape_of
 from branchline.synthesis.search.goals import Goal
-from branchline.synthesis.search.terms import Term, Values, combine, constant
+from branchline.synthesis.search.terms import Term, Values, combine, literal
 
 Undoing = tuple[str, int, float, Values]  # template, its cost, share of the effort, what $0 must be
 
@@ -49,13 +51,18 @@ def _text_undoings(goal: Goal) -> Iterator[Undoing]:
         yield "str($0)", 3, 0.4, [int(text) for text in target]
     if all(re.fullmatch(r"-?\d{1,12}\.\d+", text) and str(float(text)) == text for text in target):
         yield "str($0)", 3, 0.3, [float(text) for text in target]
+    if all(text[:1] in ("[", "(", "{") and len(text) < 500 for text in target):
+        with suppress(SyntaxError, ValueError, TypeError):
+            values = [literal_eval(text) for text in target]
+            if list(map(str, values)) == target:
+                yield "str($0)", 3, 1.0, values
     marks = Counter(mark for text in target for mark in dict.fromkeys(re.findall(r"[\W_]{1,3}", text)))
     marks.update(mark for text in target for mark in dict.fromkeys(re.findall(r"[\W_]", text)))
     for (mark, _), share in zip(marks.most_common(2), (0.4, 0.1)):
         parts = [text.split(mark) if text else [] for text in target]
         if len(set(shape_of(parts))) == 1:
             share /= 3
-        yield f"{constant(mark).template}.join($0)", 3 + len(mark), share, parts
+        yield f"{literal(mark)}.join($0)", 3 + len(mark), share, parts
     if max(shape_of(target)) > 1:
         yield "''.join($0)", 3, 0.3, [list(text) for text in target]
         yield from _chunks(goal, "''.join($0)", 3)
@@ -93,7 +100,7 @@ def solve_each_part(goal: Goal) -> Iterator[Term]:
             return
         parts.append(part)
     if goal.kind.startswith("dict"):
-        holes = "{" + ", ".join(f"{constant(key).template}: ${n}" for n, key in enumerate(fields)) + "}"
+        holes = "{" + ", ".join(f"{literal(key)}: ${n}" for n, key in enumerate(fields)) + "}"
     else:
         holes = "".join(f"${place}, " for place in fields)
         holes = f"({holes})" if goal.kind.startswith("tuple") else f"[{holes}]"
@@ -188,6 +195,26 @@ def peel(goal: Goal) -> Iterator[Term]:
             share = (0.15, 0.04)[place] if place < 2 else 0
             if any(remainder) and (other := goal.solve(remainder, share, 4 + piece.cost)):
                 yield combine(template, 4, piece, other)
+
+
+def pad(goal: Goal) -> Iterator[Term]:
+    """The target is a shorter text filled up to a width."""
+    if goal.kind != "str":
+        return
+    width = min(shape_of(goal.target))
+    narrow = [text for text in goal.target if len(text) == width]
+    if width < 3 or len(narrow) < min(2, len(goal.target)):
+        return
+    for method, end, strip in (("rjust", 0, str.lstrip), ("ljust", -1, str.rstrip)):
+        for mark in sorted({text[end] for text in narrow if text[end] == "0" or not text[end].isalnum()}):
+            inner = [strip(text, mark) if len(text) == width else text for text in goal.target]
+            if len(set(shape_of(inner))) > 1 and (term := goal.solve(inner, 0.3, 8)):
+                fill = (
+                    f"zfill({width})"
+                    if (method, mark) == ("rjust", "0")
+                    else f"{method}({width}, {literal(mark)})"
+                )
+                yield combine(f"$0.{fill}", 8, term)
 
 
 def repeat(goal: Goal) -> Iterator[Term]:

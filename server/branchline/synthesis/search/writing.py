@@ -51,7 +51,7 @@ def _render(term: Term, lines: list[str]) -> tuple[str, int]:
     source = _HOLE.sub(lambda hole: holes[hole[1]], term.template)
     if "\n" not in term.template:
         return source, height
-    lines += source.splitlines()
+    lines += ast.unparse(ast.parse(source)).splitlines()
     return holes["r"], height
 
 
@@ -93,6 +93,16 @@ class _Tidy(ast.NodeTransformer):
                 return ast.DictComp(key, value, clauses)
             case ast.Call(ast.Name("len"), [ast.ListComp(_, [ast.comprehension(ifs=[_, *_])] as clauses)]):
                 return ast.Call(ast.Name("sum", ast.Load()), [ast.GeneratorExp(ast.Constant(1), clauses)], [])
+            case ast.Call(
+                ast.Name("next"), [ast.Call(ast.Name("iter"), [ast.ListComp(item, clauses)]), default]
+            ):
+                return ast.Call(node.func, [ast.GeneratorExp(item, clauses), default], [])
+            case ast.Call(ast.Attribute(new, "join"), [ast.Call(ast.Attribute(text, "split"), [old])]):
+                return ast.Call(ast.Attribute(text, "replace", ast.Load()), [old, new], [])
+            case ast.BinOp(
+                ast.BinOp(left, ast.Add(), ast.Constant(str(one))), ast.Add(), ast.Constant(str(other))
+            ):
+                return ast.BinOp(left, ast.Add(), ast.Constant(one + other))
             case ast.ListComp(body, [clause]):
                 return _fused(body, clause) or _unpacked(node, clause) or node
         return node
