@@ -101,13 +101,10 @@ def mutate(texts: list[str], count: int, show: bool) -> None:
             if len(errors) == 1 and errors[0].span.line in within:
                 alone[kind] += 1
             elif show:
-                print(
-                    f"    {kind}: {lines[line].strip()[:70]!a} {[(e.span.line - line, e.message) for e in errors[:3]]}"
-                )
+                told = [(error.span.line - line, error.message) for error in errors[:3]]
+                print(f"    {kind}: {lines[line].strip()[:70]!a} {told}")
     for kind in MISTAKES:
-        print(
-            f"    {kind:24} {reported[kind]:5} of {planted[kind]:5} reported, {alone[kind]:5} as one error there"
-        )
+        print(f"    {kind:24} {planted[kind]:5} planted {reported[kind]:5} reported {alone[kind]:5} in place")
     shares = (f"{counter.total() / planted.total():.1%}" for counter in (reported, alone))
     print(
         "  {} planted mistakes: {} reported, {} as one error in that statement".format(

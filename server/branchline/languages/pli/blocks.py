@@ -113,10 +113,10 @@ class Blocks(Groups):
         top = self.top
         self._labels = ()
         top.last = index
-        if phrase.symbols:
-            symbol = phrase.symbols[0]
+        if phrase.symbols and (symbol := phrase.symbols[0]) != "foreign_statement":
             # After a directive that interrupted a statement, a lone semicolon is that statement's.
-            if symbol != "null_stmt" or not index or not self.plans[index - 1].interrupted:
+            is_rest = symbol == "null_stmt" and index and self.plans[index - 1].interrupted
+            if not is_rest:
                 top.symbols.append(symbol)
                 top.parts.append((index, phrase))
         if top.single:

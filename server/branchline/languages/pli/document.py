@@ -42,7 +42,7 @@ class PliDocument(Document):
 
     def update(self, text: str) -> Reading:
         self._known.trim(8 * len(text) + 1_000_000)
-        # What an update makes has no cycles and replaces as much, yet would set off a search of the whole heap.
+        # What an update makes has no cycles and replaces as much, yet would set off full collections.
         was_collecting = gc.isenabled()
         gc.disable()
         try:

@@ -92,7 +92,7 @@ class Driver:
         return viable
 
     def parse(self, codes: str, hidden: frozenset[str], declared: frozenset[str]) -> Success | Failure:
-        """`hidden`: the built-ins whose names the file uses for itself. `declared`: those it calls BUILTIN."""
+        """`hidden`: built-ins whose names the file uses for itself. `declared`: those it calls BUILTIN."""
         actions, viable, productions = self.tables.actions, self._viable, self._productions
         families, name = self._families, self.codes.kinds["NAME"]
         codes += self._end
@@ -149,6 +149,8 @@ class Driver:
                     return failure
                 spare -= position - choices[-1][0] + 1
                 position, stack, reduced, cut, readings = choices.pop()
+                # Undoing a long list, such as thousands of labels, is as dear as reading many tokens.
+                spare -= sum(len(undone.children) for undone in reductions[reduced:]) // 32
                 del reductions[reduced:], cuts[cut:]
                 code, before = codes[position], stack
                 joined = joined if joined and joined[0] < position else None

@@ -88,7 +88,7 @@ class Groups:
 
     def push(self, rule: str, index: int, head: Phrase) -> Group:
         top = self.top
-        is_external = top is self.root and CLAUSE_OF.get(rule) == "procedure"
+        is_external = (top is self.root or top.rule == "package") and CLAUSE_OF.get(rule) == "procedure"
         group = self.top = Group(
             rule, head, index, top.context if is_external else _inside(top.context, rule)
         )

@@ -34,6 +34,8 @@ _CLASSES = (
 _KINDS = {"NAME": "a name", "INTEGER": "a whole number", "CHARACTER_STRING": "a string"}
 _CLOSERS = ("THEN", "RPAR", "COMMA", "SEMICOLON")
 _FILE_CONDITIONS = ["ENDFILE", "ENDPAGE", "KEY", "NAME", "RECORD", "TRANSMIT", "UNDEFINEDFILE", "UNDF"]
+_NO_UNITS = dict.fromkeys(("DCL", "DECLARE", "DEFINE", "DEFAULT", "DFT"), "as the only statement of a clause")
+_NO_UNITS |= dict.fromkeys(("ELSE", "THEN", "END", "OTHERWISE", "OTHER"), "where a statement should start")
 _LOOK_BACK = 40
 _MAX_LISTED = 7
 
@@ -59,6 +61,8 @@ def explain(plan: Plan, tokens: Sequence[str], starts_line: Callable[[int], bool
     found = _shown(token) if token else "the end of the file"
     if "APPEND" in expected and _is_word(token or "?") and kind != "PROCEDURE":
         word = tokens[position - 1]
+        if word.upper() in _NO_UNITS:
+            return position - 1, f"{word} cannot stand here, {_NO_UNITS[word.upper()]}"
         if _is_word(word):
             return position - 1, f"{word} does not start a statement{_hint(word, _statement_words())}"
     hint = _hint(token, _spellings(expected)) if _is_word(token or "?") else ""

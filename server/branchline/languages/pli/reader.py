@@ -135,7 +135,7 @@ class Source:
         return len(self.broken) + len(self.faults)
 
     def fails_where_it_differs(self, code: str) -> bool:
-        """Whether another layout could mend anything. Most errors are the typist's, on lines that both share."""
+        """Whether another layout could mend anything. Most errors are on lines that both share."""
         ours, theirs = self.code.split("\n"), code.split("\n")
         for index in [*self.broken, *(fault[0] for fault in self.faults)]:
             span = self.span(self.whole(index - 1)[1] if index else 0, self.whole(index)[1])
