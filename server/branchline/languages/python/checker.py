@@ -23,10 +23,13 @@ GUIDANCE = (
 )
 
 _MODULES = frozenset(
-    "__future__ abc array base64 binascii bisect calendar cmath collections colorsys contextlib contextvars "
-    "copy csv dataclasses datetime decimal difflib enum fnmatch fractions functools graphlib hashlib heapq "
-    "html itertools json keyword math numbers operator pprint queue random re reprlib statistics string "
-    "struct textwrap threading time types typing unicodedata urllib.parse warnings weakref zlib".split()
+    str.split(
+        "__future__ abc array base64 binascii bisect calendar cmath collections colorsys contextlib "
+        "contextvars copy csv dataclasses datetime decimal difflib enum fnmatch fractions functools "
+        "graphlib hashlib heapq html itertools json keyword math numbers operator pprint queue random re "
+        "reprlib statistics string struct textwrap threading time types typing unicodedata urllib.parse "
+        "warnings weakref zlib "
+    )
 )
 _PARTLY = {
     "asyncio": re.compile(
@@ -37,9 +40,9 @@ _PARTLY = {
     "urllib": re.compile(r"parse"),
 }
 """Modules that reach outside, and the members that do not."""
-_OUTSIDE_NAMES = frozenset("open input eval exec compile breakpoint help __import__ __builtins__".split())
+_OUTSIDE_NAMES = frozenset(str.split("open input eval exec compile breakpoint help __import__ __builtins__"))
 _OUTSIDE_ATTRIBUTES = frozenset(
-    "chdir __globals__ __builtins__ __subclasses__ __loader__ _os _sys sys os".split()
+    str.split("chdir __globals__ __builtins__ __subclasses__ __loader__ _os _sys sys os")
 )
 _UNDEFINED = (messages.UndefinedName, messages.UndefinedLocal, messages.UndefinedExport)
 _JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)

@@ -1,12 +1,14 @@
 """Writing Python along planned paths, without a model.
 
 `scope` and `script` hold the state. `blocks` fills a block through the writers of statements (`simple`,
-`branches`, `exceptions`, `loops`, `definitions`, `imports`), and `shapes` writes the paths of other rules (`operators`,
-`displays`, `patterns`, `signatures`). `episodes` puts clauses around one path, and `programs` joins episodes.
+`branches`, `exceptions`, `loops`, `definitions`, `imports`), and `shapes` writes the paths of other rules
+(`operators`, `displays`, `patterns`, `signatures`). `episodes` puts clauses around one path; `programs` joins
+episodes, and `insertion` fits one into a user's file.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from random import Random
 
@@ -26,7 +28,7 @@ class PythonWriter(Writer):
         self._style, self._odds = style, Odds(style)
 
     def program(self, paths: Sequence[Path], rng: Random) -> Draft | None:
-        """If the first path alone takes more lines than the style allows, the shortest draft is given."""
+        """If the first path alone takes more lines than the style allows, it gets as close as it can."""
         long: list[Draft] = []
         for attempt in range(_ATTEMPTS):
             try:
@@ -39,7 +41,8 @@ class PythonWriter(Writer):
             if draft.text.count("\n") <= self._style.lines[1]:
                 return draft
             long.append(draft)
-        return min(long, key=lambda draft: draft.text.count("\n"), default=None)
+        packed = (Draft(*(re.sub(r"\n\n+", "\n", text) for text in draft)) for draft in long)
+        return min(packed, key=lambda draft: draft.text.count("\n"), default=None)
 
     def insertion(self, path: Path, rng: Random, text: str, line: int) -> Insertion | None:
         site = site_at(text, line)

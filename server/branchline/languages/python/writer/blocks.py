@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from branchline.languages.python.clauses import CLAUSES, FUNCTIONS, LOOPS
 from branchline.languages.python.writer.data import EMPTY, NUMBERS
-from branchline.languages.python.writer.expressions import operand
+from branchline.languages.python.writer.expressions import derive
 from branchline.languages.python.writer.reports import show, term_of
-from branchline.languages.python.writer.scope import Block, Goal, Live, Role, Value
+from branchline.languages.python.writer.scope import Block, Goal, Live, Role, Value, binds_for_later
 
 Statement = Callable[[Block, Goal | None], None]
 STATEMENTS: dict[str, Statement] = {}
@@ -63,7 +63,8 @@ def mentions(lines: Sequence[str], name: str) -> bool:
 
 
 def is_steady(goal: Goal | None) -> bool:
-    return goal is not None and goal.steady
+    """Whether the goal has to be reached on every turn, since later code needs a name from it."""
+    return goal is not None and goal.exact and binds_for_later(goal.kinds)
 
 
 def is_exact(goal: Goal | None, clause: str) -> bool:
@@ -175,9 +176,8 @@ def close(inner: Block) -> None:
         lasts = inner.always and value.kind != "error" and not value.loop
         if value.unread and (lasts or value.role is Role.PROMISE):
             parent.bind(value)
-        elif lasts and parent.is_bare and value.kind in NUMBERS:
-            if value.role is not Role.USE:
-                parent.bind(replace(value, role=Role.DATA, samples=()))
+        elif lasts and parent.is_bare and value.kind in NUMBERS and value.role is not Role.USE:
+            parent.bind(replace(value, role=Role.DATA, samples=()))
 
 
 def _finish_function(body: Block) -> None:
@@ -222,10 +222,10 @@ def return_stmt(at: Block, goal: Goal | None) -> None:
         values = [value for value in values if value not in special]
     values = [value for value in values if not value.loop] or values
     terms = [term_of(at, value) for value in values]
-    if not terms or all(value.loop for value in values) and at.script.chance(0.5):
+    if not terms or (all(value.loop for value in values) and at.script.chance(0.5)):
         for value in values:
             value.unread = True
-        terms = [operand(at)]
+        terms = [derive(at)]
         values = [Value(terms[0].text, terms[0].kind, terms[0].word)]
     at.emit("return " + ", ".join(term.text for term in terms))
     function.returns = values

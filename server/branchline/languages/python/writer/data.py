@@ -107,7 +107,7 @@ def need(at: Block, kind: str, avoid: Collection[Value] = (), known: bool = Fals
     value = Value("", kind, word, samples=(held,))
     if boundary and kind in SCALARS:
         return _parameter(boundary, replace(value, text=literal(held)))
-    return provide(at, names, value, _display(at, held), inline=True)
+    return provide(at, names, value, display(at, held), inline=True)
 
 
 def table_for(at: Block, label: Value, keys: Sequence[str]) -> Value:
@@ -117,9 +117,9 @@ def table_for(at: Block, label: Value, keys: Sequence[str]) -> Value:
     return provide(at, [f"{word}_by_{label.word}"], value, literal(table), inline=True)
 
 
-def _display(at: Block, held: Any) -> str:
+def display(at: Block, held: Any) -> str:
     if isinstance(held, list) and not at.script.odds.allows("list_display"):
-        return literal(tuple(held))
+        return f"list({literal(tuple(held))})"
     return literal(held)
 
 
@@ -170,7 +170,7 @@ def result(at: Block, kind: str, word: str, names: Sequence[str], initial: str) 
         if value.kind == kind and value.word == word and names[0] in value.text:
             return value
     home = at.home()
-    return home and declare(home, names, Value("", kind, word, Role.RESULT, unread=True), initial)
+    return declare(home, names, Value("", kind, word, Role.RESULT, unread=True), initial) if home else None
 
 
 def shared(at: Block, kind: str, word: str, names: Sequence[str], initial: str) -> Value:

@@ -30,8 +30,7 @@ class <Name>(list):
         return sum(self) / len(self)""": ("<Name>(<amounts>).mean()", "amount", "mean"),
     """\
 class <Name>:
-    max_<n> = <large>
-    min_<n> = <small>""": ("<Name>.max_<n> - <Name>.min_<n>", "count", "{n}_range"),
+    max_<n> = <large>""": ("<Name>.max_<n>", "count", "most_{n}"),
 }
 
 
@@ -117,7 +116,7 @@ def class_def(at: Block, goal: Goal | None) -> None:
     at.ended |= body.ended
     at.raises = at.raises or body.raises
     for value in body.values:
-        if value.unread and value.role is not Role.PROMISE:
+        if value.unread and value.role is not Role.PROMISE and not body.ended:
             at.bind(_member(name, value))
 
 
@@ -131,11 +130,10 @@ def _member(owner: str, value: Value) -> Value:
 
 def _ready_made(at: Block, head: list[str]) -> None:
     script = at.script
-    options = list(_CLASSES) if script.odds.allows("function_def return_stmt") else list(_CLASSES)[-1:]
+    has_methods = script.odds.allows("function_def return_stmt binary_operation")
+    options = list(_CLASSES) if has_methods else list(_CLASSES)[-1:]
     template = at.rng.choice(options[-1:] if head else options)
     use, kind, word = _CLASSES[template]
-    if at.scope.clause == "class":
-        use = use.partition(" - ")[0]
     words = {"n": script.word("counts"), "x": script.word("amounts")}
     name = script.class_name(
         *(("Series",) if "(list)" in template else ("Limits",) if "max_" in template else ())

@@ -11,10 +11,10 @@ from branchline.languages.python.writer.shapes import example, host, write_rule
 from branchline.languages.python.writer.simple import assign
 from branchline.languages.python.writer.templates import fill, spoken
 
-_ORDINALS = (
+_ORDINALS = str.split(
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth"
-).split()
+)
 _FACTORS = ("factor", "weight", "share", "ratio")
 
 

@@ -1,4 +1,4 @@
-"""An episode is one path with the clauses that it needs around it, ending in a print of what it worked out."""
+"""An episode is one path inside the clauses that it needs, and a print of what it worked out."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from branchline.languages.python.writer.blocks import (
     work,
     write_exactly,
 )
-from branchline.languages.python.writer.scope import Block, Goal, Role
+from branchline.languages.python.writer.scope import Block, Goal, Role, binds_for_later
 from branchline.languages.python.writer.script import Script, Shape
 from branchline.languages.python.writer.shapes import HOSTS, write_rule
 
@@ -70,7 +70,8 @@ def _surrounded(
     loop = "for" if allows("for_stmt") else "while"
     function = "def" if allows("function_def") else "async def"
     jumps_in_loop = not {"break_stmt", "continue_stmt"}.isdisjoint(kinds) and LOOPS.isdisjoint(clauses)
-    if jumps_in_loop or (not lean and clauses[:1] and clauses[0] in _BRANCHES and script.chance(0.6)):
+    may_vary = not lean and not _BRANCHES.isdisjoint(clauses[:1]) and not binds_for_later(kinds)
+    if jumps_in_loop or (may_vary and script.chance(0.7)):
         clauses = (loop, *clauses)
     outer = next((index for index, clause in enumerate(clauses) if clause in SCOPES), len(clauses))
     has_scope = outer < len(clauses)

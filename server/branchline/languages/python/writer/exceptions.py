@@ -24,10 +24,10 @@ from branchline.languages.python.writer.scope import Block, Goal, Live, Term, Va
 from branchline.languages.python.writer.simple import assign
 from branchline.languages.python.writer.templates import fill
 
-_ERRORS = (
+_ERRORS = str.split(
     "TypeError ValueError KeyError ZeroDivisionError IndexError OverflowError AttributeError RuntimeError "
     "OSError EOFError MemoryError BufferError ImportError AssertionError NameError ReferenceError SystemError"
-).split()
+)
 
 
 class _Risk(NamedTuple):

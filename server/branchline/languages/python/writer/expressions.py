@@ -126,7 +126,7 @@ def operand(at: Block, kinds: tuple[str, ...] = NUMBERS) -> Term:
         if source.kind not in kinds or not (was_derived or at.script.chance(0.7 if at.mood else 0.4)):
             return derive(at, kinds, source)
         term = Term(source.text, source.kind, source.word, source.text.rpartition(".")[2])
-    if at.mood and term.name.isidentifier():
+    if at.mood and (at.busy[-1].kind not in NUMBERS or at.busy[-1].word == term.word):
         return term._replace(word=f"{at.mood}_{term.word}", name=f"{at.mood}_{term.name}")
     return term
 

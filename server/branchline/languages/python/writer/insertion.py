@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import builtins
 import re
-from bisect import bisect_left
-from functools import lru_cache
+from bisect import bisect_left, bisect_right
+from copy import copy
+from itertools import pairwise
 from random import Random
 
 from branchline.grammar.graph import Path
@@ -23,13 +24,14 @@ from branchline.languages.python.writer.script import Script
 _WORD = re.compile(r"\w+")
 _JUMPS = ("return", "raise", "break", "continue")
 _MUST_LEAD = re.compile(r"""\s*(?:\(*[rRuU]?["']|from\s+__future__\b)""")
-_BUILTINS = frozenset(dir(builtins))
+_DEFINES = re.compile(r"(?:async +)?(?:def|class) +(\w+)")
+_MAY_BIND = re.compile(r"[^=!<>]=[^=]|\b(?:as|import|for)\b")
+_BUILTINS = frozenset(dir(builtins)) - {"True", "False", "None", "_"}
 
 
 class _File:
-    def __init__(self, text: str) -> None:
-        self.text = plain(text)
-        scanner = Scanner()
+    def __init__(self, text: str, scanner: Scanner) -> None:
+        self.given, self.text, self.scanner = text, plain(text), scanner
         self.lines = scanner.scan(self.text)
         self.rows = scanner.rows
         self.words = frozenset(_WORD.findall(" ".join(set(self.text.split()))))
@@ -39,24 +41,38 @@ class _File:
         return self.text[line.offset : line.offset + line.line.size]
 
     def may_bind(self, name: str) -> bool:
-        """Whether the file may give the name of a built-in another meaning, outside a parameter list."""
+        """Whether the file gives the name of a built-in another meaning, outside a parameter list."""
         if name not in self._bound:
-            binding = re.compile(
-                rf"^[ \t]*(?:[\w, *(]*[, *(])??{name}(?:[, *]+[\w, *]+\)?)?[ \t]*(?::[^=\n]+)?=(?!=)(?<!\({name}=)"
-                rf"|\b(?:def|class|as|import|for|global)[ \t]+(?:[\w, ]+,[ \t]*)?{name}\b|\b{name}[ \t]*:="
-            )
-            rows = (row for row in self.rows if name in row) if name in self.words else ()
-            self._bound[name] = any(binding.search(row[:200]) for row in rows)
+            # The name comes first in the pattern, so that the search can skip to it.
+            word = rf"{name}\b(?<![\w.]{name})(?:(?![(.\[])|(?<=def {name})|(?<=class {name}))"
+            starts = [found.start() for found in re.finditer(word, self.text)] if name in self.words else []
+            indexes = {bisect_right(self.lines, start, key=lambda line: line.offset) - 1 for start in starts}
+            self._bound[name] = any(name in self._bound_by(self.lines[i]) for i in indexes if i >= 0)
         return self._bound[name]
 
+    def _bound_by(self, line: Placed) -> set[str]:
+        source = self.source(line).strip()
+        if found := _DEFINES.match(source):
+            return {found[1]}
+        if not _MAY_BIND.search(source) or _MUST_LEAD.match(source):
+            return set()
+        tree = parse((source[2:] if line.line.word == "elif" else source) + "\n pass" * line.line.opens)
+        if isinstance(tree, Fault):
+            return set(re.findall(r"\bas +(\w+)", source))
+        names = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        return names | {n.asname or n.name for n in ast.walk(tree) if isinstance(n, ast.alias)}
 
-@lru_cache(maxsize=1)
-def _file(text: str) -> _File:
-    return _File(text)
+
+_latest = _File("", Scanner())
+"""The next request is usually about the same text, or the same with one edit."""
 
 
 def site_at(text: str, line: int) -> Site:
-    return Site(_file(text), line)
+    global _latest
+    file = _latest
+    if file.given != text:
+        file = _latest = _File(text, copy(file.scanner))
+    return Site(file, line)
 
 
 class Site:
@@ -159,7 +175,7 @@ class Site:
         lines = self.file.lines
         steps = (
             (below.line.indent or "").removeprefix(above.line.indent or "")
-            for above, below in zip(lines, lines[1:])
+            for above, below in pairwise(lines)
             if above.line.opens and below.line.width > above.line.width
         )
         return next(steps, STEP)

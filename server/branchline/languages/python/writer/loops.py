@@ -13,11 +13,20 @@ from branchline.languages.python.writer.blocks import (
     enter,
     everyday,
     is_exact,
+    is_steady,
     mentions,
     pursue,
     statement,
 )
-from branchline.languages.python.writer.data import bracketed, invent, literal, need, numbers, provide
+from branchline.languages.python.writer.data import (
+    bracketed,
+    display,
+    invent,
+    literal,
+    need,
+    numbers,
+    provide,
+)
 from branchline.languages.python.writer.scope import STEP, Block, Goal, Term, Value
 from branchline.languages.python.writer.script import preamble
 from branchline.languages.python.writer.simple import assign
@@ -65,7 +74,7 @@ def _iteration(at: Block, goal: Goal | None, clause: str) -> tuple[str, str, Val
     following = goal.clauses[1:2] if goal and goal.clauses[0] == clause else ()
     fresh = [value.kind for value in at.visible() if value.unread and value.kind in _ITEMS]
     kinds = ["amounts", "amounts", "counts", "labels"]
-    if following and following[0] in _RISKY:
+    if following and following[0] in _RISKY and not is_steady(goal):
         kinds = ["entries", "labels"]
     elif fresh:
         kinds = fresh[:1]
@@ -158,9 +167,9 @@ def while_stmt(at: Block, goal: Goal | None) -> None:
         queue, names = Value("", "other", word), [f"pending_{word}", f"queued_{word}"]
         if own:
             queue.text = script.name(*names)
-            at.emit(f"{queue.text} = {literal(held)}")
+            at.emit(f"{queue.text} = {display(at, held)}")
         else:
-            queue = provide(at, names, queue, literal(held))
+            queue = provide(at, names, queue, display(at, held))
         item = inner.bind(_item(at, Value("", kind, word, samples=(held[::-1],))))
         condition = queue.text
         if not inner.exact:

@@ -1,4 +1,4 @@
-"""The chances of unplanned choices: what the workspace writes often is written often, and what is excluded never."""
+"""The odds of unplanned choices: those of the workspace, and none for what is excluded."""
 
 from __future__ import annotations
 

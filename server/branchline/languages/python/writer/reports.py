@@ -43,7 +43,7 @@ def show(at: Block, values: Sequence[Value]) -> None:
             value.unread = False
             step = at.script.name(value.kind[:-1])
             call = spend(at, Value(f"{step}()", "other", "", awaited=value.kind == "jobs"))
-            at.emit(f'for {step} in {value.text}:\n{STEP}print(f"{{{step}.__name__}}:", {call})')
+            at.emit(f"for {step} in {value.text}:\n{STEP}print({step}.__name__, {call})")
         elif value.kind == "models":
             value.unread = False
             at.emit(f'print("Registered:", [model.__name__ for model in {value.text}])')
@@ -62,6 +62,8 @@ def _put_to_work(at: Block, value: Value) -> None:
     if value.kind == "action":
         statement = term.text
     elif len(term.text) > 50 and term.name.isidentifier() and at.script.odds.allows("assignment"):
+        if at is at.script.body and all(other.text != term.name for other in at.values):
+            at.script.variables.discard(term.name)  # it was local to the function
         name = at.script.name(term.name, f"final_{term.name}")
         statement = f"{name} = {term.text}\n{printing(at, [term._replace(text=name)])}"
     else:

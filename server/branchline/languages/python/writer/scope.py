@@ -26,6 +26,10 @@ READERS = frozenset(
     }
 )
 """The statements that can make use of any value."""
+_BINDERS = frozenset(
+    {"function_def", "async_function_def", "class_def", "import_stmt", "from_import"}
+    | {"annotated_assignment", "type_alias"}
+)
 
 
 class Stuck(Exception):
@@ -79,14 +83,12 @@ class Goal(NamedTuple):
     exact: bool = False
     """Whether the last block holds the statements `kinds` and no others."""
 
-    @property
-    def steady(self) -> bool:
-        """Whether it binds a name that only later code can use, so that it must be sure to run."""
-        binders = ("function_def", "class_def", "import", "annotated_assignment", "type_alias")
-        tail = self.kinds
-        while not READERS.isdisjoint(tail[1:]) or tail[:1] == ("assignment",):
-            tail = tail[1:]
-        return self.exact and any(binder in kind for kind in tail for binder in binders)
+
+def binds_for_later(kinds: tuple[str, ...]) -> bool:
+    """Whether a block of these statements binds a name that only code after the block can use."""
+    while not READERS.isdisjoint(kinds[1:]):
+        kinds = kinds[1:]
+    return not _BINDERS.isdisjoint(kinds)
 
 
 Live = dict[Value, tuple[int, ...]]
@@ -112,7 +114,7 @@ class Block:
         self.items: list[tuple[list[str], bool]] = []
         self.breaks: list[int] = []
         """The items that start a paragraph."""
-        self.exact = False
+        self.exact: bool = False
         self.rest: Sequence[str] = ()
         """In an exact block, the statements after the one that is being written."""
         self.always = True

@@ -1,4 +1,4 @@
-"""The registry of writers for paths of the rules other than `block`, and paths for rules that have none planned."""
+"""The writers for paths of the rules other than `block`, and paths for rules that have none planned."""
 
 from __future__ import annotations
 

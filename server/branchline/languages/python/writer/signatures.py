@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from branchline.languages.python.writer.blocks import statement
 from branchline.languages.python.writer.data import TYPES, bracketed, literal, need, numbers
+from branchline.languages.python.writer.expressions import spend
 from branchline.languages.python.writer.scope import STEP, Block, Goal, Role, Term, Value
 from branchline.languages.python.writer.script import Shape
 from branchline.languages.python.writer.shapes import example, host
@@ -16,11 +17,13 @@ _GENERIC = {
         ("middle_of", "float", "(<amounts>)", "amount", "middle_{}"),
     ),
     "*": (
-        "def <name>[*Ts<default>](title: str, *values: *Ts) -> tuple[str, *Ts]:\n    return title.upper(), *values",
+        "def <name>[*Ts<default>](title: str, *values: *Ts) -> tuple[str, *Ts]:\n"
+        "    return title.upper(), *values",
         ("titled_row", "*tuple[float, ...]", "(<label>, <amount>)", "other", "{}_row"),
     ),
     "**": (
-        "def <name>[**P<default>](function: <typing.Callable>[P, float], *args: P.args, **kwargs: P.kwargs):\n"
+        "def <name>[**P<default>](function: <typing.Callable>[P, float], *args: P.args, "
+        "**kwargs: P.kwargs):\n"
         "    return round(function(*args, **kwargs), 1)",
         ("rounded_call", "...", "(sum, <amounts>)", "amount", "total_{}"),
     ),
@@ -41,7 +44,9 @@ def _define(at: Block, head: Shape, groups: Shape, planned: dict[str, Shape]) ->
     number = "T" if "type_parameters" in head else "float"
     words = iter(at.rng.sample(script.subject.amounts, 8) + [f"extra_{n}" for n in range(1, 60)])
     values = iter(numbers(script, "amount", 60))
-    listed, terms, arguments = [], [], []
+    listed: list[str] = []
+    terms: list[str] = []
+    arguments: list[str] = []
 
     def named(count: int, by_keyword: bool) -> None:
         for _ in range(count):
@@ -82,7 +87,7 @@ def _define(at: Block, head: Shape, groups: Shape, planned: dict[str, Shape]) ->
     decorators = _decorators(at, head.count("decorator"), "" if is_async else "<functools.cache>")
     at.emit(f"{decorators}{signature}\n{pause}{STEP}return round({' + '.join(terms)}, 2)", apart=True)
     text = bracketed(f"{name}(", arguments, ")")
-    return Term(fill(at, f"<asyncio.run>({text})") if is_async else text, "amount", "total", "grand_total")
+    return Term(spend(at, Value(text, "amount", "total", awaited=is_async)), "amount", "total", "grand_total")
 
 
 @host("function_def", "async_function_def")

@@ -10,6 +10,7 @@ from branchline.languages.python.writer.data import (
     SCALARS,
     TYPES,
     declare,
+    display,
     invent,
     literal,
     numbers,
@@ -46,7 +47,7 @@ def _setting(at: Block, annotated: bool) -> None:
     kinds = NUMBERS if {"augmented_assignment", "del_stmt"} & {*at.rest} else (*NUMBERS, "label", "amounts")
     kind = at.rng.choice(kinds)
     names, word, held = invent(at.script, kind)
-    assign(at, Term(literal(held), kind, word, names[0]), TYPES[kind] * annotated).samples = (held,)
+    assign(at, Term(display(at, held), kind, word, names[0]), TYPES[kind] * annotated).samples = (held,)
 
 
 @statement
@@ -65,6 +66,7 @@ def expression_stmt(at: Block, goal: Goal | None) -> None:
         if (
             not keys
             and term.kind != "flag"
+            and term.name != term.text
             and at.can_collect()
             and script.chance(0.5)
             and script.odds.allows("list_display attribute")
@@ -169,7 +171,7 @@ def del_stmt(at: Block, goal: Goal | None) -> None:
         return
     word = script.word("amounts")
     recent = Value("", "log", word, Role.RESULT, unread=True)
-    recent = provide(at, [f"recent_{word}"], recent, literal(numbers(script, "amount", 4)))
+    recent = provide(at, [f"recent_{word}"], recent, display(at, numbers(script, "amount", 4)))
     at.emit(f"del {recent.text}[{at.rng.choice((':-2', '3:', ':-3'))}]")
 
 

@@ -47,12 +47,12 @@ def <name>(coroutine):
     "section": """\
 @<contextlib.contextmanager>
 def <name>(title):
-    print(f"== {title} ==")
+    print("==", title, "==")
     yield""",
     "announced": """\
 def <name>(message):
     def decorate(definition):
-        print(f"{definition.__name__}: {message}")
+        print(definition.__name__, message)
         return definition
 
     return decorate""",

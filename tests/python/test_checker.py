@@ -1,0 +1,61 @@
+import pytest
+
+from branchline.languages.python import LANGUAGE
+from branchline.settings import Dialect
+
+START = "values = [1, 2]\nprint(sum(values))\n"
+
+
+def findings(text):
+    return [(problem.span.line, problem.message) for problem in LANGUAGE.check(text, Dialect())]
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("print(missing)  #!", "undefined name 'missing'"),
+        ("def f():\n    print(values)  #!\n    values = 1", "referenced before assignment"),
+        ("from math import *\nprint(pi, missing)  #!", "undefined name 'missing'"),
+        ("break  #!", "outside loop"),
+        ("x = (  #!", "never closed"),
+        ("def f():\n    return 1\n    print(2)  #!", "never run"),
+        ("for v in values:\n    if v: break\n    else: continue\n    print(v)  #!", "never run"),
+        ("def f():\n    try: return 1\n    finally: pass\n    print(2)  #!", "never run"),
+        ("def f(v):\n    match v:\n        case _: return 1\n    print(2)  #!", "never run"),
+        ("try: raise KeyError\nexcept KeyError: pass\nelse:\n    print(2)  #!", "never run"),
+        ("if False:\n    print(2)  #!", "never run"),
+        ("while True:  #!\n    for v in values: break", "never ends"),
+        ("import os  #!", "outside"),
+        ("from urllib import request  #!", "outside"),
+        ("from . import sibling  #!", "cannot run alone"),
+        ("print(open('notes.txt').read())  #!", "outside"),
+        ("name = input()  #!", "outside"),
+        ("import asyncio as aio\naio.open_connection  #!", "outside"),
+        ("from io import FileIO  #!", "outside"),
+        ("import sys\nsys.stdin.read()  #!", "outside"),
+    ],
+)
+def test_a_fault_is_found_on_its_line(code, cause):
+    text = START + code + "\n"
+    ((line, message),) = findings(text)
+    assert text.split("\n")[line].endswith("#!") and cause in message
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def double(input):\n    return input * 2",
+        "while True:\n    if values.pop(): break\nprint(values)",
+        "try:\n    while True: values.pop()\nexcept IndexError: pass",
+        "def count():\n    while True: yield 1",
+        "import contextlib\nwith contextlib.suppress(KeyError):\n    raise KeyError\nprint(values)",
+        "for v in values:\n    break\nelse:\n    raise ValueError\nprint(v)",
+        "import re, urllib.parse\nprint(re.compile('a'), urllib.parse.quote('a'))",
+    ],
+)
+def test_sound_code_is_left_alone(code):
+    assert findings(START + code + "\n") == []
+
+
+def test_a_program_must_print_something_that_it_computed():
+    assert findings("total = 1 + 2\nprint('done')\n") == [(0, "the program prints nothing that it computed")]
