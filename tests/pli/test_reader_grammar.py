@@ -25,12 +25,11 @@ SAMPLES = {
     "HEX_NUMBER": "'FF'XN",
     "UNSIGNED_HEX_NUMBER": "'FF'XU",
     "COMMAND_TEXT": "QUEUE(Q)",
+    "CHARACTER_STRING": "'a'",
     **{
-        f"{kind}_STRING": f"'01'{suffix}"
-        for kind, suffix in zip(
-            "CHARACTER HEX ASCII EBCDIC BIT OCTAL_BIT HEX_BIT GRAPHIC HEX_GRAPHIC MIXED WIDE HEX_WIDE HEX_UTF8".split(),
-            ["", *"X A E B B3 B4 G GX M W WX UX".split()],
-        )
+        name: "'01'" + GRAMMAR.terminals[name].pattern.rpartition("'")[2].strip("()?").split("|")[0]
+        for name in GRAMMAR.terminals
+        if name.endswith("_STRING") and name != "CHARACTER_STRING"
     },
     **{name: "'9'" for name in GRAMMAR.terminals if name.endswith("_PICTURE")},
 }
@@ -94,27 +93,12 @@ def assert_sound(text):
     document.sections()
 
 
-PIECES = st.sampled_from(
-    [
-        *"; ; ; ; , ( ) : = * % ' \" /* */ // . -> 1 2 X L: P:PROC; END END; DO DO; IF THEN ELSE".split(),
-        *"SELECT; WHEN(1) OTHER BEGIN; ON ERROR DCL GO TO EXEC SQL CICS PIC '9' LENGTH( BUILTIN".split(),
-        *"%DO; %END; %IF %THEN %PAGE; %M:PROC; K:PACKAGE; Q:QUALIFY; *PROCESS X=1; ANSWER;".split(),
-        *[
-            "%INCLUDE M;",
-            "END L;",
-            "IF X THEN",
-            "DCL 1 X,",
-            "\n",
-            "\r",
-            "\t",
-            "\f",
-            "\x1a",
-            "\udcaa",
-            "😀",
-            "²",
-        ],
-    ]
-)
+WORDS = """
+    ; ; ; ; , ( ) : = * % ' " /* */ // . -> 1 2 X L: P:PROC; END END; DO DO; IF THEN ELSE
+    SELECT; WHEN(1) OTHER BEGIN; ON ERROR DCL GO TO EXEC SQL CICS PIC '9' LENGTH( BUILTIN
+    %DO; %END; %IF %THEN %PAGE; %M:PROC; K:PACKAGE; Q:QUALIFY; *PROCESS X=1; ANSWER; \x1a \udcaa 😀 ²
+"""
+PIECES = st.sampled_from([*WORDS.split(), "%INCLUDE M;", "END L;", "IF X THEN", "DCL 1 X,", *"\n\r\t\f"])
 
 
 @given(st.lists(PIECES, max_size=25).map(" ".join))

@@ -169,15 +169,14 @@ class Driver:
     ) -> tuple[Reading, ...]:
         """Without the built-in readings that the file's declarations, or the lack of arguments, rule out."""
         code = codes[position]
-        called = code not in hidden and codes[position + 1] == self._open
-        special = {
-            "<builtin_subroutine>": code not in hidden,
-            "<macro_builtin>": code not in hidden and codes[0] == self._percent,
-        }
+        if code in declared:
+            return readings
+        is_macro = self.tables.families.get(self.codes.terminals[code][0]) == "macro_builtin"
+        called = codes[0] == self._percent if is_macro else codes[position + 1] == self._open
         return tuple(
-            reading
-            for reading in readings
-            if reading[0] not in self._families or code in declared or special.get(reading[0], called)
+            (column, terminal)
+            for column, terminal in readings
+            if column not in self._families or (code not in hidden and (called or "subroutine" in column))
         )
 
     def _joined_end(self, terminal: str, codes: str, position: int) -> int:
@@ -209,6 +208,8 @@ class Driver:
         if rule.endswith("_phrase"):
             cuts.append(Cut(rule, children, len(reductions), position))
             return stack, rule
+        if rule == tables.ANY_BUILTIN:
+            rule = self.tables.families[children[0]]
         reduction = self._reductions.get((rule, children))
         if reduction is None:
             if len(self._reductions) > _MAX_RULES_REMEMBERED:

@@ -42,7 +42,8 @@ class Plans:
             code: all_columns.get(terminals[0], []) for code, terminals in self.codes.terminals.items()
         }
         self._builtins = frozenset(code for code in columns if any(map(tables.is_builtin, columns[code])))
-        self._macro_builtins = frozenset(code for code in columns if "<macro_builtin>" in columns[code])
+        family = {code: self.driver.tables.families.get(self.codes.terminals[code][0]) for code in columns}
+        self._macro_builtins = frozenset(code for code in columns if family[code] == "macro_builtin")
         self._condition_verbs = {self.codes.fixed[word] for word in ("ON", "SIGNAL", "REVERT")}
         spellings = self.codes.spellings
         self._signs = {c: s[0] for c, s in spellings.items() if s[0] in lexer.OR_SIGNS + lexer.NOT_SIGNS}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 GRAMMAR_FILE = shipped_grammar("pli.lark")
 START = "statement"
 END = "$END"
+ANY_BUILTIN = "any_builtin"
+"""The tables know the families of built-in functions as this one rule."""
 
 _JOINED = {
     "_executable": {"if_stmt", "do_group", "select_group", "begin_block"},
@@ -39,13 +42,14 @@ class Tables:
     """For each state and symbol, the next state, or the complement of a production's number."""
     productions: list[Production]
     start: int
-    accepting: int
     spellings: dict[str, list[str]]
     """The terminals that each keyword (in capitals) or sign can be."""
     patterns: dict[str, str]
     """The regular expression of each terminal that is no keyword or sign, in the grammar's order."""
     columns: dict[str, list[str]]
-    """The columns of each terminal. The keywords that are whole alternatives of a rule share `<rule>`."""
+    """The columns of each terminal. Those that are whole alternatives of a rule may share `<rule>`."""
+    families: dict[str, str]
+    """The family of each built-in function."""
 
 
 def is_builtin(column: str) -> bool:
@@ -79,8 +83,10 @@ def _build(text: str) -> Tables:
             patterns[name] = pattern.to_regexp()
     keywords = {name for word, names in spellings.items() if word[0].isalpha() for name in names}
     columns = {_plain(terminal.name): [_plain(terminal.name)] for terminal in terminals}
-    rules = _with_shared_columns(_of_one_statement(compiled), keywords, columns)
+    rules, families = _with_one_family(_of_one_statement(compiled))
+    rules = _with_shared_columns(rules, keywords, columns)
 
+    rules = _with_quick_symbols(rules)
     analyzer = LALR_Analyzer(ParserConf(rules, {}, [START]))
     analyzer.compute_lalr()
     table = analyzer.parse_table
@@ -95,8 +101,21 @@ def _build(text: str) -> Tables:
     productions = [
         Production(_plain(r.origin.name), tuple(_plain(s.name) for s in r.expansion)) for r in rules
     ]
-    start, accepting = table.start_states[START], table.end_states[START]
-    return Tables(actions, productions, start, accepting, spellings, patterns, columns)
+    return Tables(actions, productions, table.start_states[START], spellings, patterns, columns, families)
+
+
+def _with_one_family(rules: list[Rule]) -> tuple[list[Rule], dict[str, str]]:
+    """Lark's work grows with the square of the number of rules that can start an expression."""
+    from lark.grammar import NonTerminal, Rule
+
+    def merged(symbol: Any) -> Any:
+        return NonTerminal(ANY_BUILTIN) if symbol.name.endswith("_builtin") else symbol
+
+    listed = [rule for rule in rules if rule.origin.name.endswith("_builtin")]
+    families = {_plain(rule.expansion[0].name): _plain(rule.origin.name) for rule in listed}
+    return [
+        Rule(merged(r.origin), list(map(merged, r.expansion)), options=r.options) for r in rules
+    ], families
 
 
 def _with_shared_columns(rules: list[Rule], keywords: set[str], columns: dict[str, list[str]]) -> list[Rule]:
@@ -107,16 +126,34 @@ def _with_shared_columns(rules: list[Rule], keywords: set[str], columns: dict[st
     from lark.grammar import Rule, Terminal
 
     leading = {(rule.origin, rule.expansion[0]) for rule in rules if len(rule.expansion) > 1}
+    uses = Counter(symbol.name for rule in rules for symbol in rule.expansion if symbol.is_term)
     found = {}
     for rule in rules:
         name, (first, *rest) = _plain(rule.origin.name), rule.expansion
-        is_lone = first.name in keywords and not rest and (rule.origin, first) not in leading
+        is_lone = not rest and (rule.origin, first) not in leading
+        is_lone &= first.name in keywords or uses[first.name] == 1
         if name == "label" or (is_lone and not name.endswith("_phrase")):
             column = _plain(f"<{name}>")
             columns[first.name] += [column] * (column not in columns[first.name])
             rule = Rule(rule.origin, [Terminal(column), *rest], options=rule.options)
         found[rule] = None
     return list(found)
+
+
+def _with_quick_symbols(rules: list[Rule]) -> list[Rule]:
+    """Lark compares symbols in Python, a million times. With one object for each, identity will do."""
+    from lark.grammar import NonTerminal, Rule, Terminal
+
+    by_identity = {name: getattr(object, name) for name in ("__eq__", "__ne__", "__hash__")}
+    kinds = {kind.is_term: type(kind.__name__, (kind,), by_identity) for kind in (Terminal, NonTerminal)}
+    made: dict[str, Any] = {START: NonTerminal(START)}
+
+    def quick(symbol: Any) -> Any:
+        return made.setdefault(_plain(symbol.name), kinds[symbol.is_term](_plain(symbol.name)))
+
+    return [
+        Rule(quick(rule.origin), list(map(quick, rule.expansion)), options=rule.options) for rule in rules
+    ]
 
 
 def _plain(name: str) -> str:
