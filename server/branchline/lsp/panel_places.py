@@ -12,7 +12,7 @@ from branchline.coverage.discovery import Finder
 from branchline.coverage.layout import Diagram, Layout
 from branchline.coverage.reading import Entry
 from branchline.errors import BranchlineError
-from branchline.languages.base import Document, Key
+from branchline.languages.base import Document, Key, Reading, Span
 from branchline.lsp.buffers import Lines
 from branchline.lsp.panel_protocol import PLACES, Place, Places, PlacesParams
 from branchline.lsp.server import Server
@@ -30,6 +30,8 @@ def register(server: Server) -> None:
 
     @server.request(PLACES, PlacesParams)
     async def places(params: PlacesParams) -> Places:
+        from branchline.coverage.report.figures import Figures
+
         coverage = params.coverage(server)
         diagram, node = params.diagram(coverage), params.node or 0
         visits, limit = coverage.visits[diagram][node], max(params.limit, 0)
@@ -38,7 +40,7 @@ def register(server: Server) -> None:
         for buffer in list(project.buffers.values()):
             wanted = buffer is server.buffer(params.only) if params.only else buffer.counted
             if wanted and buffer.language is coverage.language and any(map(children, buffer.reading.summary)):
-                found += _places(buffer.uri, buffer, buffer.document, children)
+                found += _places(buffer.uri, buffer, buffer.document, buffer.reading, children)
         if len(found) < min(visits, limit) and not params.only:
             held = {buffer.name for buffer in project.buffers.values() if buffer.counted}
             entries = project.index.entries.items()
@@ -47,19 +49,8 @@ def register(server: Server) -> None:
             files = islice(_holding(closed, children), -(-limit // _PLACES_FOR_A_FILE_READ))
             more = _on_disk(files, finders, children, server.position_encoding)
             found += await asyncio.to_thread(list, islice(more, min(visits, limit) - len(found)))
-        return Places(
-            title(coverage.layout, diagram, node), visits, coverage.reasons[diagram][node], found[:limit]
-        )
-
-
-def title(layout: Layout, diagram: Diagram, index: int) -> str:
-    """Such as `select_stmt, item 2 of 3 or more`."""
-    node = layout.graphs[diagram[1]].nodes[index]
-    more = " or more" * (node.length > layout.unfold)
-    on = " on" * (node.loop and node.position > layout.unfold)
-    return layout.label(diagram[1], index) + f", item {node.position}{on} of {node.length}{more}" * bool(
-        node.length
-    )
+        stop = Figures(coverage).stops(diagram)[node]
+        return Places(", ".join(filter(None, (stop.label, stop.place))), visits, stop.excluded, found[:limit])
 
 
 def _children_read(layout: Layout, diagram: Diagram, node: int) -> Children:
@@ -95,20 +86,22 @@ def _on_disk(
         except BranchlineError:  # it has changed since it was counted, and the index will follow
             continue
         document = languages.load(source.language).open(source.dialect)
-        document.update(text)
-        yield from _places(file.as_uri(), Lines(text, encoding), document, children)
+        reading = document.update(text)
+        yield from _places(file.as_uri(), Lines(text, encoding), document, reading, children)
 
 
-def _places(uri: str, text: Lines, document: Document, children: Children) -> list[Place]:
+def _places(uri: str, text: Lines, document: Document, reading: Reading, children: Children) -> list[Place]:
     spans = sorted(
         next(filter(None, use.children[index : index + 1]), use.span)
         for use in document.uses()
         for index in children(use.key)
     )
-    return [Place(uri, text.range(span), _excerpt(text, span.line, span.column)) for span in spans]
+    return [Place(uri, text.range(span), _excerpt(text, span, reading.dialect.margins)) for span in spans]
 
 
-def _excerpt(text: Lines, line: int, column: int) -> str:
-    start = max(0, column - _LONGEST_TEXT // 2)
-    shown = " ".join("".join(text.lines[line : line + 1])[start : start + _LONGEST_TEXT].split())
+def _excerpt(text: Lines, span: Span, margins: tuple[int, int] | None) -> str:
+    """Without sequence numbers, and from a long line only the part around the span's start."""
+    first, last = margins or (1, None)
+    start = max(first - 1, span.column - _LONGEST_TEXT // 2)
+    shown = " ".join("".join(text.lines[span.line : span.line + 1])[start:last][:_LONGEST_TEXT].split())
     return "".join(character if character.isprintable() else "\ufffd" for character in shown)

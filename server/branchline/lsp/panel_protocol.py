@@ -49,14 +49,18 @@ class Subject:
         return diagram
 
     def route(self, coverage: Coverage, diagram: Diagram) -> Path | None:
-        """`path`, unless it is none of the diagram's."""
+        """`path`, unless it is none of the diagram's or passes a node that is left out."""
         graph = coverage.layout.graphs[diagram[1]]
         vertices = _vertices(graph, self.path or [])
-        return graph.spell(diagram[1], diagram[0], vertices) if vertices else None
+        if vertices is None or any(coverage.reasons[diagram][node] for node in self.path or ()):
+            return None
+        return graph.spell(diagram[1], diagram[0], vertices)
 
 
 def _vertices(graph: Graph, nodes: list[int]) -> list[int] | None:
     """The nodes with the separators between them, or None if one does not lead to the next."""
+    if not all(0 <= node < len(graph.nodes) for node in nodes):
+        return None
     vertices = [graph.start]
     for goal in [*nodes, graph.end]:
         ways = [[after] for after in graph.digraph[vertices[-1]]]

@@ -36,12 +36,11 @@ def render_html(
 
     Each of `sections` is a tab before those: a name, and HTML in which the caller has escaped all text.
     """
-    sheets = [
+    sheets: list[tuple[str, float | None, str]] = [
         (name, None, f'<main class="prose">{html}</main>') for name, html in (sections or {}).items()
-    ] + [
-        (name, coverage.percent, _sheet(coverage, (totals or {}).get(name)))
-        for name, coverage in coverages.items()
     ]
+    for name, coverage in coverages.items():
+        sheets.append((name, coverage.percent, _sheet(coverage, (totals or {}).get(name))))
     tabs = "".join(
         tab(str(index), name, percent, not index) for index, (name, percent, _) in enumerate(sheets)
     )
@@ -56,16 +55,17 @@ def render_html(
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta name="generator" content="Branchline {__version__}"><style>{style}</style></head>'
-        f'<body class="file"><header><span class="brand">{LOGO}Branchline</span><nav class="tabs">{tabs}</nav></header>'
-        '<noscript>This report needs JavaScript to turn its pages.</noscript><div class="sheet" id="sheet"></div>'
+        f'<body class="file"><header><span class="brand">{LOGO}Branchline</span>'
+        f'<nav class="tabs">{tabs}</nav></header><div class="sheet" id="sheet"></div>'
+        "<noscript>This report needs JavaScript to turn its pages.</noscript>"
         f"{templates}<script>{script}</script></body></html>\n"
     )
 
 
 def _sheet(coverage: Coverage, totals: Totals | None) -> str:
     figures, proposals = Figures(coverage), Proposals(coverage)
-    pages = "".join(_rule_pages(figures, proposals))
-    return f"{rule_list(figures, None)}<main>{overview(figures, proposals.next_paths, totals, _WIDTH)}</main>{pages}"
+    first = overview(figures, proposals.next_paths, totals, _WIDTH)
+    return f"{rule_list(figures, None)}<main>{first}</main>{''.join(_rule_pages(figures, proposals))}"
 
 
 def _rule_pages(figures: Figures, proposals: Proposals) -> Iterator[str]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from branchline.coverage.counts import Coverage
 from branchline.coverage.layout import Diagram
-from branchline.grammar.graph import Context
+from branchline.grammar.graph import Context, Node
 from branchline.grammar.railroad import Stop
 
 HEATS = range(6)
@@ -37,6 +37,15 @@ class Tally(NamedTuple):
 def total(tallies: Iterable[Tally]) -> Tally:
     by_heat, covered = zip(*tallies)
     return Tally(tuple(map(sum, zip(*by_heat))), sum(covered))
+
+
+def position(node: Node, unfold: int) -> str:
+    """Such as `item 2 of 3 or more`; empty outside a repetition."""
+    if node.position > unfold:
+        return f"item {node.position} or later"
+    return (
+        f"item {node.position} of {node.length}{' or more' * (node.length > unfold)}" if node.length else ""
+    )
 
 
 class Figures:
@@ -87,6 +96,7 @@ class Figures:
                 self.heat(visits),
                 node.symbol if node.symbol in graphs else None,
                 reasons[index],
+                position(node, self.layout.unfold),
             )
             for index, (node, visits) in enumerate(zip(graphs[rule].nodes, self.coverage.visits[diagram]))
         ]

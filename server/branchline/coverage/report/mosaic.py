@@ -29,8 +29,9 @@ def mosaics(figures: Figures, width: int) -> str:
         target = f'<path class="target" d="{_runs(filled, tally.nodes, rows)}"/>'
         drawn.append(f"<g {goes_to(rule)}>{title}{target}{_squares(tally.by_heat, filled, rows)}</g>")
         filled += tally.nodes
+    heading = "Rule by rule" if apart else "The grammar"
     return (
-        f'<div class="above"><h2>{"Rule by rule" if apart else "The grammar"} <small>a square is a node</small></h2>'
+        f'<div class="above"><h2>{heading} <small>a square is a node</small></h2>'
         f"{legend(figures, of_diagram=False)}</div>{_svg('mosaic', ''.join(drawn), columns, rows)}"
         f"{_sequences(figures, apart) if apart else ''}"
     )
@@ -47,13 +48,15 @@ def _sequences(figures: Figures, rule: str) -> str:
     rows = max(3, round(sqrt(most / scale / 4)))
     columns = ceil(max(sum(_scaled(tally, scale)) for tally in tallies.values()) / rows)
     tiles = "".join(
-        f"<button {goes_to(rule, inside[name][0][0])}><span>{escape(name)}<small>{tally.percent}</small></span>"
+        f"<button {goes_to(rule, inside[name][0][0])}>"
+        f"<span>{escape(name)}<small>{tally.percent}</small></span>"
         f"{_svg('', _squares(_scaled(tally, scale), 0, rows), columns, rows)}</button>"
         for name, tally in tallies.items()
         if tally.nodes
     )
     unit = f"; a square is {scale} nodes" * (scale > 1)
-    return f'<h2>Statement sequences <small>by enclosing construct{unit}</small></h2><div class="tiles">{tiles}</div>'
+    heading = f"<h2>Statement sequences <small>by enclosing construct{unit}</small></h2>"
+    return f'{heading}<div class="tiles">{tiles}</div>'
 
 
 def _scaled(tally: Tally, scale: int) -> list[int]:

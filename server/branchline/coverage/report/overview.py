@@ -33,9 +33,11 @@ def _summary(figures: Figures, totals: Totals | None) -> str:
     compared = " that the code compared against uses" if coverage.against else ""
     often = f" at least {coverage.target} times" if coverage.target > 1 else ""
     return (
-        f'<div class="summary">{_ring(figures)}<div><h1>{escape(coverage.language.title)} grammar coverage</h1>'
+        f'<div class="summary">{_ring(figures)}<div>'
+        f"<h1>{escape(coverage.language.title)} grammar coverage</h1>"
         f'<p>The code visits <b id="covered">{coverage.covered:,}</b> of the {plural(coverage.nodes, "node")}'
-        f'{compared}{often}, with N={layout.unfold} and D={layout.depth}.</p><ul class="facts">{cells}</ul></div></div>'
+        f"{compared}{often}, with N={layout.unfold} and D={layout.depth}.</p>"
+        f'<ul class="facts">{cells}</ul></div></div>'
     )
 
 
@@ -92,7 +94,8 @@ def rule_list(figures: Figures, current: str | None) -> str:
         )
     return (
         '<nav class="rules" aria-label="Rules"><div class="find">'
-        '<input id="search" type="search" placeholder="Find a rule, keyword or built-in" aria-label="Find a rule">'
+        '<input id="search" type="search" '
+        'placeholder="Find a rule, keyword or built-in" aria-label="Find a rule">'
         "</div><h2>Rules <small>least covered first</small></h2>"
         f'<div class="list">{"".join(rows)}<p class="none">No rule matches.</p></div></nav>'
     )

@@ -29,14 +29,16 @@ def rule_page(
         f'<h1 id="heading" tabindex="-1"><code>{escape(rule)}</code>{within}</h1><p>{bar(tally)}'
         f"<b>{tally.percent}</b>{tally.covered:,} of {plural(tally.nodes, 'node')}</p></div>"
         f"{_contexts(figures, diagram, contexts)}{_proposal(figures, path) if path else ''}"
-        f'<div class="diagram" id="diagram">{svg}</div>{legend(figures, of_diagram=True)}{_users(figures, rule)}'
+        f'<div class="diagram" id="diagram">{svg}</div>'
+        f"{legend(figures, of_diagram=True)}{_users(figures, rule)}"
     )
 
 
 def _contexts(figures: Figures, current: Diagram, contexts: Sequence[Context]) -> str:
     rule = current[1]
     chips = "".join(
-        f'<button id="context{index}" {goes_to(rule, context)} aria-current="{str(context == current[0]).lower()}">'
+        f'<button id="context{index}" {goes_to(rule, context)} '
+        f'aria-current="{str(context == current[0]).lower()}">'
         f"{place(context)}<span>{figures.by_diagram[context, rule].percent}</span></button>"
         for index, context in enumerate(contexts)
     )

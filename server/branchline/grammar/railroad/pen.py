@@ -25,6 +25,8 @@ class Stop(NamedTuple):
     """The rule that the node stands for, if it has a diagram of its own."""
     excluded: str | None = None
     """Why the node does not count."""
+    place: str = ""
+    """Where it stands in an unfolded repetition."""
 
 
 class Traffic(Protocol):
@@ -93,7 +95,8 @@ class Pen:
         x, y, width, height = box
         state = "excluded" if stop.excluded else f"heat{stop.heat}"
         visits = "never visited" if not stop.visits else f"{stop.visits:,} visit{'s' * (stop.visits > 1)}"
-        left_out = f"; left out: {stop.excluded}" if stop.excluded else ""
+        notes = [visits, stop.place, stop.excluded and f"left out: {stop.excluded}"]
+        title = f"{stop.label}: {'; '.join(filter(None, notes))}"
         count = "–" if stop.excluded and not stop.visits else abbreviate(stop.visits)
         opens = f' data-rule="{escape(stop.rule)}"' if stop.rule else ""
         corner = 4 if stop.rule or not named else height // 2
@@ -109,7 +112,7 @@ class Pen:
         self._above.append(
             f'<g class="node {state}{" routed" * routed}" data-node="{index}" role="button" '
             f'tabindex="{-bool(index)}" transform="translate({x} {y})"{opens.replace("-rule", "-leads")}>'
-            f"<title>{escape(f'{stop.label}: {visits}{left_out}')}</title>"
+            f"<title>{escape(title)}</title>"
             f'<rect class="box" y="-{half}" width="{width}" height="{height}" rx="{corner}"/>'
             f'{label}<text class="count" x="{middle}" y="4">{count}</text></g>'
         )

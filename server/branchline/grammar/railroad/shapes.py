@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from branchline.grammar.railroad.pen import COUNT_WIDTH, RADIUS, Pen, Stop, text_width
 
@@ -83,7 +83,7 @@ class Stack(Shape):
         self.lines = lines
         self.carry(lines)
         self.levels = [0]
-        for above, below in zip(lines, lines[1:]):
+        for above, below in pairwise(lines):
             self.levels.append(self.levels[-1] + above.down + 4 * _SPACE + below.up)
         self.width = max(line.width for line in lines) + 2 * GAP
         self.up = lines[0].up
@@ -121,7 +121,7 @@ class Fork(Shape):
         self.options = options
         self.carry(options)
         self.levels = [0]
-        for above, below in zip(options, options[1:]):
+        for above, below in pairwise(options):
             self.levels.append(self.levels[-1] + above.down + _SPACE + below.up)
         self.width = max(option.width for option in options) + 2 * GAP
         self.up = options[0].up

@@ -88,16 +88,20 @@ class Yard(Shape):
 
 def _draw_column(pen: Pen, column: Column, bus: int, y: int, pitch: int) -> list[int]:
     """Returns the height at which the route crosses the column, if it does."""
-    crossings = []
+    crossings, spurs = [], []
     stub = RADIUS + (pitch - _LEAST_PITCH) // 5
     for station, ends in zip(column.stations, column.ends):
-        if ends and station.routed:
+        if not station.routed:
+            pen.track(station, (bus, y), (bus + (pitch if ends else stub), y))
+        elif ends:
             crossings.append(y)
         else:
-            pen.track(station, (bus, y), (bus + (pitch if ends else stub), y))
+            spurs.append(y)
         box = (bus + stub, y, pitch - 2 * stub, _CELL)
         pen.node(station.index, station.stop, station.routed, box, named=False)
         y += _ROW
+    for spur in spurs:
+        pen.rails("route", (bus + stub, spur), (bus, spur), (bus, crossings[0]), (bus + stub, crossings[0]))
     return crossings
 
 

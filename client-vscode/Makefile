@@ -1,0 +1,57 @@
+PYTHON ?= python3
+VERSION := $(shell node -p "require('./package.json').version")
+VSIX := ../branchline-$(VERSION).vsix
+BIN := ../node_modules/.bin
+MODULES := ../node_modules/.package-lock.json
+CODE_SERVER := $(abspath ../.tools/code-server)
+ESBUILD := $(BIN)/esbuild --bundle --log-level=warning --target=es2022
+FORMATTED := --print-width=120 src test webview/*.ts *.mjs ../server/branchline/coverage/report/*.js
+TESTS ?= *
+
+.PHONY: vsix lint format test screenshots tools compiled-tests
+
+vsix: $(MODULES)
+	$(PYTHON) scripts/bundle.py
+	rm -rf dist
+	$(ESBUILD) --minify --outdir=dist --platform=node --external:vscode src/extension.ts
+	$(ESBUILD) --minify --outdir=dist webview/panel.ts webview/panel.css
+	cp ../LICENSE dist/LICENSE.txt
+	cp ../examples/synthesis/initials.py dist/sample.py
+	cp -R ../docs/images dist/images
+	$(BIN)/vsce package --no-dependencies --allow-missing-repository --no-rewrite-relative-links \
+		--skip-license --out $(VSIX) | tail -1
+
+lint: $(MODULES)
+	$(BIN)/prettier --log-level=warn --check $(FORMATTED)
+	$(BIN)/tsc -p .
+	$(BIN)/tsc -p webview
+	cd .. && node_modules/.bin/eslint --config client-vscode/eslint.config.mjs client-vscode server/branchline/coverage/report
+
+test: vsix tools compiled-tests
+	VSIX=$(VSIX) CODE_SERVER=$(CODE_SERVER) PYTHON=$(PYTHON) \
+		node --test --test-concurrency=1 --test-reporter=spec build/test/$(TESTS).test.js
+
+# Draws docs/images again. WORKSPACE is a folder of PL/I.
+screenshots: vsix tools compiled-tests
+	VSIX=$(VSIX) CODE_SERVER=$(CODE_SERVER) PYTHON=$(PYTHON) node build/test/screenshots.js $(WORKSPACE) ../docs/images
+
+format: $(MODULES)
+	$(BIN)/prettier --log-level=warn --write $(FORMATTED)
+
+compiled-tests: $(MODULES)
+	rm -rf build/test build/failures
+	$(ESBUILD) --outdir=build/test --platform=node --packages=external test/*.ts
+
+tools: $(CODE_SERVER)/bin/node
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
+			apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null; } \
+		|| { echo "The editor's tests need Chromium on PATH. On Debian: sudo apt-get install chromium" >&2; exit 1; }
+
+$(CODE_SERVER)/bin/node:
+	@command -v micromamba >/dev/null \
+		|| { echo "The editor's tests need micromamba, to fetch code-server from conda-forge" >&2; exit 1; }
+	micromamba create --yes --quiet --prefix $(CODE_SERVER) --channel conda-forge code-server=4.114.0
+
+$(MODULES): ../package-lock.json
+	cd .. && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error

@@ -1,0 +1,47 @@
+"""Fill `bundled/` with the server, its grammars and weights, and its dependencies, for every platform."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+CLIENT = Path(__file__).resolve().parents[1]
+ROOT = CLIENT.parent
+BUNDLED = CLIENT / "bundled"
+LIBRARIES = CLIENT / "build" / "libraries"
+NO_BYTECODE = shutil.ignore_patterns("__pycache__")
+
+
+def fetch_libraries(requirements: list[str]) -> None:
+    """pip refuses any wheel with a native part, as it is asked for those that suit any platform."""
+    record = LIBRARIES.with_suffix(".json")
+    if record.exists() and json.loads(record.read_text()) == requirements:
+        return
+    shutil.rmtree(LIBRARIES, ignore_errors=True)
+    anywhere = ["--platform=any", "--implementation=py", "--python-version=3.11", "--only-binary=:all:"]
+    quiet = ["--quiet", "--disable-pip-version-check", "--no-compile", "--no-warn-conflicts"]
+    pip = [sys.executable, "-m", "pip", "install", f"--target={LIBRARIES}"]
+    subprocess.run([*pip, *anywhere, *quiet, *requirements], check=True)
+    shutil.rmtree(LIBRARIES / "bin", ignore_errors=True)
+    record.write_text(json.dumps(requirements))
+
+
+def main() -> None:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    manifest = json.loads((CLIENT / "package.json").read_text(encoding="utf-8"))
+    if manifest["version"] != project["version"]:
+        sys.exit("client-vscode/package.json and pyproject.toml give different versions")
+    # pip reads markers for the machine that it runs on, and so would leave out what Windows needs.
+    fetch_libraries([*project["dependencies"], "colorama"])
+    shutil.rmtree(BUNDLED, ignore_errors=True)
+    shutil.copytree(LIBRARIES, BUNDLED, ignore=shutil.ignore_patterns("tests"))
+    shutil.copytree(ROOT / "server" / "branchline", BUNDLED / "branchline", ignore=NO_BYTECODE)
+    shutil.copytree(ROOT / "grammars", BUNDLED / "branchline" / "grammars")
+    extras = {name: project["optional-dependencies"][name] for name in ("aster", "llm")}
+    (BUNDLED / "extras.json").write_text(json.dumps(extras))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+/** Draws the pictures of docs/images. The arguments are a folder of PL/I to count, and where to put them. */
+import { cpSync } from "node:fs";
+import * as path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { required } from "./codeServer";
+import { eventually, Workbench } from "./workbench";
+
+const [corpus = "", out = ""] = process.argv.slice(2);
+const SHOWN = "PLACEHOLDER";
+const settings = {
+  "branchline.python": required("PYTHON"),
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.activityBar.location": "hidden",
+  "window.commandCenter": false,
+  "window.menuBarVisibility": "hidden",
+  "window.customTitleBarVisibility": "never",
+  "workbench.layoutControl.enabled": false,
+  "editor.fontFamily": "JetBrains Mono",
+  "editor.fontSize": 12,
+};
+
+async function draw(code: Workbench): Promise<void> {
+  const shoot = async (name: string, clip?: { x: number; y: number; width: number; height: number }): Promise<void> => {
+    await code.command("Notifications: Clear All Notifications");
+    await code.page.mouse.move(0, 0);
+    await pause(1500);
+    await code.page.screenshot({ path: path.join(out, `${name}.png`), clip });
+  };
+  const theme = async (name: string, style: string): Promise<void> => {
+    code.server.configure({ "workbench.colorTheme": name });
+    await code.panel.locator(`body.${style}`).waitFor();
+  };
+  await code.open(SHOWN, 20);
+  await code.command("View: Close Primary Side Bar");
+  await code.command("Branchline: Show Grammar Coverage");
+  await code.command("View: Increase Editor Width");
+  await code.command("View: Increase Editor Width");
+  await code.panel.locator("body:not(.indexing) #covered").waitFor({ timeout: 600_000 });
+  await shoot("overview");
+
+  await theme("Default Light Modern", "vscode-light");
+  await code.showRule("block");
+  await code
+    .nodes(/^signal_stmt: never visited/)
+    .last()
+    .click();
+  await code.panel.locator("#drawer pre").waitFor();
+  await shoot("example");
+
+  await code.panel.locator("#close").click();
+  await theme("Default High Contrast", "vscode-high-contrast");
+  await code.showRule("specification");
+  await shoot("diagram");
+
+  await theme("Default Dark Modern", "vscode-dark");
+  await code.command("View: Close All Editors");
+  await code.command("Branchline: Try Synthesis on a Sample");
+  await eventually(() => code.editor.locator(".ghost-text-decoration").first().waitFor());
+  await pause(1000);
+  await code.page.screenshot({ path: path.join(out, "synthesis.png"), clip: { x: 0, y: 0, width: 640, height: 300 } });
+}
+
+void Workbench.start({ files: { "workspace/README.md": "" }, settings }, { width: 1440, height: 900 }).then(
+  async (code) => {
+    try {
+      cpSync(corpus, path.join(code.server.home, "workspace/system"), { recursive: true });
+      cpSync("../examples/pli", path.join(code.server.home, "workspace"), { recursive: true });
+      await draw(code);
+    } finally {
+      await code.stop();
+    }
+  },
+);
