@@ -1,4 +1,4 @@
-"""Asks a model server for candidates: the one the user names, or a child that lives only as long as needed."""
+"""Asks a model server for candidates: one that the user names, or a child that lives as long as needed."""
 
 import http.client
 import json

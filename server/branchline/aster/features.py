@@ -1,7 +1,7 @@
 """What the model is told about each cell: its own subtokens, its place, and how it relates to other cells.
 
-A small model cannot work out that one number is the sum of two others, or where a piece of text was copied from,
-in the layers it has. So such relations are computed here, for all cells at once, as categories to embed.
+A small model has too few layers to work out that one number is the sum of two others, or where a piece of
+text was copied from. So such relations are computed here, for all cells at once, as categories to embed.
 Every tensor is [rows, cells] unless a comment says otherwise. A row may hold several tasks.
 """
 

@@ -1,7 +1,7 @@
-"""The Syntax Aware Transformer of the ASTer paper, section 4.1: sample embedder, token encoder, program decoder.
+"""The Syntax Aware Transformer (ASTer, section 4.1): sample embedder, token encoder and program decoder.
 
-Shapes: R rows, L cells, T program tokens, N hypotheses, H heads, and E and D for the two widths. A row holds the
-cells of one or more tasks end to end, without padding; masks say which cells see each other.
+Shapes: R rows, L cells, T program tokens, N hypotheses, H heads, and E and D for the two widths. A row holds
+the cells of one or more tasks end to end, without padding; masks say which cells see each other.
 """
 
 from collections.abc import Callable, Sequence
@@ -177,7 +177,7 @@ class Aster(nn.Module):
         return [(key.contiguous(), value.contiguous()) for key, value in halves]
 
     def step(self, caches: Sequence[Cache], tokens: Sequence[Tensor]) -> Sequence[Tensor]:
-        """Log-probabilities [N, vocabulary] of each task's next tokens. The tasks share the matrix products."""
+        """Log-probabilities [N, vocabulary] of each task's next tokens, from one pass for all the tasks."""
         sizes = [len(last) for last in tokens]
         positions = [torch.full_like(last, cache.length) for cache, last in zip(caches, tokens)]
         x = self._embed_tokens(torch.cat(list(tokens)), torch.cat(positions))

@@ -1,4 +1,4 @@
-"""`branchline train`. Its options are those of `python -m branchline.aster.training`, and are parsed there."""
+"""`branchline train`. It shares its options, and their parser, with `python -m branchline.aster.training`."""
 
 import typer
 

@@ -96,8 +96,10 @@ def _leaf(atom: str, text: str) -> Any:
         case "Flag" if text.isdigit() and len(text) <= 3:
             return int(text)
         case "Num" if text[:1].isdigit() or text in ("inf", "infj"):
-            if text.isdigit() or text.startswith("0x"):
-                return ast.Constant(int(text, 0), None)
+            if text.startswith("0x"):  # too long for `ast.unparse` to write in decimal
+                return ast.Name(hex(int(text, 16)), _LOAD)
+            if text.isdigit():
+                return ast.Constant(int(text), None)
             return ast.Constant(complex(text) if text.endswith("j") else float(text), None)
     raise ValueError(f"{text!r} is no {atom}")
 

@@ -1,6 +1,6 @@
 """Input and output examples as subtokens, with their syntax roles aligned across samples.
 
-A value is cut into *runs*: a container with its plain items, a string with its characters, or one plain value.
+A value is cut into *runs*: a container with its plain items, a string with its characters, or a plain value.
 A run's *role* is its path in the sample, and runs of one role begin in the same column in every sample.
 """
 

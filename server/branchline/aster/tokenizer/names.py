@@ -1,7 +1,8 @@
 """The name pool: which names are the user's, and what each becomes.
 
-A name is replaced only where every use of it can be found in the file. Imports, built-ins, their attributes and
-their keyword arguments therefore stay, and so does a name that is reached through a string or an unknown object.
+A name is replaced only where every use of it can be found in the file. Imports, built-ins, their
+attributes and their keyword arguments therefore stay, and so does a name that may be reached through a
+string or an unknown object.
 """
 
 import ast
@@ -146,7 +147,7 @@ class Names:
         return meaning if isinstance(meaning, Scope) and meaning.is_class else None
 
     def _pool_members(self, content: list[str]) -> None:
-        """Renames the members of classes that stand alone, since a base class or a decorator may need them."""
+        """Only of classes that stand alone, since a base class or a decorator may need the real names."""
         classes = [(scope, scope.node) for scope in self.scopes if isinstance(scope.node, ast.ClassDef)]
         bases = {base.id for _, node in classes for base in node.bases if isinstance(base, ast.Name)}
         alone = {

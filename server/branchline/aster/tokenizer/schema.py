@@ -16,9 +16,9 @@ ABSENT = "Absent"
 LITERALS = ("Num", "Str", "Constant", "Bytes", "UStr")
 LEAVES = frozenset({"Name", "Id", "Flag", *LITERALS})
 
-# `field:sort`, where the sort defaults to expr. `?` is optional, `*` and `+` repeat, `&` interleaves two lists
-# and a leading `=` forces a label. Fields are in the order a writer decides them: an operator before its
-# operands, a comprehension's variables before their uses.
+# `field:sort`, where the sort defaults to expr. `?` is optional, `*` and `+` repeat, `&` interleaves two
+# lists and a leading `=` forces a label. Fields are in the order a writer decides them: an operator before
+# its operands, a comprehension's variables before their uses.
 _FUNCTION = "name:id args:arguments body:stmt+ decorator_list* returns? type_params:type_param*"
 _FOR = "target:target iter body:stmt+ orelse:stmt*"
 _TRY = "body:stmt+ handlers:handler* orelse:stmt* finalbody:stmt*"

@@ -45,7 +45,7 @@ def python_statement_at(subtokens: Subtokens, line: int, offset: int) -> Stateme
     node: ast.AST = subtokens.statements[at].node
     while inner := next((child for child in _placed_children(node) if _holds(child, place)), None):
         node = inner
-    if type(node) is ast.Expr:  # a docstring, which is no part of the tokens
+    if _is_docstring(node, subtokens.statements[at].node):
         return None
     inside = set(ast.walk(node))
     index = next(
@@ -89,6 +89,13 @@ def _children(statements: list[Extent], at: int) -> list[Extent]:
         if not children or extent.end_atom <= children[-1].first_atom:
             children.append(extent)
     return children[::-1]
+
+
+def _is_docstring(node: ast.AST, statement: ast.stmt) -> bool:
+    """Any other statement in a body would be the innermost one itself."""
+    return any(
+        isinstance(inner, ast.Expr) and inner.value is node for inner in getattr(statement, "body", ())
+    )
 
 
 def _placed_children(node: ast.AST) -> Iterator[ast.AST]:

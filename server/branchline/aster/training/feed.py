@@ -1,5 +1,6 @@
 """Worker processes that make tasks: first for the vocabulary's sweep, then as batches."""
 
+import gc
 import multiprocessing
 import os
 import queue
@@ -7,14 +8,18 @@ import random
 import signal
 import threading
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import count, islice
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any
+from typing import Generic, TypeVar
 
 from branchline.aster.config import Config
-from branchline.aster.tokenizer.vocabulary import Pairs, Vocabulary, count_pairs
+from branchline.aster.tokenizer.vocabulary import Pairs, Piece, Vocabulary, count_pairs
 from branchline.aster.training.batches import Batch, batches
 from branchline.aster.training.problems import Pool, Task, stream
 from branchline.errors import BranchlineError
@@ -23,6 +28,9 @@ from branchline.errors import BranchlineError
 _PROCESSES = multiprocessing.get_context("spawn")
 _EXAMPLE_COUNTS = (2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 5, 6, 8, 8, 8, 12)
 _REMEMBERED_BATCHES = 2048
+_SWEEP_CHUNK = 1000
+_SECONDS_TO_START, _SECONDS_TO_STALL = 90, 20
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -33,84 +41,109 @@ class Source:
     public_share: float
     seed: str
 
-    def tasks(self, worker: int) -> Iterator[Task]:
+    def tasks(self, worker: str) -> Iterator[Task]:
         pool = Pool.load(self.pool) if self.pool else None
         return stream(f"{self.seed}/{worker}", pool, public_share=self.public_share, sizes=_EXAMPLE_COUNTS)
 
 
 def sweep(source: Source, tasks: int, jobs: int) -> Pairs:
-    with _PROCESSES.Pool(jobs, _become_worker) as workers:
-        counts = workers.starmap(_sweep, [(source, worker, tasks // jobs) for worker in range(jobs)])
-    return sum(counts, Counter())
+    with closing(_Workers(partial(_count, source), jobs)) as workers:
+        pairs: Pairs = Counter()
+        for _ in range(0, tasks, _SWEEP_CHUNK):
+            pairs.update(workers.take())
+        return pairs
 
 
-def _sweep(source: Source, worker: int, tasks: int) -> Pairs:
-    return count_pairs(task.source for task in islice(source.tasks(worker), tasks))
+def _count(source: Source, worker: str) -> Iterator[Pairs]:
+    tasks = source.tasks(worker)
+    while True:
+        yield count_pairs(task.source for task in islice(tasks, _SWEEP_CHUNK))
 
 
 class Feed:
-    """Endless batches. A device that outruns the workers is given earlier ones again rather than left idle."""
+    """Endless batches. A device that outruns the workers gets earlier ones again rather than stand idle."""
 
     def __init__(self, source: Source, vocabulary: Vocabulary, config: Config, rows: int, jobs: int) -> None:
-        self._made: multiprocessing.Queue[Batch | BranchlineError] = _PROCESSES.Queue(2 * jobs)
-        self._fresh: queue.Queue[Batch | BranchlineError] = queue.Queue(32 * jobs)
+        self._workers = _Workers(partial(_batches, source, vocabulary.pieces, config, rows), jobs)
         self._seen: deque[Batch] = deque(maxlen=_REMEMBERED_BATCHES)
         self._random = random.Random(source.seed)
         self.fresh_tasks = 0
-        arguments = (self._made, source, vocabulary.pieces, config, rows)
-        self._workers = [
-            _PROCESSES.Process(target=_make_batches, args=(*arguments, worker), daemon=True)
-            for worker in range(jobs)
-        ]
-        for worker in self._workers:
-            worker.start()
-        threading.Thread(target=self._receive, daemon=True).start()
 
     def next(self) -> Batch:
-        while True:
-            if not all(worker.is_alive() for worker in self._workers):
-                raise BranchlineError("a worker that makes tasks has died; run the command again to resume")
-            may_repeat = len(self._seen) >= 64
-            try:
-                batch = self._fresh.get(block=not may_repeat, timeout=1)
-            except queue.Empty:
-                if may_repeat:
-                    return self._random.choice(self._seen)
-                continue
-            if isinstance(batch, BranchlineError):
-                raise batch
-            self._seen.append(batch)
-            self.fresh_tasks += batch.tasks
-            return batch
+        if len(self._seen) >= 64 and self._workers.made.empty():
+            return self._random.choice(self._seen)
+        batch = self._workers.take()
+        self._seen.append(batch)
+        self.fresh_tasks += batch.tasks
+        return batch
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.kill()
-            worker.join()
-
-    def _receive(self) -> None:
-        while True:
-            self._fresh.put(self._made.get())
+        self._workers.close()
 
 
-def _become_worker() -> None:
+def _batches(source: Source, pieces: list[Piece], config: Config, rows: int, worker: str) -> Iterator[Batch]:
+    return batches(source.tasks(worker), Vocabulary(pieces), config, rows)
+
+
+class _Workers(Generic[_Item]):
+    """Processes that each run `produce` under a name of their own.
+
+    Making tasks runs generated programs, so one that dies or stalls is replaced, under a new name.
+    """
+
+    def __init__(self, produce: Callable[[str], Iterator[_Item]], jobs: int) -> None:
+        self.made: queue.Queue[_Item | BranchlineError] = queue.Queue(32 * jobs)
+        self._produce = produce
+        self._processes: dict[int, BaseProcess] = {}
+        self._closed = False
+        self._lock = threading.Lock()
+        for job in range(jobs):
+            threading.Thread(target=self._supervise, args=(job,), daemon=True).start()
+
+    def take(self) -> _Item:
+        item = self.made.get()
+        if isinstance(item, BranchlineError):
+            raise item
+        return item
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._processes.values():
+                process.kill()
+
+    def _supervise(self, job: int) -> None:
+        fruitless = 0
+        for attempt in count():
+            receiver, sender = _PROCESSES.Pipe(duplex=False)
+            process = _PROCESSES.Process(
+                target=_work, args=(self._produce, f"{job}/{attempt}", sender), daemon=True
+            )
+            with self._lock, sender:
+                if self._closed:
+                    return
+                process.start()
+                self._processes[job] = process
+            fruitless += 1
+            with receiver, suppress(EOFError, OSError):
+                while receiver.poll(_SECONDS_TO_START if fruitless else _SECONDS_TO_STALL):
+                    self.made.put(receiver.recv())
+                    fruitless = 0
+            process.kill()
+            if fruitless == 3:
+                self.made.put(BranchlineError("the processes that make tasks keep failing"))
+                return
+
+
+def _work(produce: Callable[[str], Iterator[object]], name: str, sender: Connection) -> None:
+    """Ends with its parent, whose death breaks the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the trainer saves first, and then ends the workers
+    gc.set_threshold(100_000)  # the pool is millions of objects, which each full collection would walk
     if hasattr(os, "nice"):
         os.nice(5)
-    if parent := multiprocessing.parent_process():
-
-        def end_with_parent() -> None:
-            parent.join()
-            os._exit(0)
-
-        threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def _make_batches(made: Any, source: Source, pieces: Any, config: Config, rows: int, worker: int) -> None:
-    _become_worker()
-    try:
-        for batch in batches(source.tasks(worker), Vocabulary(pieces), config, rows):
-            made.put(batch)
-    except BranchlineError as error:
-        made.put(error)
-        threading.Event().wait()  # stay, so that the trainer reports this cause and not a death
+    with suppress(ConnectionError):
+        try:
+            for item in produce(name):
+                sender.send(item)
+        except BranchlineError as error:
+            sender.send(error)

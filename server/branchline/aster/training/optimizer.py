@@ -1,7 +1,7 @@
 """Muon (Jordan et al. 2024) for the matrices and Adam for the embeddings.
 
-Matrices of one shape are orthogonalised together: one at a time, as in `torch.optim.Muon`, launching the kernels
-takes a GPU about as long as the rest of a small model's step.
+Matrices of one shape are orthogonalised together: one at a time, as in `torch.optim.Muon`, launching the
+kernels takes a GPU about as long as the rest of a small model's step.
 """
 
 from collections import defaultdict

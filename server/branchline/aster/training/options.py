@@ -34,7 +34,7 @@ def parse_options(arguments: Sequence[str]) -> Options:
     add = parser.add_argument
     add("--out", type=Path, required=True, help="the folder for the weights and the checkpoint")
     add("--data", type=Path, action="append", default=[], metavar="DIR", help="a folder of solved problems")
-    add("--pool", type=Path, metavar="FILE", help="an earlier run's pool.xz, in place of --data")
+    add("--pool", type=Path, metavar="FILE", help="an earlier run's pool.jsonl.gz, in place of --data")
     add("--minutes", type=float, default=20, help="how long to train, over all resumed runs (default 20)")
     add("--preset", choices=PRESETS, default="shipped", help="the model's size (default shipped)")
     add("--fine-tune", nargs="?", const="", metavar="WEIGHTS", help="start from WEIGHTS, or the shipped ones")

@@ -1,4 +1,4 @@
-"""The training loop: a time budget, checkpoints as it goes, and one process for each device under `torchrun`."""
+"""The training loop: a time budget, checkpoints as it goes, and a process a device under `torchrun`."""
 
 import os
 import signal
@@ -6,6 +6,8 @@ import sys
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,6 +50,20 @@ def train(options: Options) -> None:
             distributed.destroy_process_group()
 
 
+@contextmanager
+def _interruption() -> Iterator[threading.Event]:
+    """Ctrl-C and a polite kill only set this, so that the step is finished and saved."""
+    interrupted = threading.Event()
+    before = {
+        each: signal.signal(each, lambda *_: interrupted.set()) for each in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield interrupted
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
 class _Run:
     def __init__(self, options: Options, device: torch.device) -> None:
         self.options = options
@@ -58,7 +74,7 @@ class _Run:
         cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
         self.jobs = options.jobs or (max(cores - 1, 1) if on_gpu else 1)
         self.rows = options.rows or (128 if on_gpu else 8)
-        self.pool = options.out / "pool.xz" if options.data else options.pool
+        self.pool = options.out / "pool.jsonl.gz" if options.data else options.pool
         if self.rank == 0:
             self.prepare()
         if distributed.is_initialized():
@@ -102,6 +118,9 @@ class _Run:
 
     def train(self) -> None:
         progress, budget = self.progress, self.options.minutes * 60
+        if progress["seconds"] >= budget:
+            self.say(f"{self.options.out} has trained for that long already; give more --minutes to go on")
+            return
         if progress["steps"]:
             self.say(
                 f"resuming at step {progress['steps']}, after {progress['seconds']:.0f} of {budget:.0f} s"
@@ -110,16 +129,17 @@ class _Run:
         feed = Feed(source, self.vocabulary, self.model.config, self.rows, self.jobs)
         try:
             objective = Objective(self.model, self.options.compile and self.device.type == "cuda")
-            self.loop(objective, feed, self.held_out() if self.rank == 0 else {}, budget)
+            held_out = self.held_out() if self.rank == 0 else {}
+            objective(feed.next()).backward()  # compiles, which is not counted as training
+            with _interruption() as interrupted:
+                self.loop(objective, feed, held_out, interrupted)
         finally:
             feed.close()
 
-    def loop(self, objective: Objective, feed: Feed, held_out: dict[str, list[Batch]], budget: float) -> None:
-        progress = self.progress
-        objective(feed.next()).backward()  # compiles, which is not counted as training
-        interrupted = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: interrupted.set())
+    def loop(
+        self, objective: Objective, feed: Feed, held_out: dict[str, list[Batch]], interrupted: threading.Event
+    ) -> None:
+        progress, budget = self.progress, self.options.minutes * 60
         began, fresh_before = time.monotonic() - progress["seconds"], progress["fresh_tasks"]
         losses, next_checkpoint, stop = [], progress["seconds"] + _SECONDS_BETWEEN_CHECKPOINTS, False
         while not stop:

@@ -1,0 +1,132 @@
+import json
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import torch
+
+from branchline.aster.beam import Proposer
+from branchline.aster.config import PRESETS
+from branchline.aster.model import Aster
+from branchline.aster.tokenizer.vocabulary import Vocabulary, count_pairs
+from branchline.aster.training.batches import batches
+from branchline.aster.training.launch import launch
+from branchline.aster.training.objective import Objective
+from branchline.aster.training.optimizer import Optimizer
+from branchline.aster.training.problems import Task
+from branchline.aster.weights import load_model
+from tests.aster.conftest import LAST_WORD
+
+TINY = ["--preset=tiny", "--rows=1", "--device=cpu"]
+PROGRAMS = {
+    "loud": "def func_0(arg_0):\n    return arg_0.upper()\n",
+    "size": "def func_0(arg_0):\n    return len(arg_0)\n",
+}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """The folder of a short run on two processes."""
+    out = tmp_path_factory.mktemp("run")
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    torchrun += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1", "-m", "branchline.aster.training"]
+    subprocess.run([*torchrun, *TINY, f"--out={out}", "--minutes=0.005"], check=True, timeout=600)
+    return out
+
+
+@pytest.fixture
+def train():
+    torch.set_num_threads(1)
+    return lambda *arguments: launch([*TINY, *map(str, arguments)])
+
+
+def test_torchrun_leaves_a_checkpoint_and_weights_that_agree(run):
+    exact, small = (load_model(run / f"{name}.safetensors") for name in ("checkpoint", "model"))
+    assert exact.progress["steps"] > 0 and exact.optimizer and not small.optimizer
+    assert torch.allclose(exact.model.token_embedding, small.model.token_embedding, atol=2e-3)
+
+
+def test_the_same_command_resumes_and_a_finished_run_is_left_alone(run, train, capsys):
+    before = load_model(run / "checkpoint.safetensors").progress
+    minutes = (before["seconds"] + 0.05) / 60
+    train("--out", run, "--minutes", minutes)
+    after = load_model(run / "checkpoint.safetensors").progress
+    assert (
+        f"resuming at step {before['steps']}" in capsys.readouterr().err and after["steps"] > before["steps"]
+    )
+    train("--out", run, "--minutes", minutes)
+    assert load_model(run / "checkpoint.safetensors").progress == after
+
+
+def test_an_interrupted_run_saves_its_last_step(run, train, monkeypatch):
+    before = load_model(run / "checkpoint.safetensors").progress["steps"]
+    monkeypatch.setattr(Optimizer, "step", lambda *_: signal.raise_signal(signal.SIGTERM))
+    train("--out", run, "--minutes", 600)
+    assert load_model(run / "checkpoint.safetensors").progress["steps"] == before + 1
+
+
+def test_fine_tuning_reads_a_users_problems_and_keeps_the_vocabulary(run, train, files):
+    examples = [{"input": f"({number},)", "output": str(number * 3)} for number in range(6)]
+    problem = {
+        "id": "a",
+        "kind": "function",
+        "entry": "f",
+        "solutions": ["def f(n): return n * 3"],
+        "examples": examples,
+    }
+    folder = files({"data/mine.jsonl": json.dumps(problem)})
+    train(
+        "--out",
+        folder,
+        "--data",
+        folder / "data",
+        "--fine-tune",
+        run / "model.safetensors",
+        "--minutes",
+        0.002,
+        "--jobs",
+        1,
+    )
+    tuned, start = (load_model(each / "model.safetensors") for each in (folder, run))
+    assert (folder / "pool.jsonl.gz").exists() and tuned.vocabulary.pieces == start.vocabulary.pieces
+    assert torch.allclose(tuned.model.cell_embedding, start.model.cell_embedding, atol=0.01)
+
+
+def test_a_model_learns_to_tell_tasks_apart_by_their_descriptions(tmp_path):
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *PROGRAMS]
+    BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(tmp_path)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
+    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(tmp_path)
+    vocabulary = Vocabulary.from_sweep(count_pairs(PROGRAMS.values()), 1024)
+    config = replace(
+        PRESETS["tiny"], vocabulary=len(vocabulary), description_model=str(tmp_path), description_width=16
+    )
+    model = Aster(config)
+    (batch,) = batches(
+        [Task(source, LAST_WORD, word, "public") for word, source in PROGRAMS.items()], vocabulary, config, 1
+    )
+    objective, optimizer = Objective(model, compiled=False), Optimizer(model, {})
+    for _ in range(40):
+        model.zero_grad(set_to_none=False)
+        objective(batch).backward()
+        optimizer.step(0.01)
+    proposer = Proposer(model.eval(), vocabulary)
+    assert {word: proposer.propose(LAST_WORD, 1, word)[0].source for word in PROGRAMS} == PROGRAMS
+
+
+def test_training_imports_none_of_the_other_dependencies():
+    others = ("lark", "pygls", "typer", "fastapi", "webencodings", "networkx", "platformdirs", "transformers")
+    # torch itself takes networkx if it is there, so it is loaded first.
+    code = f"import sys, torch; sys.modules.update(dict.fromkeys({others})); import branchline.aster.training.trainer"
+    subprocess.run([sys.executable, "-P", "-c", code], check=True)
+
+
+def test_the_command_has_the_same_options(branchline):
+    assert "--fine-tune" in branchline("train", "--help").stdout
+    assert "--minutes must be above 0" in branchline("train", "--out=a", "--minutes=0", status=2).stderr
