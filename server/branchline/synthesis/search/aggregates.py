@@ -159,5 +159,5 @@ def _over_keys(goal: Goal, elements: Elements, checker: _Checker, effort: int) -
         if fits and elements.uses_only_the_element(key):
             template = call.format(f"$0, key=lambda {elements.element.template}: $1")
             yield combine(
-                template, 6 + 3 * (type(key.values[0]) is bool and "sorted" not in call), source, key
+                template, 6 if "sorted" in call else 7 + 3 * (type(key.values[0]) is bool), source, key
             )

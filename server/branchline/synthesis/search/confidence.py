@@ -14,7 +14,7 @@ from branchline.synthesis.search.terms import literal_cost
 CONFIDENT = 0.3
 """Below this, an answer is likelier to mislead than to help."""
 
-UNUSED_PARAMETER = 6
+UNUSED_PARAMETER = 7
 
 
 @dataclass(frozen=True)

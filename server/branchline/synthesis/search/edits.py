@@ -91,6 +91,10 @@ def _edits(term: Term, target: list[str]) -> Iterator[Term]:
             yield combine(
                 "re.sub($1, $2, $0)", 2, term, constant(pattern, cost=cost), constant(new), values=values
             )
+    for mark in sorted({mark for text in texts for mark in re.findall(r"(\W)\1", text)} - {"\\"}):
+        run = constant(re.escape(mark).replace("\\ ", " ") + "+", cost=3)
+        values = [re.sub(re.escape(mark) + "+", mark, text) for text in texts]
+        yield combine("re.sub($1, $2, $0)", 2, term, run, constant(mark), values=values)
     for mark in sorted(
         {text[end] for text in texts if text for end in (0, -1) if not text[end].isalnum()} - {" "}
     ):

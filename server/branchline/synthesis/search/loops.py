@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import compress, islice
 from typing import Any
 
-from branchline.synthesis.search.bank import Bank, Seed
-from branchline.synthesis.search.conditions import Conditions
+from branchline.synthesis.search.bank import Bank, Seed, kind_of
+from branchline.synthesis.search.conditions import Conditions, mask_of
 from branchline.synthesis.search.elements import Elements, flatten, fresh_name, is_map, shape_of
 from branchline.synthesis.search.goals import Goal
+from branchline.synthesis.search.productions import direct_productions, on_every_row
 from branchline.synthesis.search.terms import Term, Values, combine, key_of
 
 _LOOP_COST = 3
+_USUAL = re.compile(r"range\(|split\(\)|combinations|zip\(|items|str\(abs|\$y in groupby|values")
 
 
 def _is_list(goal: Goal) -> bool:
@@ -89,11 +92,42 @@ def filter_elements(goal: Goal) -> Iterator[Term]:
                 yield elements.loop(_LOOP_COST, elements.element, test)
 
 
+def take_while(goal: Goal) -> Iterator[Term]:
+    """The target is a sequence up to, or from, the first element that fails a test."""
+    for source in goal.bank.variables[:2] if _is_list(goal) else ():
+        if not isinstance(source.values[0], list | tuple | str) or not (
+            elements := Elements.of(goal.bank, source)
+        ):
+            continue
+        for name in ("takewhile", "dropwhile"):
+            passing = failing = 0
+            for span, wanted in zip(elements.spans, goal.target):
+                items = elements.element.values[span]
+                cut = len(wanted) if name == "takewhile" else len(items) - len(wanted)
+                if (items[:cut] if name == "takewhile" else items[cut:]) != wanted:
+                    break
+                passing |= mask_of([False] * span.start + [True] * cut)
+                failing |= mask_of([False] * (span.start + cut) + [cut < len(items)])
+            else:
+                elements.bank.grow(goal.effort // 5)
+                conditions = Conditions.of(elements.bank, goal.effort // 5)
+                test = conditions.telling(passing, failing, goal.limit - 6 - source.cost, 5)
+                if test and elements.uses_only_the_element(test):
+                    yield combine(
+                        f"list({name}(lambda {elements.element.template}: $1, $0))", 6, source, test
+                    )
+
+
 def main_loops(goal: Goal, most: int = 8) -> Iterator[tuple[Elements, float]]:
     """The loops that a task is likeliest to need, each grown by its share of the effort."""
+    bank = goal.bank
+    distinct = {
+        key_of(term.values): term
+        for term in (*bank.keep("usual", lambda: _usual_sources(bank)), *bank.sequences(80))
+    }
     sources = [
         term
-        for term in goal.bank.sequences(250)
+        for term in distinct.values()
         if not is_map(term) and term.template not in _SAME_ELEMENTS and max(map(len, term.values)) > 1
     ]
     sources.sort(key=_promise)
@@ -106,12 +140,28 @@ def main_loops(goal: Goal, most: int = 8) -> Iterator[tuple[Elements, float]]:
             yield elements, share
 
 
+def _usual_sources(bank: Bank) -> list[Term]:
+    """The words, digits, pairs or range of a variable, before the bank has got as far."""
+    terms = []
+    for variable in bank.variables[:3]:
+        for production in direct_productions(kind_of(variable.values)):
+            operator = production.operator
+            if (
+                len(production.pools) == 1
+                and production.result.startswith("list")
+                and _USUAL.search(operator.template)
+            ):
+                with suppress(ArithmeticError, ValueError, TypeError):
+                    values = on_every_row(operator)(variable)
+                    terms.append(combine(operator.template, operator.cost, variable, values=values))
+    return terms
+
+
 def _promise(source: Term) -> int:
-    """Lower for what people loop over: a parameter, or its words, digits, pairs or range, not a slice."""
-    usual = re.search(r"range\(|split\(\)|combinations|zip\(|items|str\(abs|groupby|values", source.template)
+    """Lower for what people loop over: a parameter or one of the usual sources, rather than a slice."""
     if not source.children or source.template == "$0":
         return source.cost
-    if usual and all(child.cost <= 2 for child in source.children):
+    if _USUAL.search(source.template) and all(child.cost <= 2 for child in source.children):
         return 2 + source.cost // 3
     return source.cost + (3 if isinstance(source.values[0], str) else 1)
 

@@ -43,7 +43,9 @@ def _ventured(kind: str, known: set[Operator]) -> Iterator[Production]:
     for guess in ("float", "str", "list[int]"):
         like = kind.replace("any", guess)
         for production in productions_for(like):
-            if production.pools == (like,) and production.operator not in known and production.cost <= 8:
+            # A product could repeat a sequence past all bounds.
+            usable = production.cost <= 8 and not re.search(r"prod|\* \$x", production.operator.template)
+            if production.pools == (like,) and production.operator not in known and usable:
                 known.add(production.operator)
                 yield Production(production.operator, (kind,), "any", production.cost + 1)
 
@@ -85,7 +87,7 @@ def _oddness(operator: Operator, kind: str) -> int:
     """People seldom want the alphabetically last word, or a number's list without its ends."""
     if operator.template in ("min($0)", "max($0)"):
         return 5 if "str" in kind else 0
-    if kind == "str" and operator.template.startswith(("list($0) ==", "len(set(")):
+    if kind == "str" and operator.template.startswith(("list($0) ==", "len(set(", "[$x for $x, _")):
         return 2
     if operator.template.endswith("key=len)") and "str" in kind:
         return 2

@@ -38,6 +38,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     structure.solve_each_part,
     loops.map_elements,
     loops.filter_elements,
+    loops.take_while,
     loops.running_state,
     loops.filter_and_map,
     structure.convert,
