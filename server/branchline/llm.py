@@ -17,6 +17,7 @@ from branchline.settings import Settings
 from branchline.sources import write_atomically
 
 Message = dict[str, str]
+_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 _NO_COMPLETION = "the LLM endpoint's answer is no chat completion"
 
 
@@ -75,22 +76,25 @@ class Chat:
         """Retries count; answers from the folder do not."""
         self._lock = threading.Lock()
         self._capped = openai.OpenAIError("the cap on requests was reached")
-        # The client would fill these from the environment, and send them to an endpoint they are not for.
-        unset: dict[str, Any] = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.Omit())
         self._client = openai.OpenAI(
             base_url=endpoint.url,
-            api_key=endpoint.key or "none",
+            api_key="set in _release",
             timeout=timeout,
             max_retries=retries,
-            default_headers=unset,
-            http_client=openai.DefaultHttpxClient(event_hooks={"request": [self._pay]}),
+            http_client=openai.DefaultHttpxClient(event_hooks={"request": [self._release]}),
         )
 
-    def _pay(self, _request: object) -> None:
+    def _release(self, request: Any) -> None:
+        """Every request passes here, retries too."""
         with self._lock:
             if self.requests_left < 1:
                 raise self._capped
             self.requests_left -= 1
+        # The client adds headers from the environment, which are meant for some other endpoint.
+        for name in set(request.headers) - _HEADERS:
+            del request.headers[name]
+        if self.endpoint.key and str(request.url).startswith(str(self._client.base_url)):
+            request.headers["authorization"] = f"Bearer {self.endpoint.key}"
 
     def ask(
         self, messages: Sequence[Message], *, seed: int = 0, temperature: float = 0.7, max_tokens: int = 2048

@@ -74,12 +74,15 @@ def test_too_many_nodes_are_refused():
 
 def paths_to_cover(counted, strategy):
     counted = counted.copy()
-    for number, path in enumerate(Planner(counted, Random(0)).paths(strategy), 1):
+    for number, path in enumerate(
+        islice(Planner(counted, Random(0)).paths(strategy), max(counted.nodes, 1000)), 1
+    ):
         assert counted.layout.graphs[path.rule].trace(path.symbols) == list(path.nodes)
         assert not any(counted.layout.reasons[path.context, path.rule][node] for node in path.nodes)
         counted.visit((path.context, path.rule), path.nodes)
         if counted.percent == 100:
             return number
+    return pytest.fail(f"{counted.nodes - counted.covered} nodes were never planned")
 
 
 def test_deficit_meets_the_lower_bound_and_beats_the_other_strategies(grammar):

@@ -43,9 +43,7 @@ async def test_a_client_that_cannot_resolve_gets_the_edit_at_once_and_no_light_b
 async def test_an_example_in_a_new_file_overwrites_nothing(editor, files):
     root = files({"a.pli": TEXTS["pli"][1].replace("$0", ""), "example_1.pli": "/* mine */"})
     before = await editor.start()
-    [command] = [
-        a.command for a in await editor.actions("a.pli", editor.open("a.pli")) if a.title == IN_NEW_FILE
-    ]
+    [command] = [a for a in await editor.actions("a.pli", editor.open("a.pli")) if a.title == IN_NEW_FILE]
     params = types.ExecuteCommandParams(command.command, command.arguments)
     assert await editor.client.workspace_execute_command_async(params) == editor.uri("example_2.pli")
     after = await editor.settled()
@@ -61,3 +59,17 @@ async def test_augmentation_runs_from_the_editor(editor, files):
     rows = [json.loads(line) for line in (root / "set/programs.jsonl").read_text().splitlines()]
     assert result["programs"] == len(rows) == 5
     assert result["languages"][0]["after"] > result["languages"][0]["before"]
+
+
+async def test_the_code_action_uses_the_llm_when_one_is_set(editor, files, mock_llm, tmp_path_factory):
+    program = "tries = 3\n" + "tries += 1\n" * 6 + "while tries:\n    tries -= 1\nprint(tries)\n"
+    files({"a.py": "secret_name = 0\n" + program.replace("while", "if").replace("-= 1", "-= 1\n    pass")})
+    production = tmp_path_factory.mktemp("production")
+    (production / "p.py").write_text(program + "while tries:\n    tries -= 1\n" * 50)
+    mock_llm.reply = lambda messages: "OK" if "Review" in messages[-1]["content"] else program
+    await editor.start({"llmUrl": mock_llm.url, "llmModel": "tiny", "against": str(production)})
+    [action] = [a for a in await editor.actions("a.py", editor.open("a.py")) if a.title == HERE]
+    assert not mock_llm.requests
+    edit = (await editor.client.code_action_resolve_async(action)).edit
+    assert "while tries:" in edit.document_changes[0].edits[0].new_text
+    assert "secret_name" not in str(mock_llm.requests)

@@ -120,7 +120,9 @@ class Track:
             if slot is None or (self.options.goal is not None and not self._rounds.aims_at_gaps):
                 left = self.coverage.nodes - self.coverage.covered
                 self.stopped = (
-                    f"no program was accepted for the last {left:,} nodes" if left else "no path is left"
+                    f"no program was accepted for the last {left:,} node{'s' * (left != 1)}"
+                    if left
+                    else "no path is left"
                 )
                 return None
             outcome = next(self._outcomes, None)
