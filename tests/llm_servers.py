@@ -1,4 +1,4 @@
-"""Two OpenAI-compatible endpoints on 127.0.0.1: a scripted one for faults, and llama.cpp with a real model."""
+"""Two OpenAI-compatible endpoints on 127.0.0.1: a scripted one for faults, and a real llama.cpp."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The disposable cache, in the user's own cache folder. A missing, corrupt or unwritable one costs only time."""
+"""The disposable cache, in the user's own folder. A missing, corrupt or unwritable one costs only time."""
 
 from __future__ import annotations
 

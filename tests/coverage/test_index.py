@@ -151,5 +151,5 @@ def test_a_data_set_may_mix_languages_and_a_bad_row_is_named(files):
     index = index_of(root / "d.jsonl", text_field="code")
     assert [index.totals(name).files for name in ("pli", "python")] == [1, 1]
     assert [error.line for error in index.totals("pli").errors] == [3, 4]
-    with pytest.raises(BranchlineError, match="--field .it has: code, language"):
+    with pytest.raises(BranchlineError, match=r"--field \(it has: code, language"):
         index_of(root / "d.jsonl")

@@ -107,7 +107,7 @@ def test_excluded_rules_are_never_written_and_a_target_sets_the_visits(augment, 
 
 
 def checker(code):
-    return f"{shlex.quote(sys.executable)} -S -c {shlex.quote('import sys; text = open(sys.argv[1]).read(); ' + code)} {{}}"
+    return shlex.join([sys.executable, "-Sc", f"import sys; text = open(sys.argv[1]).read(); {code}"]) + " {}"
 
 
 def test_the_users_compiler_rejects_and_a_run_that_stops_gaining_says_why(augment, tmp_path):

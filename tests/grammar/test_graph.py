@@ -1,5 +1,5 @@
 import re
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 import networkx
 import pytest
@@ -106,9 +106,7 @@ def test_unfolding_keeps_the_language_and_each_input_gets_one_path_that_spells_i
             assert "".join(read) == word
             trace = unfolded.trace(word)
             assert not shadowed.intersection(trace)
-            assert all(
-                after in networkx.descendants(edges, at) | {at} for at, after in zip(trace, trace[1:4])
-            )
+            assert all(after in networkx.descendants(edges, at) | {at} for at, after in pairwise(trace[:4]))
 
 
 def test_nodes_that_a_preferred_path_hides_are_found():

@@ -181,9 +181,8 @@ def _summarize(tracks: Sequence[Track], chosen: Options, out: Path) -> None:
         by = f" ({writers['llm']:,} by the LLM, {writers['grammar']:,} by the grammar)" * bool(
             chosen.endpoint
         )
-        print(
-            f"{title}: {plural(track.programs, 'program')}{by}, coverage {track.before.percent}% -> {track.coverage.percent}%"
-        )
+        gain = f"coverage {track.before.percent}% -> {track.coverage.percent}%"
+        print(f"{title}: {plural(track.programs, 'program')}{by}, {gain}")
         if track.dropped:
             dropped = ", ".join(f"{count:,} {why}" for why, count in track.dropped.most_common())
             print(f"{title}: dropped {dropped}.", file=sys.stderr)

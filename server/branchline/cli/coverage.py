@@ -126,9 +126,7 @@ def _print_text(corpus: Corpus, output: Path | None) -> None:
             f"{plural(coverage.nodes, 'node')} (N={layout.unfold}, D={layout.depth})",
             style="bold",
         )
-        console.print(
-            f"{plural(totals.files, 'file')}, {plural(totals.lines, 'line')}, {plural(totals.statements, 'statement')}"
-        )
+        console.print(", ".join(map(plural, totals[:3], ("file", "line", "statement"))))
         gaps = sorted(coverage.by_rule().items(), key=lambda item: item[1][0] - item[1][1])
         table = Table("Rules with the most gaps", "Covered", "", box=None, header_style="dim")
         table.columns[1].justify = "right"

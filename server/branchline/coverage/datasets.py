@@ -33,7 +33,7 @@ def is_data_set(path: Path) -> bool:
 
 
 def read_rows(path: Path, field: str, language: str | None, dialect: Dialect) -> Iterator[Rows]:
-    """A row is in the language that it names, else in `language`, else in the one that fits the first rows."""
+    """A row is in the language that it names, else in `language`, else in the one that fits best."""
     records = _records(path)
     first = list(islice(records, _ROWS_AT_ONCE))
     samples = [text for _, record in first if isinstance(text := _value(record, field), str)]

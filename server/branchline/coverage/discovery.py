@@ -118,7 +118,7 @@ class Finder:
         return "ignored by .gitignore" if _ignored(ignores, path, is_folder) else None
 
     def source(self, path: Path, language: str | None = None) -> SourceFile | None:
-        """How to read `path`, by the settings, else its suffix, else as `language`. None if it is no source."""
+        """How to read `path`: by the settings, else its suffix, else as `language`, else not at all."""
         matching = (rule for spec, rule in self._rules if _ignored(((self._base, spec),), path, False))
         rule = next(matching, FileRule(""))
         name = rule.language or languages.name_for(path.name) or language

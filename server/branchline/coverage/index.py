@@ -124,7 +124,7 @@ def _difference(new: Mapping[Key, int], old: Mapping[Key, int]) -> dict[Key, int
 
 
 def read_sources(sources: Iterable[Source], workers: Workers) -> Iterator[list[tuple[str, Entry]]]:
-    """Each source's name and entry, a batch at a time. A little is read here: processes take time to start."""
+    """Each source's name and entry, in batches. A little is read here: processes take time to start."""
     batches = _batches(sources)
     first: list[list[Source]] = []
     enough = _BATCH_BYTES if workers.background else _WORTH_A_PROCESS_BYTES
@@ -135,6 +135,9 @@ def read_sources(sources: Iterable[Source], workers: Workers) -> Iterator[list[t
     else:
         yield from map(_read_batch, first)
         return
+
+    for language in {source.language for batch in first for source in batch}:
+        languages.load(language).read("", Dialect())  # builds its tables once, for all workers to load
 
     def one_by_one(batch: list[Source]) -> list[tuple[str, Entry]]:
         def lost(alone: list[Source]) -> list[tuple[str, Entry]]:

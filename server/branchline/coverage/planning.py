@@ -69,6 +69,13 @@ class Planner:
         best = self._best(diagram, gains, lambda path: node in path.nodes)
         return best[1] if best else None
 
+    def plainest(self, diagram: Diagram, node: int) -> Path | None:
+        """The path through one node that otherwise keeps to well-visited ones."""
+        scores = [-1 / (count + 1) - self.rng.random() / 100 for count in self.coverage.visits[diagram]]
+        scores[node] = 2 * len(scores)
+        path = self._highest(diagram, scores)
+        return path if path and node in path.nodes and self._acceptable(path) else None
+
     def _gains(self, diagram: Diagram) -> list[float]:
         target = self.target
         return [
@@ -104,7 +111,7 @@ class Planner:
     def _best(
         self, diagram: Diagram, gains: list[float], useful: Callable[[Path], bool]
     ) -> tuple[float, Path] | None:
-        """Ties go to the shorter path, then by chance. If the language refuses it, fewer gaps are aimed at."""
+        """Ties go to the shorter path, then by chance. If the language refuses it, aim at fewer gaps."""
         chance = self.rng.random
         step = min(filter(None, gains)) / (4 * len(gains))
         scores = [gain - step * (1 + chance() / 2) for gain in gains]
@@ -140,7 +147,7 @@ class Planner:
         return graph.spell(rule, context, vertices)
 
     def _shortest(self, diagrams: list[Diagram]) -> Iterator[Path]:
-        """The 20 shortest paths of the diagrams that have a gap, where a node is as long as its count plus 1."""
+        """The 20 shortest paths of the diagrams with a gap, a node being as long as its count plus 1."""
         found = {diagram: self._shortest_in(diagram) for diagram in diagrams}
         while found:
             ranked = (entry for entries in found.values() for entry in entries)

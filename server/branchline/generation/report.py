@@ -26,7 +26,8 @@ def render(tracks: Sequence[Track]) -> str:
             "Both": track.coverage,
         }
         table = "".join(
-            f"<tr><td>{name}</td><td>{part.covered:,} of {part.nodes:,} nodes</td><td><b>{part.percent}%</b></td></tr>"
+            f"<tr><td>{name}</td><td>{part.covered:,} of {part.nodes:,} nodes</td>"
+            f"<td><b>{part.percent}%</b></td></tr>"
             for name, part in rows.items()
         )
         stopped = f"<p>The run stopped early, because {escape(track.stopped)}.</p>" if track.stopped else ""
@@ -55,7 +56,7 @@ def _curve(track: Track) -> str:
         for n in sorted({track.programs * quarter // 4 for quarter in range(5)})
     )
     return (
-        f'<svg role="img" aria-label="Coverage by the number of programs" width="{_WIDTH}" height="{_HEIGHT}" '
+        f'<svg role="img" aria-label="Coverage by number of programs" width="{_WIDTH}" height="{_HEIGHT}" '
         f'fill="currentColor" font-size="11">{grid}{ticks}'
         f'<text x="{_WIDTH / 2}" y="{y(0)}" dy="36" text-anchor="middle">programs</text>'
         f'<polyline points="{points}" fill="none" stroke="#12a56b" stroke-width="2.5"/></svg>'

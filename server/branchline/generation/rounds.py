@@ -47,7 +47,7 @@ class Rounds:
         self._misses: Counter[tuple[Diagram, int]] = Counter()
 
     def plan(self) -> list[Slot]:
-        """Small rounds at first, so that plans follow real counts; large ones later, to keep all cores busy."""
+        """Small rounds at first, so that plans follow real counts; large ones later, to fill all cores."""
         size = min(max(self.planned // 4, _ROUND_SIZES[0]), _ROUND_SIZES[1])
         given_up = [node for node, misses in self._misses.items() if misses >= _GIVE_UP_AFTER_MISSES]
         rng = Random(f"{self.seed}/round/{self.planned}")
@@ -58,18 +58,26 @@ class Rounds:
         ]
         urgent = [path for path, target in planned if target == self.coverage.target]
         self.aims_at_gaps = bool(urgent)
-        # A path that keeps failing goes alone, so that it cannot take others down with it.
-        hard = [path for path in urgent if self._is_hard(path)]
-        easy = [path for path in urgent or [path for path, _ in planned] if not self._is_hard(path)]
+        # A node that keeps failing goes alone, so that it cannot take others down with it.
+        hard = [
+            planner.plainest((path.context, path.rule), node) or path
+            for path in urgent
+            for node in self._hard_nodes(path)
+        ]
+        easy = [path for path in urgent or [path for path, _ in planned] if not self._hard_nodes(path)]
         shares = min(math.ceil(len(easy) / min(3, self.paths_a_program)), size)
         groups = [easy[first::shares] for first in range(shares)] + [[path] for path in hard[:size]]
         slots = [Slot(number, paths) for number, paths in enumerate(groups, self.planned)]
         self.planned += len(slots)
         return slots
 
-    def _is_hard(self, path: Path) -> bool:
-        misses = (self._misses[(path.context, path.rule), node] for node in self.coverage.gaps(path))
-        return max(misses, default=0) >= _ALONE_AFTER_MISSES
+    def _hard_nodes(self, path: Path) -> list[int]:
+        diagram = (path.context, path.rule)
+        return [
+            node
+            for node in self.coverage.gaps(path)
+            if _ALONE_AFTER_MISSES <= self._misses[diagram, node] < _GIVE_UP_AFTER_MISSES
+        ]
 
     def missed(self, slot: Slot) -> None:
         """The slot gave no program."""

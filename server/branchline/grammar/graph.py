@@ -134,8 +134,8 @@ class Graph:
     def steps(self, children: Sequence[str]) -> list[tuple[int, ...]] | None:
         """The nodes visited in reading each child and then the end, or None if the rule does not match.
 
-        A pass from the right finds the vertices, as bits, from which the rest of the input can be read. A pass
-        from the left then takes the preferred one of them each time. Both are memoised into automata.
+        A pass from the right finds the vertices, as bits, from which the rest can be read. A pass from
+        the left then takes the preferred one of them each time. Both are memoised into automata.
         """
         viable = [1 << self.end]
         for symbol in reversed(children):

@@ -104,7 +104,7 @@ class Server(LanguageServer):
         self.window_show_message(types.ShowMessageParams(kind, "Branchline: " + message.replace("](", "] (")))
 
     def request(self, method: str, params: type[Params]) -> Callable[[Handler[Params]], Handler[Params]]:
-        """Register a `branchline/...` request. Parameters and result are attrs classes, camelCase on the wire."""
+        """Register a `branchline/...` request, typed by attrs classes, which are camelCase on the wire."""
 
         def register(handler: Handler[Params]) -> Handler[Params]:
             @self.feature(method)

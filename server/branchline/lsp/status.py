@@ -1,4 +1,4 @@
-"""The request `branchline/status`, and the notification `branchline/coverageChanged` that carries the same."""
+"""The request `branchline/status`, and the notification `branchline/coverageChanged` with the same."""
 
 from __future__ import annotations
 
