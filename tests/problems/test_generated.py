@@ -73,8 +73,8 @@ def test_every_hole_in_the_idiom_files_has_a_filler():
             assert hole.name.lower() in (functions if hole.argument else values), idiom.text
 
 
-def grow(monkeypatch, text, *earlier):
-    idiom = Idiom(text, parse(text, {}), "ints", "num", 1, 1)
+def grow(monkeypatch, text, *earlier, guard=""):
+    idiom = Idiom(text, parse(text, {}), "ints", "num", 1, 1, parse(guard, {}))
     monkeypatch.setattr(f"{Grower.__module__}.menu", lambda *_: ([idiom], [1]))
     return Grower(Random(0)).step([column_of(values) for values in earlier], frozenset(), 0, set())
 
@@ -91,6 +91,12 @@ def test_a_step_that_makes_the_one_before_useless_is_dropped(monkeypatch):
 
 def test_a_call_that_changes_nothing_is_dropped(monkeypatch):
     assert ".upper()" not in grow(monkeypatch, "str($x).upper()", LISTS).text
+
+
+def test_an_operator_is_not_run_past_its_guard(monkeypatch):
+    assert grow(monkeypatch, "sum($x)", LISTS, guard="len($x) <= 3")
+    with pytest.raises(Unfit):
+        grow(monkeypatch, "sum($x)", LISTS, guard="len($x) <= 2")
 
 
 def test_an_endless_loop_costs_only_its_idiom(monkeypatch):

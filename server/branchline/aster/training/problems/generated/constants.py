@@ -133,7 +133,7 @@ def _like(rng: Random, column: Column, row: Any, same_length: bool) -> Any:
     """A second argument of the subject's type."""
     rows = column.values
     if type(row) is int:
-        return row if rng.random() < 0.15 else rng.randint(min(rows), max(rows))
+        return row if rng.random() < 0.15 else rng.randint(int(min(rows)), int(max(rows)))
     if type(row) is float:
         return round(rng.uniform(min(rows), max(rows)), 2)
     if type(row) is dict:

@@ -77,7 +77,9 @@ class Step(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def _function(text: str, arity: int) -> Callable[..., Any]:
+def _function(text: str, arity: int, guard: str) -> Callable[..., Any]:
+    if guard:
+        text = f"if not ({guard}): raise OverflowError\nreturn {text}"
     if _WHILE.search(text):
         # One endless loop would stall a training run for good, so each has a ration of passes.
         text = f"passes = iter(range(1, {_MOST_PASSES}))\n" + _WHILE.sub(
@@ -121,24 +123,25 @@ class Grower:
             # A second and third filling keep idioms with choosy holes from being rare.
             for _ in range(0 if recursive and not first else 1 if depth or len(idiom.template) == 1 else 3):
                 try:
-                    text = _Filling(self, subject, depth, promote=not recursive).fill(idiom.template)
-                    return self._apply(idiom, rename(text, taken), history, depth)
+                    filling = _Filling(self, subject, depth, promote=not recursive)
+                    text = rename(filling.fill(idiom.template), taken)
+                    return self._apply(idiom, text, filling.fill(idiom.guard or []), history, depth)
                 except Exception:  # a hole or the filled idiom met values that it cannot handle
                     del self.parameters[arity:]
         raise Unfit
 
-    def _apply(self, idiom: Idiom, text: str, history: list[Column], depth: int) -> Step:
+    def _apply(self, idiom: Idiom, text: str, guard: str, history: list[Column], depth: int) -> Step:
         if 'f"' in text and _NESTED_QUOTING.search(text):
             raise Unfit
         for cue, pattern, replacement in _RESPELLINGS:
             if cue in text:
                 text = pattern.sub(replacement, text)
-        function = _function(text, len(self.parameters))
+        function = _function(text, len(self.parameters), guard)
         values, failed = self._run(function, history[-1].values)
         for call in [] if "\n" in text else reversed(list(_OPTIONAL_CALL.finditer(text))):
             plainer = text[: call.start()] + text[call.end() :]
             with suppress(Unfit, SyntaxError):
-                without = self._run(_function(plainer, len(self.parameters)), history[-1].values)
+                without = self._run(_function(plainer, len(self.parameters), guard), history[-1].values)
                 if sum(map(eq, values, without[0])) > ROWS - 3:
                     text, (values, failed) = plainer, without
         shown = list(map(repr, values))
@@ -289,7 +292,10 @@ class _Filling:
             return self._parameter(lambda: second_argument(rng, name, self.subject))
         sample, as_parameter = CONSTANTS[name.lower()]
         if name.istitle():
-            return repr(sample(rng, rows)).strip("'")
+            pasted = sample(rng, rows)
+            if name == "Item" and not pasted.isalnum():  # it may stand in a regular expression
+                raise Unfit
+            return repr(pasted).strip("'")
         free = self.promote and len(self.grower.parameters) < len(PARAMETERS)
         if as_parameter == 1 or (free and rng.random() < as_parameter * 0.6 ** len(self.grower.parameters)):
             # Drawing for another row now and then gives an item that is absent, or a bound that is missed.

@@ -62,9 +62,13 @@ def _filler(operator: Operator, position: int) -> str | None:
         options = [repr(option) for option in CHOICES[pattern[1:]]]
         return "$(" + ";".join(option for option in options if not re.search(r"[;$]", option)) + ")"
     if pattern == "sep" and position == 2:
-        return "$fill" if "just" in operator.template else "$glue"
+        return "$fill2" if "just" in operator.template else "$glue2"
     key = f"{pattern} {operator.template}"
     return next((f"{hole}{position}" for rule, hole in _FILLERS if re.match(rule, key)), None)
+
+
+def _with_holes(template: str, holes: dict[str, str]) -> str:
+    return re.sub(r"\$(\d|[xy])", lambda slot: holes[slot[1]], template)
 
 
 def _table_idioms() -> Iterator[Idiom]:
@@ -79,13 +83,12 @@ def _table_idioms() -> Iterator[Idiom]:
         if takes in ("int", "num") and "$0" in operator.guard:
             takes = "small"
         holes = {"x": "x", "y": "y", "0": "$x"} | {str(at): str(hole) for at, hole in enumerate(fillers, 1)}
-        text = "".join(
-            holes[piece] if index % 2 else piece
-            for index, piece in enumerate(re.split(r"\$(\d|[xy])", operator.template))
-        )
+        text, guard = _with_holes(operator.template, holes), _with_holes(operator.guard, holes)
         gives = _GIVES.get(operator.result, "item" if len(operator.result) == 1 else "list")
         rarity = operator.cost - 3 + 2 * ("math.pi" in text)
-        yield Idiom(text, parse(text, {}), takes, gives, 0.45 * 0.7**rarity, 1.2 * 0.5**rarity)
+        # A guard is checked on the values at hand, of which an inner function sees only a sample.
+        inner_weight = 0 if guard else 1.2 * 0.5**rarity
+        yield Idiom(text, parse(text, {}), takes, gives, 0.45 * 0.7**rarity, inner_weight, parse(guard, {}))
 
 
 @cache

@@ -46,6 +46,8 @@ class Idiom:
     gives: str
     weight: float
     inner_weight: float
+    guard: Template | None = None
+    """A condition without which the idiom could be huge or slow."""
 
     @cached_property
     def recursive(self) -> bool:
