@@ -17,6 +17,8 @@ from tests.pli.reading import blocks, errors, procedure, read, summary
         ("A = 'open;", "this string has no closing quote"),
         ("A = 'one || 'two';", "this string has no closing quote"),
         ("A = '102'B;", "'102'B has a digit that its kind of constant does not allow"),
+        ("REPORT(A);", "REPORT does not start a statement; a procedure is invoked with CALL"),
+        ("RETURN (A, B);", "this is neither a valid RETURN statement nor an assignment"),
         ("DLC A FIXED;", "DLC does not start a statement; did you mean DCL?"),
         ("DCL A CHAR VARYNG;", "expected an attribute, ',' or ';' but found VARYNG; did you mean VARYING?"),
         ("DCL A PIC '9Q';", "expected a valid picture but found '9Q'"),

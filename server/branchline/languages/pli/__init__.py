@@ -56,7 +56,8 @@ class Pli(Language):
         return telling and 2 * len(valid) > len(plans)
 
     def read(self, text: str, dialect: Dialect) -> Reading:
-        return reader.read(text, dialect, reader.shared()).reading()
+        with reader.no_collection():
+            return reader.read(text, dialect, reader.shared()).reading()
 
     def open(self, dialect: Dialect) -> Document:
         from branchline.languages.pli.document import PliDocument

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from heapq import merge
 
@@ -10,7 +10,7 @@ from branchline.languages.base import Word
 from branchline.languages.pli import lexer, tables
 from branchline.languages.pli.phrases import Plan, Role
 from branchline.languages.pli.reader import Source
-from branchline.languages.pli.shapes import placed, walk
+from branchline.languages.pli.shapes import Shape, placed, walk
 
 Piece = tuple[int, int, str]
 """A start, an end and a kind."""
@@ -64,7 +64,7 @@ def _kinds(plan: Plan) -> list[str]:
     kinds = [_lexical_kind(codes.terminals[code], codes.spellings.get(code, "")) for code in plan.codes]
     start, end = plan.joined or (len(kinds), len(kinds) + 1)
     for phrase in plan.phrases:
-        rows = [("", phrase.shapes, phrase.first)]
+        rows: list[tuple[str, Sequence[Shape], int]] = [("", phrase.shapes, phrase.first)]
         rows += [(shape.symbol, shape.children, at) for shape, at in walk(phrase.shapes, phrase.first)]
         for rule, row, first in rows:
             for token, position in placed(row, first - plan.implied):

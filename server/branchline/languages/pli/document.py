@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import overload
@@ -42,15 +41,9 @@ class PliDocument(Document):
 
     def update(self, text: str) -> Reading:
         self._known.trim(8 * len(text) + 1_000_000)
-        # What an update makes has no cycles and replaces as much, yet would set off full collections.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
+        with reader.no_collection():
             self._source = reader.read(text, self._dialect, self._known)
             return self._source.reading()
-        finally:
-            if was_collecting:
-                gc.enable()
 
     def uses(self, line: int | None = None) -> Iterator[Use]:
         source = self._source

@@ -107,7 +107,9 @@ class Groups:
             parent.last = group.last
             rule = group.rule
             if not group.broken:
-                parent.add(self.wrapped("macro_stmt", group) if rule == "macro_procedure" else group)
+                part = self.wrapped("macro_stmt", group) if rule == "macro_procedure" else group
+                parent.symbols.append(part.rule)
+                parent.parts.append(part)
             elif parent.single or rule in ("then_clause", "on_unit"):
                 parent.broken = True
             if not (parent.single or rule in ("else_clause", "on_unit")):

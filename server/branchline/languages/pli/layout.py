@@ -17,8 +17,10 @@ _CARD = re.compile(r"\s*//(?:\*.*\n//)*[\w$#@.]* +(?:JOB|EXEC|DD|PROC|JCLLIB|SET
 _STREAM_END = re.compile(r"//(?:\*|[A-Z$#@][\w$#@.]* | +[A-Z]+ |\s*\d*$)|/\*\s*\w{0,8}\s*$")
 _SOURCE = re.compile(r":\s*(?:PROC|PROCEDURE|PACKAGE)\b|\b(?:DCL|DECLARE)\b|%\s*INCLUDE\b", re.I)
 _PROCESS = re.compile(r" ?[*%] ?PROCESS\b", re.I)
-_LEADING = re.compile(r"(?:[\s\x1a]++|/\*.*?\*/|\d++|[*%] ?PROCESS\b(?:[^;\n]*,\s*\n)*[^\n]*)*+", re.I | re.S)
-_COMMENT = re.compile(r"/\*.*?\*/", re.S)
+_COMMENT = re.compile(r"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/")
+_LEADING = re.compile(
+    rf"(?:[\s\x1a\d]++|{_COMMENT.pattern}|(?P<process>[*%] ?(?i:PROCESS)\b)(?:[^;\n]*,\s*\n)*[^\n]*)*"
+)
 _MARGINS = re.compile(r"\bMAR(?:GINS)?\s*\(\s*(\d{1,5})\s*,\s*(\d{1,5})", re.I)
 _SIGNS = re.compile(r"\b(OR|NOT)\s*\(\s*['\"]([^'\"\s]+)['\"]", re.I)
 _SEQUENCE_FIELD = re.compile(r"[\w$#@ .]{0,6}\d\d")
@@ -62,7 +64,9 @@ def layouts(text: str, given: Dialect) -> Iterator[Layout]:
 
 def _declared(text: str) -> Dialect:
     leading = _LEADING.match(text)
-    options = _COMMENT.sub("", leading[0]) if leading else ""
+    if not leading or not leading["process"]:
+        return Dialect()
+    options = _COMMENT.sub("", leading[0])
     found = _MARGINS.search(options)
     margins = (int(found[1]), int(found[2])) if found and 0 < int(found[1]) < int(found[2]) else None
     signs = {name.upper(): value for name, value in _SIGNS.findall(options)}

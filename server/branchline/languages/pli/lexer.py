@@ -16,14 +16,15 @@ OR_SIGNS = "|!]¦"
 NOT_SIGNS = "^¬~\udcaa\udcac\ufffd"
 """With the bytes of ¬ in code page 850 and Latin-1, and what is left of either after a lossy conversion."""
 
-_SPACE = r"[\s\x00\x1a\ufeff]++"
+_SPACE = r" *+[\x00\t-\r\x1a\ufeff\s]*+"
 _COMMENT = r"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/|//[^\n]*+"
+_GAP = rf"{_SPACE}(?:(?:{_COMMENT}){_SPACE})*+"
 _QUOTED = r"""'[^']*+'?|"[^"]*+"?"""
 _LISTING = r"%\s*+(?i:PAGE|SKIP\s*+(?:\(\s*\d+\s*\))?|(?:NO)?PRINT)?\s*;"
 _PROCESS = r"[*%] ?(?i:PROCESS)\b(?!\s*[:=])(?:[^;\n]*,[ ]*\n)*[^;\n]*+(?:;|(?:\n[ \w(),']*+){1,3};)?"
 _BODY = rf"[^;'\"/%]++|{_QUOTED}|{_COMMENT}|/\*(?s:.*)|/"
 STATEMENT = re.compile(
-    rf"((?:{_SPACE}|{_COMMENT})*+)"
+    rf"({_GAP})"
     rf"({_PROCESS}"
     rf"|%(?:{_BODY}|%)*+;?"
     rf"|(?i:EXEC\s+SQL)\b(?:[^;'\"/-]++|--[^\n]*+|-|{_BODY})*+;?"
@@ -31,15 +32,15 @@ STATEMENT = re.compile(
 )
 """Blanks and comments, then a statement. A listing directive within a statement does not end it."""
 
-_LETTER = r"\w$#@£§\u0300-\u036f\ufffd\udc80-\udca9\udcab\udcad-\udcff"
+_LETTER = r"A-Za-z0-9_\w$#@£§\u0300-\u036f\ufffd\udc80-\udca9\udcab\udcad-\udcff"
 _DIGITS = r"(?:\d[\d_]*+(?:\.[\d_]*+)?|\.\d[\d_]*+)(?:[EeSsDdQqFf][+-]?\d++)?"
 _BITS = r"(?:[01][01_]*+(?:\.[01_]*+)?|\.[01]++)(?:[EeSsDdQqFf][+-]?\d++)?"
 _OR, _NOT = (f"[{re.escape(signs)}]" for signs in (OR_SIGNS, NOT_SIGNS))
 _TOKEN = re.compile(
-    rf"(?:{_SPACE}|{_COMMENT})*+("
+    rf"{_GAP}("
     rf"[A-Za-z][{_LETTER}]*+|[(),;:]|\.(?!\d)"
     rf"|(?:(?:'[^']*+')++|(?:\"[^\"]*+\")++)(?:(?i:B[1-4X]?|X[NU]?|[GW]X?|UX|[AEM])(?![{_LETTER}]))?"
-    rf"|(?i:{_BITS}BI?|{_DIGITS}I|\d++SUB)(?![{_LETTER}])|{_DIGITS}"
+    rf"|(?i:{_BITS}BI?|{_DIGITS}I|\d++SUB)(?![{_LETTER}(])|{_DIGITS}"
     rf"|{_NOT}[=<>]|[{_LETTER}]++|{_OR}{_OR}?=?|[-=]>|<>|\*\*=?|[-+*/&<>]="
     rf"|(?s:/\*.*|['\"].*|.)|\Z)"
 )

@@ -36,6 +36,8 @@ _CLOSERS = ("THEN", "RPAR", "COMMA", "SEMICOLON")
 _FILE_CONDITIONS = ["ENDFILE", "ENDPAGE", "KEY", "NAME", "RECORD", "TRANSMIT", "UNDEFINEDFILE", "UNDF"]
 _NO_UNITS = dict.fromkeys(("DCL", "DECLARE", "DEFINE", "DEFAULT", "DFT"), "as the only statement of a clause")
 _NO_UNITS |= dict.fromkeys(("ELSE", "THEN", "END", "OTHERWISE", "OTHER"), "where a statement should start")
+_UNTOLD = {"DOT", "POINTS_TO", "HANDLE_TO", "EVENT", "PRIORITY", "TASK", "NOLOCK"}
+"""What could come next but is hardly ever what was meant."""
 _LOOK_BACK = 40
 _MAX_LISTED = 7
 
@@ -65,6 +67,11 @@ def explain(plan: Plan, tokens: Sequence[str], starts_line: Callable[[int], bool
             return position - 1, f"{word} cannot stand here, {_NO_UNITS[word.upper()]}"
         if _is_word(word):
             return position - 1, f"{word} does not start a statement{_hint(word, _statement_words())}"
+    if token == ";" and "APPEND" in expected and _is_word(tokens[0]) and tokens[1] in ("(", ";"):
+        if tokens[0].upper() not in _statement_words():
+            return 0, f"{tokens[0]} does not start a statement; a procedure is invoked with CALL"
+        if "=" not in tokens and "THEN" not in map(str.upper, tokens):
+            return 0, f"this is neither a valid {tokens[0].upper()} statement nor an assignment"
     hint = _hint(token, _spellings(expected)) if _is_word(token or "?") else ""
     if kind == "PROCEDURE" and not position:
         return position, "a PROCEDURE needs a name and a colon before it"
@@ -122,7 +129,7 @@ def _listed(expected: set[str]) -> str:
         rest = ["EQUAL"]
     else:
         rest = sorted(
-            (t for t in expected if t in _KINDS or t in _labels()), key=lambda t: (t in _CLOSERS, t)
+            (t for t in expected - _UNTOLD if t in _KINDS or t in _labels()), key=lambda t: (t in _CLOSERS, t)
         )
     if len(rest) > _MAX_LISTED:
         named, rest = ["an option"], [terminal for terminal in _CLOSERS if terminal in expected]

@@ -98,7 +98,8 @@ class Plans:
 
     def _declared(self, codes: str, phrases: list[Phrase]) -> tuple[frozenset[str], frozenset[str]]:
         """The built-ins' names that a statement declares as something else, and those it declares BUILTIN."""
-        hides, declares = set(), set()
+        hides: set[str] = set()
+        declares: set[str] = set()
         for phrase in phrases:
             if not phrase.has(*_DECLARING):
                 continue

@@ -68,7 +68,7 @@ def _command(codes: str, first: int) -> Fault | None:
     is_sql = codes[first + 1] == found.fixed["SQL"]
     opened = []
     for position in range(first + 3, len(codes) - 1):
-        code, after = codes[position : position + 2]
+        code, after = codes[position], codes[position + 1]
         if code == found.fixed["("]:
             opened.append(position)
         elif code == found.fixed[")"]:

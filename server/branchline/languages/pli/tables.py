@@ -89,7 +89,7 @@ def _build(text: str) -> Tables:
     rules = _with_quick_symbols(rules)
     analyzer = LALR_Analyzer(ParserConf(rules, {}, [START]))
     analyzer.compute_lalr()
-    table = analyzer.parse_table
+    table: Any = analyzer.parse_table
     numbers = {id(rule): ~number for number, rule in enumerate(rules)}
     actions = [
         {
@@ -127,7 +127,7 @@ def _with_shared_columns(rules: list[Rule], keywords: set[str], columns: dict[st
 
     leading = {(rule.origin, rule.expansion[0]) for rule in rules if len(rule.expansion) > 1}
     uses = Counter(symbol.name for rule in rules for symbol in rule.expansion if symbol.is_term)
-    found = {}
+    found: dict[Rule, None] = {}
     for rule in rules:
         name, (first, *rest) = _plain(rule.origin.name), rule.expansion
         is_lone = not rest and (rule.origin, first) not in leading
