@@ -9,7 +9,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
@@ -83,7 +83,7 @@ class Workers:
                 return
             try:
                 result = running[0][1].result()
-            except BrokenExecutor:
+            except (BrokenExecutor, CancelledError):
                 self.close()
                 while running:
                     yield self._alone(function, running.popleft()[0], on_crash)
@@ -129,6 +129,10 @@ class Workers:
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise BranchlineError(f"cannot reach the scheduler at {address}: {error}") from None
+        try:
+            self._client.wait_for_workers(1, timeout=60)
+        except TimeoutError:
+            raise BranchlineError(f"the scheduler at {address} has had no worker for a minute") from None
         self.jobs = max(self.jobs, sum(self._client.nthreads().values()))
         executor: Executor = self._client.get_executor(pure=False)
         return executor

@@ -12,6 +12,7 @@ from branchline import cache, languages
 from branchline.coverage.counts import Coverage
 from branchline.coverage.layout import layout_for
 from branchline.coverage.reading import Entry, FileError, Source
+from branchline.errors import BranchlineError
 from branchline.languages.base import Key, shipped_grammar
 from branchline.processes import Workers
 from branchline.settings import Dialect, Settings
@@ -164,4 +165,13 @@ def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
 
 
 def _read_batch(batch: list[Source]) -> list[tuple[str, Entry]]:
-    return [(source.name, source.read()) for source in batch]
+    return [(source.name, _read(source)) for source in batch]
+
+
+def _read(source: Source) -> Entry:
+    try:
+        return source.read()
+    except BranchlineError:
+        raise
+    except Exception as error:  # whatever one source does to a reader, the others are still counted
+        return source.failed(f"reading this failed with {type(error).__name__}")
