@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from random import Random
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from branchline.coverage.planning import Planner, Strategy
 from branchline.grammar.graph import Path
 
 PATHS_A_PROGRAM = 12
+_PATHS_THAT_USUALLY_FIT = 3
 _ROUND_SIZES = (8, 256)
 _ALONE_AFTER_MISSES = 2
 _GIVE_UP_AFTER_MISSES = 6
@@ -52,11 +53,12 @@ class Rounds:
         given_up = [node for node, misses in self._misses.items() if misses >= _GIVE_UP_AFTER_MISSES]
         rng = Random(f"{self.seed}/round/{self.planned}")
         planner = Planner(self.coverage, rng, weights=self.weights, given_up=given_up)
-        planned = [
-            (path, planner.target)
-            for path in islice(planner.paths(self.strategy), size * self.paths_a_program)
-        ]
-        urgent = [path for path, target in planned if target == self.coverage.target]
+        paths = planner.paths(self.strategy)
+        urgent = list(
+            takewhile(
+                lambda _: planner.target == self.coverage.target, islice(paths, size * self.paths_a_program)
+            )
+        )
         self.aims_at_gaps = bool(urgent)
         # A node that keeps failing goes alone, so that it cannot take others down with it.
         hard = [
@@ -64,8 +66,10 @@ class Rounds:
             for path in urgent
             for node in self._hard_nodes(path)
         ]
-        easy = [path for path in urgent or [path for path, _ in planned] if not self._hard_nodes(path)]
-        shares = min(math.ceil(len(easy) / min(3, self.paths_a_program)), size)
+        # Many paths give a writer more that fit together. That is worth planning only while gaps are left.
+        few = min(_PATHS_THAT_USUALLY_FIT, self.paths_a_program)
+        easy = [path for path in urgent or islice(paths, size * few) if not self._hard_nodes(path)]
+        shares = min(math.ceil(len(easy) / few), size)
         groups = [easy[first::shares] for first in range(shares)] + [[path] for path in hard[:size]]
         slots = [Slot(number, paths) for number, paths in enumerate(groups, self.planned)]
         self.planned += len(slots)
