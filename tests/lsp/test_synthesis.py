@@ -9,7 +9,6 @@ from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient
 
 from tests.lsp.conftest import SECONDS, Editor, plain
-from tests.synthesis.llm_endpoint import llm_endpoint
 
 WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; from branchline.lsp.main import serve; serve()"
 AUTOMATIC, INVOKED = types.InlineCompletionTriggerKind.Automatic, types.InlineCompletionTriggerKind.Invoked
@@ -188,15 +187,14 @@ async def test_an_edit_or_a_cancellation_ends_the_run_while_other_requests_are_a
     assert not (await pending)["written"]
 
 
-async def test_only_a_run_that_was_asked_for_calls_the_llm(editor):
-    with llm_endpoint("def f(text): return text") as (url, received):
-        editor.configure(llmUrl=url, llmModel="any", synthesisTimeout=0.5)
-        position = editor.open("a.py", HOPELESS)
-        assert not await editor.ghost(position) and not received
-        editor.configure(llmUrl=url, llmModel="any", synthesisTimeout=SECONDS)
-        pending = editor.ghost(position, INVOKED)
-        async with asyncio.timeout(SECONDS):
-            while not received:
-                await asyncio.sleep(0.02)
-        editor.close("a.py")
-        assert not await pending
+async def test_only_a_run_that_was_asked_for_calls_the_llm(editor, mock_llm):
+    editor.configure(llmUrl=mock_llm.url, llmModel="any", synthesisTimeout=0.5)
+    position = editor.open("a.py", HOPELESS)
+    assert not await editor.ghost(position) and not mock_llm.requests
+    editor.configure(llmUrl=mock_llm.url, llmModel="any", synthesisTimeout=SECONDS)
+    pending = editor.ghost(position, INVOKED)
+    async with asyncio.timeout(SECONDS):
+        while not mock_llm.requests:
+            await asyncio.sleep(0.02)
+    editor.close("a.py")
+    assert not await pending

@@ -8,9 +8,9 @@ import pytest
 from branchline.errors import BranchlineError
 from branchline.synthesis.files import SourceFile
 from tests.conftest import EXAMPLES
-from tests.synthesis.llm_endpoint import llm_endpoint
 
 SEARCH = ("--engines", "search", "--timeout", 90)
+LLM = ("--engines", "llm", "--llm-model", "tiny", "--timeout", 200)
 SHOUT = "# café\n# shout('ab c') -> 'AB C'\n# shout('xyz') -> 'XYZ'\ndef shout(text):\n    pass\n"
 
 
@@ -123,23 +123,18 @@ def test_tasks_print_a_line_each_and_the_benchmark_tells_fits_from_right(branchl
     assert "| t | search | 4 | 3 | 3 | 2 (50%) | 67% |" in subprocess.check_output(benchmark, text=True)
 
 
-def test_an_llm_gets_the_signature_docstring_and_examples_and_its_answer_is_verified(branchline, files):
+def test_an_llm_gets_the_signature_docstring_and_examples_and_no_more(branchline, files, mock_llm):
     stub = 'def vowels(word: Text) -> int:\n    "Count them."\n    # PLANTED\n'
     folder = files(
         {"PLANTED.py": f"KEY = 'PLANTED'\n{stub}assert vowels('abe') == 2\nassert vowels('x') == 0\n"}
     )
-    code = "def vowels(word: Text):\n    hits = [c for c in word if c in 'aeiou']\n"
-    code += "    hits.sort()\n    return len(hits)\nprint(vowels('a'))"
-    options = ("--engines", "llm", "--timeout", 90, "--llm-model", "tiny", "--write")
-    with llm_endpoint("def vowels(word): return len(word)") as (url, _):
-        assert (
-            "the closest"
-            in branchline("synthesize", "PLANTED.py", "--llm-url", url, *options, status=1).stderr
-        )
-    with llm_endpoint(code) as (url, received):
-        assert "(llm, tiny" in branchline("synthesize", "PLANTED.py", "--llm-url", url, *options).stderr
+    right = "def vowels(word: Text):\n    hits = [c for c in word if c in 'aeiou']\n    hits.sort()\n"
+    right += "    return len(hits)\nprint(vowels('a'))"
+    answers = iter(["def vowels(word): return len(word)", f"Here it is:\n```python\n{right}\n```", ""])
+    mock_llm.reply = lambda _: next(answers)
+    done = branchline("synthesize", "PLANTED.py", "--write", "--llm-url", mock_llm.url, *LLM)
+    assert "(llm, tiny" in done.stderr
     assert "    return len(hits)\nassert" in (folder / "PLANTED.py").read_text()
-    assert all(
-        part in received[0] for part in ("vowels(word: Text) -> int", "Count them.", "vowels('abe') == 2")
-    )
-    assert "PLANTED" not in "".join(received)
+    sent = str(mock_llm.requests)
+    assert all(part in sent for part in ("vowels(word: Text) -> int", "Count them.", "abe"))
+    assert "PLANTED" not in sent

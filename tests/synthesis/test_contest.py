@@ -39,6 +39,11 @@ def test_the_plainest_of_those_that_behave_alike_is_the_answer(judge):
     assert not result.alternatives
 
 
+def test_a_step_that_no_example_calls_for_is_dropped(judge):
+    result = judge(["f([1, 2, 3]) == 6", "f([4, 50]) == 54"], "return sum([x for x in a if x > 0])")
+    assert lines(result.answer) == ["return sum(numbers)"]
+
+
 def test_one_that_behaves_differently_is_offered_with_an_input_that_tells_them_apart(judge):
     result = judge(["f([3, 1, 7]) == 7", "f([2, 15]) == 15"], "return max(a)", "return a[-1]")
     (other,) = result.alternatives

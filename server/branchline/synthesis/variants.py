@@ -70,6 +70,11 @@ def _replacements(node: ast.expr) -> Iterator[ast.expr]:
             yield ast.Call(ast.Name("sorted"), [inner], [])
         case ast.Call(ast.Attribute(inner), _) | ast.Call(ast.Name(), [inner]) | ast.Subscript(inner):
             yield inner
+        case ast.ListComp(item, [clause]) | ast.GeneratorExp(item, [clause]):
+            if clause.ifs:
+                yield type(node)(item, [ast.comprehension(clause.target, clause.iter, [], 0)])
+            if ast.unparse(item) == ast.unparse(clause.target):
+                yield clause.iter
         case ast.Constant(value) if type(value) is int:
             yield from (ast.Constant(other) for other in (value - 1, value + 1) if other >= 0)
         case ast.Compare(left, [op], right):
