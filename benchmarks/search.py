@@ -65,6 +65,7 @@ def main() -> None:
     parser.add_argument("--shown", type=int, default=3, help="examples shown of a development task")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--every", type=int, default=1, help="take every n-th task")
+    parser.add_argument("--skip", type=int, default=0, help="leave out the first so many")
     parser.add_argument("--only", default="", help="take the tasks whose name holds this")
     parser.add_argument("--show", default="", help="outcomes to print, of right, wrong and none")
     parser.add_argument("--log", type=Path, help="append each task's result as JSON, for calibration")
@@ -72,7 +73,7 @@ def main() -> None:
     with Sandbox() as sandbox:
         for name in options.sets:
             results = []
-            for task in list(tasks_of(name, options.shown, options.seed))[:: options.every]:
+            for task in list(tasks_of(name, options.shown, options.seed))[options.skip :: options.every]:
                 if options.only in task[0]:
                     results.append(result := attempt(*task, options.seconds, sandbox))
                     if result["outcome"] in options.show.split(","):

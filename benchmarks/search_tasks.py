@@ -1,10 +1,13 @@
 """Development tasks for the search: a reference expression, and the kinds of input that it is shown."""
 
+import ast
 import random
 import re
 import string
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
+from itertools import zip_longest
 from typing import Any
 
 from branchline.execution.examples import Example
@@ -35,6 +38,10 @@ FIELDS: dict[str, Callable[[random.Random], Any]] = {
     "minus": lambda r: r.choice(["", "-"]),
     "re": lambda r: r.choice(["", "RE: "]),
     "mark": lambda r: r.choice("-./ "),
+    "cased": lambda r: r.choice([str.lower, str.upper, str.title])(r.choice(["red", "cloud", "market"])),
+    "digit": lambda r: r.randint(1, 3),
+    "blank": lambda r: r.choice(["", r.choice(WORDS.split())]),
+    "company": lambda r: r.choice(["Inc", "Ltd", "GmbH"]),
     "status": lambda r: r.choice(["ok", "error", "error", "done"]),
 }
 
@@ -150,6 +157,71 @@ v#.{small}.{small} => s.rsplit('.', 1)[0] + '.' + str(int(s.split('.')[2]) + 1)
 %H:%M:%S => d.hour * 3600 + d.minute * 60 + d.second
 due %m/%d/%Y {word} => d.strftime('%B %Y')
 {word}_%Y-%m-%d.{ext} => d.strftime('%d %b')
+{cased}|{cased} => 'same' if s.lower() == t.lower() else 'different'
+{cased} {word}|{cased} => s.lower().startswith(t.lower())
+{word} {cased} {word}|{cased} => 'Y' if t.lower() in s.lower() else 'N'
+{word} {cased} {word} => 'red' in s.lower()
+{cased} => 'shouting' if s.isupper() else 'calm'
+{cased} => s == s.title()
+{cased} => s if s.islower() else s + '!'
+{words} => 'long' if len(s) > 18 else 'short'
+{words} => str(len(s.split())) + ' words'
+{words} => str(s.count('e'))
+{words} => s + ' (' + str(len(s)) + ')'
+{words} => s[0].upper() + s[1:-1] + s[-1].upper()
+{words} => s[:len(s) // 2]
+{words} => '=' * len(s)
+{words} => s.split()[0] + ' ' + '*' * len(s.partition(' ')[2])
+{words} => s.replace(' ', '_', 1)
+{words} => ' and '.join(s.rsplit(' ', 1))
+{words} => s.split()[-1] + ' ' + s.rsplit(' ', 1)[0]
+{words} => s.replace(' ', '%20')
+{words}|{digit} => s.split()[int(t) - 1]
+{words}|{digit} => s[int(t):]
+{words}|{digit} => s[:-int(t)]
+{word}|{digit} => ', '.join([s] * int(t))
+{word}|{digit} => s[:int(t)] + '-' + s[int(t):]
+{word} red {words}|red|{word} => s.replace(t, u.upper())
+{word}, {word}{mark}{word}|{mark} => s.replace(t, '')
+{word}:{n}:{words}|{word} => s.split(':')[0] + ':' + t + ':' + s.split(':')[2]
+{word}|{word} => str(len(s) - len(t))
+{word}|{word} => s[0] == t[0] or len(s) == len(t)
+{word}|{word} => min(s, t) + '/' + max(s, t)
+{word}|{blank} => s + ', ' + t if t else s
+{blank}|{word} => s or t
+{blank} => s.upper() if s else 'N/A'
+{path}|{word} => (s + '/' + t).upper()
+{path} => s.split('/')[0] if '/' in s else 'root'
+{path} => s.replace('/', ' > ').title()
+{path} => '../' * s.count('/') + s.split('/')[-1]
+{path} => s.count('/') >= 2
+{word}.{ext} => s.endswith('.py')
+{word}.{ext} => 'image' if s.endswith('jpeg') else 'text'
+{word}.{ext} => s.split('.')[1].upper() + ' file'
+{minus}{x} => 'debit' if s.startswith('-') else 'credit'
+{minus}{x} => s.lstrip('-').replace('.', ',')
+{minus}{x} => len(s.split('.')[1])
+{minus}{n} => s[1:] + ' CR' if s[0] == '-' else s + ' DR'
+{small} => s + (' item' if s == '1' else ' items')
+{n} => ' ' * (6 - len(s)) + s
+{n} => s[-1] + s[:-1]
+{n} => 'even' if int(s) % 2 == 0 else 'odd'
+{n}|{n} => 'up' if int(t) > int(s) else 'down'
+{n}|{n} => f'{int(s) / int(t):.0%}'
+{big} => s[:-3] + 'k'
+{big} => s[:-2] + '.' + s[-2:]
+{digit}/{small}/#### => s.split('/')[2] + '-' + s.split('/')[0].zfill(2)
+{digit}:{small} => ':'.join(p.zfill(2) for p in s.split(':'))
+{first} {last} {company} => ' '.join(s.split()[:2])
+{words} {company} => s.replace(' Inc', '').replace(' Ltd', '').replace(' GmbH', '')
+{city}, {blank} => s.strip(', ')
+{first} {middle}{last} => s.split()[0] + ' ' + s.split()[-1][0] + '.'
+{first} {middle}{last} => f'{s.split()[0]} {s.split()[1][0]}. {s.split()[2]}' if s.count(' ') > 1 else s
+{gap}{words} => len(s) - len(s.lstrip())
+{word} {n} {word} => re.search(r'\d', s).start() + 1
+{words} +{word} {words} => '+' + s.split('+')[1].split()[0]
+{word} {word}@{word}.com {words} => next(w for w in s.split() if '@' in w)
+{words} "{words}" {word} => s.split('"')[1].upper()
 """
 
 # a and b are lists of ints, c a list as long as a, p a list of indices of a, k and n small ints.
@@ -270,17 +342,29 @@ def text_tasks(seed: int, count: int) -> Iterator[Drawn]:
     for row in TEXT.strip().splitlines():
         rng = random.Random(f"{seed} {row}")
         pattern, reference = row.split(" => ")
-        yield row, [_text_example(pattern, reference, rng) for _ in range(count)]
+        branches: dict[Any, list[Example]] = {}
+        for _ in range(4 * count):
+            with suppress(IndexError):
+                branch, example = _text_example(pattern, reference, rng)
+                branches.setdefault(branch, []).append(example)
+        # A person shows each branch of a condition.
+        yield (
+            row,
+            [example for turn in zip_longest(*branches.values()) for example in turn if example][:count],
+        )
 
 
-def _text_example(pattern: str, reference: str, rng: random.Random) -> Example:
+def _text_example(pattern: str, reference: str, rng: random.Random) -> tuple[Any, Example]:
     moment = datetime(1990, 1, 1) + timedelta(seconds=rng.randrange(40 * 365 * 86400))
     text = re.sub(
         r"(?<![\w}])@|#", lambda m: rng.choice(string.digits if m[0] == "#" else "CKMNTXZ"), pattern
     )
     text = moment.strftime(re.sub(r"\{(\w+)\}", lambda match: str(FIELDS[match[1]](rng)), text))
     args = tuple(text.split("|"))
-    return Example(args, eval(reference, {**NAMESPACE, "d": moment, **dict(zip("stu", args))}))
+    scope = {**NAMESPACE, "d": moment, **dict(zip("stu", args))}
+    output = eval(reference, scope)
+    tests = [node.test for node in ast.walk(ast.parse(reference)) if isinstance(node, ast.IfExp)]
+    return (output is True, *(bool(eval(ast.unparse(test), scope)) for test in tests)), Example(args, output)
 
 
 def list_tasks(seed: int, count: int) -> Iterator[Drawn]:

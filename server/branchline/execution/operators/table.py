@@ -90,6 +90,9 @@ $1 in $0 :: str sep -> bool :: 3
 $1 in $0 :: list[T] T -> bool :: 3
 $1 in $0 :: dict[K,V] K -> bool :: 3
 $0.lower() in 'aeiou' :: str -> bool :: 6 :: len($0) == 1
+$0.lower() == $1.lower() :: str str -> bool :: 5
+$1.lower() in $0.lower() :: str sep -> bool :: 5
+$0 < $1 :: str str -> bool :: 8
 $0.startswith($1) :: str sep -> bool :: 4
 $0.endswith($1) :: str sep -> bool :: 4
 $0.isdigit() :: str -> bool :: 4
@@ -120,6 +123,7 @@ $1 if $0 else $2 :: bool T T -> T :: 6
 _TEXT = """
 $0 + $1 :: str str -> str :: 4
 $0 * $1 :: str index -> str :: 6 :: len($0) * $1 <= 500
+$0 or $1 :: str str -> str :: 6
 $0.lower() :: str -> str :: 3
 $0.upper() :: str -> str :: 3
 $0.title() :: str -> str :: 4

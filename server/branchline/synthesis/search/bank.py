@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -41,6 +42,7 @@ class Setting:
     constants: list[tuple[Any, int]]
     patterns: list[tuple[str, int]]  # regular expressions that describe the outputs
     familiar: str  # the types that occur in the examples; making any other costs extra
+    numeric: bool = True  # whether an input holds a number; if none does, remainders and bits are far-fetched
     largest: int = 400  # bytes that a value may take
 
     def check_time(self) -> None:
@@ -49,7 +51,10 @@ class Setting:
 
     def surcharge(self, production: Production) -> int:
         made, taken = production.result, " ".join(production.pools)
-        return sum(
+        far_fetched = not self.numeric and re.search(
+            r" (%|&|\^|<<|>>) |bit_|math\.", production.operator.template
+        )
+        return (3 if far_fetched else 0) + sum(
             extra
             for name, extra in (("str", 2), ("float", 2), ("tuple", 2), ("dict", 1), ("list[list", 2))
             if name in made and name not in taken and name not in self.familiar
@@ -71,6 +76,9 @@ class Bank:
     seeds: list[Seed]
     grammar: Callable[[str], Sequence[Production]] = productions_for
     in_loop: bool = False
+    parameters: Sequence[
+        Term
+    ] = ()  # those that an answer is expected to use; only the outermost bank has any
     level: int = 0  # every cheaper term is here
     work: int = 0
     terms: dict[str, list[Term]] = field(default_factory=lambda: defaultdict(list))
@@ -137,8 +145,12 @@ class Bank:
             return Term("$0", (near,), near.cost + _INEXACT, values)
         return None
 
-    def peek(self, target: Values, kind: str, work: int, limit: int) -> Term | None:
-        """The cheapest term for `target` that is one operator beyond the bank, tried on one row first."""
+    def peek(self, target: Values, work: int, limit: int, using: Sequence[Term] = ()) -> Term | None:
+        """The cheapest term for `target` that is one operator beyond the bank, tried on one row first.
+
+        With `using`, one that holds all of those terms, even if a cheaper one without them is known.
+        """
+        kind = kind_of(target)
         row = max(range(self.rows), key=lambda row: _telling(target[row], target))
         wanted, key, best = target[row], key_of(target), None
         fitting = [
@@ -147,7 +159,7 @@ class Bank:
             if _may_give(production.result, kind) and not production.operator.is_loop
         ]
         columns: dict[int, list[tuple[Any, Term]]] = {}
-        for level in range(1 if kind == "float" else self.level, min(limit, self.level + 12)):
+        for level in range(1 if kind == "float" or using else self.level, min(limit, self.level + 12)):
             for production, cost in fitting:
                 for pools in self._splits(production, level - cost):
                     size = math.prod(map(len, pools))
@@ -170,6 +182,10 @@ class Bank:
                         try:
                             values = run(*children)
                         except Exception:
+                            continue
+                        if using and (
+                            values != target or not {*using} <= {t for c in children for t in c.walk()}
+                        ):
                             continue
                         if values == target and (key_of(values) == key or same_value(values, target)):
                             return Term(production.operator.template, children, level, target)
@@ -268,7 +284,7 @@ class Bank:
             if small := [term for term in terms if level <= 2 or max(map(abs, term.values)) <= 200]:
                 self._pools["index"].setdefault(level, []).extend(small)
         elif kind == "str" and (fixed or level <= 7):
-            self._pools["sep"].setdefault(level + (0 if fixed else 2), []).extend(terms)
+            self._pools["sep"].setdefault(level + (0 if fixed or level == 1 else 2), []).extend(terms)
 
 
 def kind_of(values: Values) -> str:

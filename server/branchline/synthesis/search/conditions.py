@@ -4,6 +4,7 @@ A set of rows is a mask: an int with one byte a row, which `bytes` makes at C sp
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
@@ -11,7 +12,7 @@ from operator import eq, ge, le
 
 from branchline.execution.compare import same_value
 from branchline.synthesis.search.bank import Bank, by_cost, kind_of
-from branchline.synthesis.search.goals import Goal, outcome
+from branchline.synthesis.search.goals import Goal
 from branchline.synthesis.search.terms import IF, Term, combine, constant, key_of, literal_cost
 
 _IF_COST = 6
@@ -84,13 +85,8 @@ def _comparisons(bank: Bank, count: int) -> Iterator[Term]:
             flags = [value >= high for value in values]
             # People compare a parameter with any round number, and seldom anything else.
             cost = literal_cost(bound)
-            yield combine(
-                test,
-                4,
-                term,
-                constant(bound, cost=min(cost, 4 + cost // 6) if term.cost <= 4 else cost),
-                values=flags,
-            )
+            cost = min(cost, 2 + cost // 4) if term.cost <= 4 else cost + 1
+            yield combine(test, 3, term, constant(bound, cost=cost), values=flags)
     for term in bank.cheapest(("int", "str"), 30 + count):
         if len(tally := Counter(term.values)) > 1:
             for value, times in tally.most_common(4):
@@ -123,21 +119,21 @@ def name_two_outcomes(goal: Goal) -> Iterator[Term]:
         outcomes = sorted(
             (target[0], others[0]), key=lambda value: bool(value) and "no" not in str(value).lower()
         )
-        no, yes = (constant(value, cost=min(literal_cost(value), 4)) for value in outcomes)
+        no, yes = map(goal.outcome, outcomes)
         flags = [value == outcomes[1] for value in target]
         share = 0.8 if len(target) > 3 or goal.kind == "str" else 0.1
-        if key_of(outcomes) == key_of([0, 1]):
-            if test := goal.solve(flags, share, 5):
-                yield combine("int($0)", 5, test)
-        elif test := goal.solve(flags, share, _IF_COST + yes.cost + no.cost):
-            yield combine(IF, _IF_COST, test, yes, no)
+        as_int = key_of(outcomes) == key_of([0, 1])
+        spent = 5 if as_int else _IF_COST + yes.cost + no.cost
+        for test in (goal.solve(flags, share, spent), goal.using_every_parameter(flags, spent)):
+            if test:
+                yield combine("int($0)", 5, test) if as_int else combine(IF, _IF_COST, test, yes, no)
 
 
 def _branches(goal: Goal) -> list[tuple[int, Term]]:
     """For each set of rows, the cheapest term that is right on just those; cheapest first."""
     target, bank = goal.target, goal.bank
     kinds = [goal.kind] if goal.kind != "any" else dict.fromkeys(kind_of([value]) for value in target)
-    terms = [outcome(value, target) for value in {key_of([v]): v for v in target}.values()]
+    terms = [goal.outcome(value) for value in {key_of([v]): v for v in target}.values()]
     terms += bank.cheapest([*kinds, "int"] if goal.kind == "float" else [*kinds], goal.count(2 * bank.weight))
     matches = same_value if goal.kind in ("float", "any") and len(terms) < 3000 else eq
     branches: dict[int, Term] = {}
@@ -251,17 +247,43 @@ def _solve_on(goal: Goal, mask: int, share: float, spent: int) -> Term | None:
     return term and combine("$0", doubt, term)
 
 
+def _clusters(goal: Goal) -> Iterator[int]:
+    """Rows whose texts are laid out alike, and so are likely to share a branch."""
+    if goal.kind != "str":
+        return
+    inputs = [
+        " | ".join(map(str, row))
+        for row in zip(*(term.values for term in goal.bank.variables if term.cost <= 2))
+    ]
+    added = [
+        re.sub(r"[^\W_]+", lambda word: "" if word[0].lower() in given.lower() else word[0], text)  # noqa: B023
+        for given, text in zip(inputs, goal.target)
+    ]
+    layouts = [
+        [re.sub(r"[^\W_]+( [^\W_]+)*", "w", text) for text in texts] for texts in (goal.target, inputs)
+    ]
+    for marks in (added, *layouts):
+        if 1 < len(tally := Counter(marks)) <= min(5, len(marks) - 1):
+            for common, _ in tally.most_common(2):
+                yield mask_of(mark == common for mark in marks)
+
+
 def split_by_condition(goal: Goal) -> Iterator[Term]:
     """Take a simple test first, and solve each side as a task of its own."""
     if goal.bank.rows < 2 or goal.effort < 12_000 or goal.limit < 24:
         return
     conditions = Conditions.of(goal.bank, goal.effort)
-    splits: dict[int, Term] = {}
-    for mask, test in conditions.tests:
-        if mask ^ conditions.all not in splits and len(splits) < 3 + math.isqrt(goal.effort) // 60:
-            splits[mask] = test
-    for mask, test in splits.items():
-        spent, share = _IF_COST + test.cost, (0.4 if goal.kind == "str" else 0.2) / len(splits)
+    splits: dict[int, tuple[Term, float]] = {}
+    for mask in _clusters(goal):
+        test = conditions.telling(mask, conditions.all ^ mask, goal.limit - 12, 10)
+        if test and mask ^ conditions.all not in splits:
+            splits[mask] = test, 0.3 / (1 + len(splits))
+    most = 3 + math.isqrt(goal.effort) // 60
+    for mask, test in conditions.tests[: 2 * most]:
+        if mask ^ conditions.all not in splits:
+            splits.setdefault(mask, (test, (0.3 if goal.kind == "str" else 0.2) / most))
+    for mask, (test, share) in splits.items():
+        spent = _IF_COST + test.cost
         # The larger side is the likelier to fail, which saves the other's work.
         sides = sorted((mask, mask ^ conditions.all), key=int.bit_count, reverse=True)
         if (first := _solve_on(goal, sides[0], share, spent + 2)) and (

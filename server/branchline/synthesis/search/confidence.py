@@ -15,6 +15,7 @@ CONFIDENT = 0.3
 """Below this, an answer is likelier to mislead than to help."""
 
 UNUSED_PARAMETER = 7
+_TWO_LABELS = 14  # what turns a test into one of two results; it risks nothing
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,18 @@ def _text_bits(text: str, given: str, others: list[str]) -> float:
     return bits
 
 
+def memorised(source: str, examples: Sequence[Example]) -> int:
+    """What it costs a program to spell out several outputs that occur only once: all that they were worth."""
+    tally = Counter(repr(example.output) for example in examples)
+    listed = [e for e in examples if tally[text := repr(e.output)] == 1 and len(text) > 2 and text in source]
+    return int(evidence(listed)) if len(listed) > 1 else 0
+
+
 def confidence(cost: float, examples: Sequence[Example]) -> float:
     bits = evidence(examples)
+    outputs = {repr(example.output) for example in examples}
+    if len(outputs) == 2 < len(examples) and not isinstance(examples[0].output, bool):
+        cost = max(cost - _TWO_LABELS, min(cost, 5))
     score = 2.2 * math.log2((bits + 3) / (cost + 1)) + 0.5
     if isinstance(examples[0].output, str):
         score += 0.5

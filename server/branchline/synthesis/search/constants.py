@@ -56,7 +56,7 @@ def _text_constants(examples: Sequence[Example]) -> Iterator[tuple[str, int]]:
         return found.most_common(12)
 
     for mark, times in shared(r"[^\w\0]|_", inputs):
-        yield mark, 2 if times == count else 3 if 2 * times >= count else 5
+        yield mark, 2 if 2 * times >= count else 3
     for mark, times in shared(r"[^\w\0]|_", outputs):
         yield mark, 3 if 2 * times >= count else 6
     for texts in (inputs, outputs):
@@ -72,9 +72,19 @@ def _text_constants(examples: Sequence[Example]) -> Iterator[tuple[str, int]]:
                     yield word, 5 if times == count else 8
     yield from _neighbours(inputs, outputs)
     yield from _changes(inputs, outputs)
-    if not all(isinstance(example.output, str) for example in examples) or len(set(outputs)) < count:
+    yield from ((key, 2) for example in examples for key in _keys(example.args))
+    if not all(re.search(r"[^\d\0]", text) for text in outputs) or len(set(outputs)) < count:
         yield from _marks_of_groups(examples, inputs)
-        yield from ((letter, 8) for letter, times in shared(r"[^\W_]", inputs)[:6] if times > 1)
+        yield from ((letter, 6) for letter, times in shared(r"[^\W_]", inputs)[:6] if times > 1)
+
+
+def _keys(value: Any) -> Iterator[str]:
+    """The field names of records."""
+    if isinstance(value, dict):
+        yield from (key for key in list(value)[:8] if isinstance(key, str))
+        value = list(value.values())
+    for item in value[:3] if isinstance(value, list | tuple) else ():
+        yield from _keys(item)
 
 
 def _neighbours(inputs: list[str], outputs: list[str]) -> Iterator[tuple[str, int]]:
@@ -109,14 +119,20 @@ def differences(before: str, after: str) -> list[tuple[str, str]]:
 
 
 def _marks_of_groups(examples: Sequence[Example], inputs: list[str]) -> Iterator[tuple[str, int]]:
-    """The longest text common to the inputs that share an output."""
+    """What the inputs that share an output have in common: words that no other has, or any longest text."""
     groups = defaultdict(list)
     for example, text in zip(examples, inputs):
         groups[repr(example.output)].append(text)
     for group in groups.values():
         for texts in (group, [text.lower() for text in group]):
             if len(texts) > 1 and (common := _longest_common(texts)):
-                yield common.strip(), 5 + (len(common) < 3) * 2
+                yield common.strip(), 6 + (len(common) < 3)
+        others = "\0".join(text for text in inputs if text not in group).lower()
+        for word in dict.fromkeys(
+            re.findall(r"[^\W\d_]{2,}", group[0]) if others and len(groups) <= 3 else ()
+        ):
+            if word.lower() not in others and all(word.lower() in text.lower() for text in group):
+                yield word, 4 if len(group) > 1 else 7
 
 
 def _longest_common(texts: list[str]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from branchline.synthesis.search.bank import Bank, Seed, kind_of
 from branchline.synthesis.search.parsing import parsed_seeds
-from branchline.synthesis.search.terms import Term, Values, combine
+from branchline.synthesis.search.terms import Term, Values, combine, literal
 
 MOST_ELEMENTS = 700
 _serial = count()
@@ -53,8 +53,14 @@ class Elements:
         return outer.keep(source, lambda: Elements(outer, source))
 
     def _parts(self) -> list[Seed]:
-        """The fields of short tuples, which are as handy as variables once unpacked."""
+        """The fields of records and short tuples, which are as handy as variables."""
         items = self.element.values
+        if all(type(item) is dict for item in items):
+            keys = [key for key in items[0] if all(key in item for item in items)]
+            return [
+                Seed(Term(f"$0[{literal(key)}]", (self.element,), 2, [item[key] for item in items]))
+                for key in keys[:8]
+            ]
         if not all(type(item) is tuple for item in items) or len(set(sizes := shape_of(items))) > 1:
             return []
         return [

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
+from itertools import permutations
 from typing import Any
 
 from branchline.execution.operators import CHOICES
@@ -38,6 +39,7 @@ def formatted(goal: Goal, texts: list[Term]) -> Iterator[Term]:
     reach = min(goal.count(150, least=10), 300)
     dates = bank.cheapest("date", reach // 2)
     numbers = [term for term in bank.variables if kind_of(term.values) in ("int", "float")]
+    numbers += _ratios(numbers[:2])
     numbers += [term for term in bank.cheapest(("int", "float"), 16 + reach // 8) if term.children]
     found: dict[Term, list[Term]] = bank.keep("parsed", dict)
     for term in texts[:reach]:
@@ -60,6 +62,15 @@ def formatted(goal: Goal, texts: list[Term]) -> Iterator[Term]:
         for term in bank.cheapest("int", goal.count(6)):
             if term.children and str(term.values[0]) in target[0]:
                 yield combine("str($0)", 4, term, values=[str(value) for value in term.values])
+
+
+def _ratios(numbers: list[Term]) -> list[Term]:
+    return [
+        combine(template, cost, one, other, values=[a / b - less for a, b in zip(one.values, other.values)])
+        for one, other in permutations(numbers, 2)
+        for template, cost, less in (("$0 / $1", 2, 0), ("($0 - $1) / $1", 5, 1))
+        if all(other.values)
+    ]
 
 
 def _distinct(terms: list[Term]) -> list[Term]:

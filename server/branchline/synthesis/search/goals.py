@@ -1,5 +1,6 @@
 """A goal is a vector of values to be explained. Strategies turn it into smaller goals."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,6 +30,34 @@ class Goal:
         """How many items a strategy can afford to look at."""
         return max(least, int(self.effort / work_each))
 
+    def outcome(self, value: Any) -> Term:
+        """A constant result. A label is cheap whatever its length; a value seen only once is suspect."""
+        cost, recurs = literal_cost(value), self.target.count(value) > 1
+        if isinstance(value, str) and not any(
+            word in self.spelled() for word in re.findall(r"\w{3,}|\d+", value.lower())
+        ):
+            cost = min(cost, 3 if recurs else 7)
+        elif isinstance(value, str) and recurs:
+            cost = min(cost, 10)
+        elif not recurs and value and value != -1:
+            cost += 3
+        return constant(value, len(self.target), cost)
+
+    def spelled(self) -> str:
+        """The inputs of all the rows as one lowercase text."""
+        return self.bank.keep(
+            "all spelled", lambda: str([term.values for term in self.bank.variables[:4]]).lower()
+        )
+
+    def using_every_parameter(self, target: Values, spent: int) -> Term | None:
+        """With few examples, a cheaper term that ignores a parameter often hides the one that was meant."""
+        parameters = self.bank.parameters
+        return (
+            self.bank.peek(target, self.effort // 3, self.limit - spent, parameters)
+            if len(parameters) > 1
+            else None
+        )
+
     def answers(self) -> Iterator[Term]:
         """Terms that give the target, each within the limit of its moment."""
         for term in self._attempts():
@@ -40,7 +69,7 @@ class Goal:
         bank.grow(0)
         yield bank.find(target)
         if key_of(target) == key_of(target[:1] * len(target)):
-            yield outcome(target[0], target)
+            yield self.outcome(target[0])
         if self.effort < _LEAST_EFFORT:
             return
         bank.grow(self.effort, self.limit)
@@ -73,19 +102,10 @@ class Goal:
         return best if best and best.cost < limit else None
 
 
-def outcome(value: Any, target: Values) -> Term:
-    """A constant result. One that recurs is borne out whatever its length; one that does not is suspect."""
-    cost = literal_cost(value)
-    times = target.count(value)
-    if times == 1 and value and value != -1:
-        cost += 3
-    elif times > 1 and isinstance(value, str):
-        cost = min(cost, 4 if times > 2 else 6)
-    return constant(value, len(target), cost)
-
-
 def one_step_further(goal: Goal) -> Iterator[Term]:
     # A single row says too little about a test to be a useful filter.
     worthwhile = goal.kind != "bool" or goal.bank.rows > 10
-    if worthwhile and (term := goal.bank.peek(goal.target, goal.kind, goal.effort // 2, goal.limit)):
+    if worthwhile and (term := goal.bank.peek(goal.target, goal.effort // 2, goal.limit)):
+        yield term
+    if goal.bank.find(goal.target) and (term := goal.using_every_parameter(goal.target, 0)):
         yield term

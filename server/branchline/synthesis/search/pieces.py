@@ -66,8 +66,12 @@ def _in_each_case(term: Term, target: list[str]) -> Iterator[Term]:
 
 def _runs(goal: Goal) -> Iterator[Term]:
     """A mark repeated a computed number of times, as in masks and padding."""
-    for mark in sorted({mark for text in goal.target for mark in re.findall(r"([\W_xX0])\1\1", text)})[:2]:
-        most = [max(map(len, re.findall(f"{re.escape(mark)}*", text))) for text in goal.target]
+    marks = {mark for text in goal.target for mark in re.findall(r"(?=([\W_]{1,3}|[xX0])\1)", text)}
+    marks = {mark for mark in marks if len(mark) == 1 or len(set(mark)) > 1}
+    for mark in sorted(marks, key=lambda mark: (-len(mark), mark))[:2]:
+        most = [
+            max(map(len, re.findall(f"(?:{re.escape(mark)})*", text))) // len(mark) for text in goal.target
+        ]
         times = goal.solve(most, 0.2, 8) if len(set(most)) > 1 else None
         if times:
             yield combine("$0 * $1", 0, constant(mark, cost=2), times, values=[mark * n for n in most])

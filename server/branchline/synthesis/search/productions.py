@@ -16,6 +16,14 @@ _ELSEWHERE = {"not $0:bool", "$0 and $1:bool", "$0 or $1:bool", "$1 if $0 else $
 _ELSEWHERE |= {"datetime.strptime($0, $1):str"}
 _SYMMETRIC = re.compile(r"\$0 [+*^&|] \$1|\$0 == \$1|(min|max|math\.(gcd|lcm|hypot))\(\$0, \$1\)")
 _ORDER_FREE = re.compile(r"(len|min|max|sum|sorted)\(|not |\$0 . \$1")
+# What is rarer for some types than the table's one cost says: (types, templates, extra cost).
+_ODD = (
+    ("str", r"(min|max)\(\$0\)", 5),
+    ("str", r"sorted\(\$0(, reverse=True)?\)$|m..\(\$0, key=len", 2),
+    ("^str", r"list\(\$0\) ==|len\(set|\[\$x for \$x, _|\$0\[1?::2|\$0.isal|any\(|\$1.join", 2),
+    (r"list\[str", r"\$0 [+*] |list\(\$0\) ==", 3),
+    (r"\[int\]$", r"\$0\[(1|1:|:-1|1:-1)\]$", 1),
+)
 _DEEPEST = 3
 _LIFTED_UP_TO = 5
 
@@ -66,32 +74,33 @@ def _instances(operator: Operator, kind: str) -> Iterator[Production]:
         return
     if (kind == "bool" and operator.args[0] != "bool") or (operator.args[0] == "any" and kind != "any"):
         return
+    cost = operator.cost + _oddness(operator, kind)
     for rest, bound in _other_arguments(operator.args[1:], bindings, kind):
         result = substitute(operator.result, bound)
         if result.count("[") > _DEEPEST or (result.startswith(("set[", "dict[")) and "[list" in result):
             continue
         if not rest:
-            yield Production(operator, (kind,), result, operator.cost + _oddness(operator, kind))
+            yield Production(operator, (kind,), result, cost)
             continue
         symmetric = bool(_SYMMETRIC.fullmatch(operator.template)) and rest == (kind,)
         symmetric &= kind in ("int", "float") or result == "bool"
-        yield Production(operator, (kind, *rest), result, operator.cost, symmetric)
+        yield Production(operator, (kind, *rest), result, cost, symmetric)
         if rest[0] not in ("sep", "index") and not rest[0].startswith("@"):
-            yield Production(operator, (kind, *(FIXED + pool for pool in rest)), result, operator.cost)
+            yield Production(operator, (kind, *(FIXED + pool for pool in rest)), result, cost)
         if not symmetric and not rest[0].startswith("@") and (kind != "str" or rest == ("index",)):
             others = ("int",) if rest == ("index",) else rest
-            yield Production(operator, (FIXED + kind, *others), result, operator.cost)
+            yield Production(operator, (FIXED + kind, *others), result, cost)
 
 
 def _oddness(operator: Operator, kind: str) -> int:
-    """People seldom want the alphabetically last word, or a number's list without its ends."""
-    if operator.template in ("min($0)", "max($0)"):
-        return 5 if "str" in kind else 0
-    if kind == "str" and operator.template.startswith(("list($0) ==", "len(set(", "[$x for $x, _")):
-        return 2
-    if operator.template.endswith("key=len)") and "str" in kind:
-        return 2
-    return int(kind.endswith("[int]") and operator.template in ("$0[1]", "$0[1:]", "$0[:-1]", "$0[1:-1]"))
+    return next(
+        (
+            extra
+            for kinds, templates, extra in _ODD
+            if re.search(kinds, kind) and re.match(templates, operator.template)
+        ),
+        0,
+    )
 
 
 def _other_arguments(

@@ -1,6 +1,5 @@
 """The search from the top: rounds of growing effort, until an answer is trusted or time is up."""
 
-import gc
 import operator
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,10 +8,11 @@ from dataclasses import dataclass
 from branchline.execution.compare import same_value
 from branchline.execution.examples import Example, Spec
 from branchline.execution.operators import imports_for
+from branchline.processes import collector_paused
 from branchline.synthesis.search import aggregates, arithmetic, conditions, folds, loops, structure
 from branchline.synthesis.search.bank import Bank, OutOfTime, Seed, Setting, kind_of
 from branchline.synthesis.search.concatenation import concatenate
-from branchline.synthesis.search.confidence import UNUSED_PARAMETER, Found, confidence, evidence
+from branchline.synthesis.search.confidence import UNUSED_PARAMETER, Found, confidence, evidence, memorised
 from branchline.synthesis.search.constants import atoms, constants_for, patterns_for
 from branchline.synthesis.search.edits import edit
 from branchline.synthesis.search.fragments import Fragments
@@ -84,13 +84,8 @@ def search(
     """
     if len({len(example.args) for example in spec.examples}) != 1:
         return
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with collector_paused():
         yield from _Search(spec, deadline, hints, clock).run()
-    finally:
-        if collecting:
-            gc.enable()
 
 
 class _Search:
@@ -118,13 +113,14 @@ class _Search:
         columns = [list(column) for column in zip(*(example.args for example in rows))]
         self._variables = [Term(name, (), 1, values) for name, values in zip(self._parameters, columns)]
         familiar = " ".join(kind_of(values) for values in (*columns, self._target))
+        numeric = any(not isinstance(atom, str) or atom.isdigit() for atom in atoms(columns))
         largest = 400 + 3 * max(len(key_of([*example.args, example.output])) for example in rows)
         self._setting = Setting(
-            self._deadline, self._now, constants_for(rows), patterns_for(rows), familiar, largest
+            self._deadline, self._now, constants_for(rows), patterns_for(rows), familiar, numeric, largest
         )
         self._seeds = [seed for term in self._variables for seed in (Seed(term), *parsed_seeds(term))]
         self._seeds += [Seed(dates) for term in self._variables for dates in mixed_dates_in(term)]
-        self._bank = Bank(self._setting, len(rows), self._seeds)
+        self._bank = Bank(self._setting, len(rows), self._seeds, parameters=self._needed_parameters())
         self._seeded: Bank | None = None
         self._fragments_used = 0
 
@@ -174,7 +170,8 @@ class _Search:
             used = list(term.walk())
             cost = term.cost + sum(self._discounts.get(part, 0) for part in set(used)) * 2 // 3
             text = "\n".join(lines)
-            cost += UNUSED_PARAMETER * sum(name not in text for name in self._distinct_parameters())
+            cost += UNUSED_PARAMETER * sum(term.template not in text for term in self._bank.parameters)
+            cost += memorised(text, self._examples)
             if cost >= self._limit or text in self._given:
                 continue
             failing = self._failing(lines)
@@ -190,12 +187,12 @@ class _Search:
                 self._start_over([*self._rows, min(unseen, key=_size)])
                 return
 
-    def _distinct_parameters(self) -> Iterator[str]:
+    def _needed_parameters(self) -> list[Term]:
         """A parameter that only gives another's length need not be used."""
         lengths = [
             [len(v) if isinstance(v, list | tuple | str) else None for v in t.values] for t in self._variables
         ]
-        return (term.template for term in self._variables if term.values not in lengths)
+        return [term for term in self._variables if term.values not in lengths]
 
     def _failing(self, lines: list[str]) -> list[Example]:
         run, failing = metered(self._parameters, lines, _STEPS), []

@@ -103,6 +103,8 @@ class _Tidy(ast.NodeTransformer):
                 ast.BinOp(left, ast.Add(), ast.Constant(str(one))), ast.Add(), ast.Constant(str(other))
             ):
                 return ast.BinOp(left, ast.Add(), ast.Constant(one + other))
+            case ast.Call(ast.Attribute(ast.Constant(str(text)), "lower"), []):
+                return ast.Constant(text.lower())
             case ast.ListComp(body, [clause]):
                 return _fused(body, clause) or _unpacked(node, clause) or node
         return node
