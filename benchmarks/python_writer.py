@@ -150,7 +150,7 @@ def peer(folder: Path, ours: float) -> None:
     seconds, texts = timed(lambda: [generate(seed, node_limit=100, depth_limit=5) for seed in range(200)])
     speed = sum(map(sources.count_lines, texts)) / seconds
     print(
-        f"pysource-codegen: {speed:,.0f} unchecked lines a second, so ours is {ours / speed:.1f} times as fast"
+        f"pysource-codegen: {speed:,.0f} unchecked lines a second; ours is {ours / speed:.1f} times as fast"
     )
     print(f"  {sum(map(is_clean, texts))} of {len(texts)} have no undefined name")
 

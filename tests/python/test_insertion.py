@@ -14,6 +14,8 @@ from branchline.languages.base import Style
 from branchline.languages.python import LANGUAGE
 from branchline.settings import Dialect
 
+pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")  # 3.14 frowns on a jump in `finally`
+
 WRITER = LANGUAGE.writer(Style())
 LAYOUT = layout_for(LANGUAGE, 2, 1)
 SIMPLE = Path("block", ("if",), (), ("pass_stmt", "expression_stmt"))
@@ -80,8 +82,9 @@ def test_an_example_fits_at_every_line_and_changes_nothing_of_the_users(indent):
     paths = list(islice(Planner(Coverage(LAYOUT, {}), rng).paths("random"), 200))
     paths = [path for path in paths if path.context != ("module",) and "STAR" not in path.symbols]
     for line in range(text.count("\n") + 1):
-        path = paths[line]
-        insertion = WRITER.insertion(path, rng, text, line)
+        # A path whose code needs `min` cannot go where the user's parameter hides it.
+        offers = ((path, WRITER.insertion(path, rng, text, line)) for path in paths[line : line + 2])
+        path, insertion = next(offer for offer in offers if offer[1])
         changed = inserted(text, insertion)
         assert result_of(changed) == result_of(text), changed
         assert changed.startswith("#!") and changed.count(f'def shade(self):\n{indent * 2}"""') == 1

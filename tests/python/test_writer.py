@@ -20,6 +20,8 @@ from branchline.languages.base import Style
 from branchline.languages.python import LANGUAGE
 from branchline.settings import Dialect
 
+pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")  # 3.14 frowns on a jump in `finally`
+
 
 def planned(layout, seed=0):
     """Paths that together visit every countable node."""

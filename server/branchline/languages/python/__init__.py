@@ -15,6 +15,19 @@ from branchline.languages.python.clauses import CLAUSES
 from branchline.settings import Dialect
 
 _COOKIE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
+_IN_WORDS = {
+    "function_def": "function definition",
+    "async_function_def": "async function definition",
+    "class_def": "class definition",
+    "from_import": "from ... import statement",
+    "try_star_stmt": "try statement with except*",
+    "except_star_clause": "except* clause",
+    "loop_else_clause": "else clause of a loop",
+    "try_else_clause": "else clause of a try statement",
+    "named_expression": "assignment expression (:=)",
+    "f_string": "f-string",
+    "t_string": "template string",
+}
 
 
 class Python(Language):
@@ -60,6 +73,9 @@ class Python(Language):
         from branchline.languages.python.checker import GUIDANCE
 
         return GUIDANCE
+
+    def describe(self, symbol: str) -> str:
+        return _IN_WORDS.get(symbol) or super().describe(symbol)
 
 
 LANGUAGE = Python()

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 
 from branchline.languages.base import Document, Key, Reading, Span, Summary, Use
 from branchline.languages.python.counting import count
@@ -14,25 +12,14 @@ from branchline.languages.python.lines import Scanner
 from branchline.languages.python.parsing import Fault, parse, plain
 from branchline.languages.python.pieces import Piece
 from branchline.languages.python.places import Places, hull
+from branchline.processes import collector_paused
 
 _SPARE_PIECES = 2000
 """Pieces that left the text are kept for a while: typing a quote can hide many until the next key."""
 
 
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """A tree has no cycles, yet the collector would search it again and again while it grows."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
 def read(text: str) -> Reading:
-    with _no_collection():
+    with collector_paused():
         tree = parse(plain(text))
         if isinstance(tree, Fault):
             return PythonDocument().update(text)
@@ -65,7 +52,7 @@ class PythonDocument(Document):
         self._latest: tuple[Statement, Places] | None = None
 
     def update(self, text: str) -> Reading:
-        with _no_collection():
+        with collector_paused():
             text = plain(text)
             lines = self._scanner.scan(text)
             earlier, self._pieces, self._latest = self._pieces, {}, None
@@ -102,22 +89,20 @@ class PythonDocument(Document):
         for block in self._blocks:
             if line is not None and not block.statements[0].row <= line <= block.statements[-1].end_row:
                 continue
-            spans: list[Span] = []
+            rows, spans = self._scanner.rows, list[Span]()
             for statement in block.statements:
-                touched = line is None or statement.row <= line <= statement.end_row
-                if touched:
+                piece, row, end_row, column = statement
+                if line is None or row <= line <= end_row:
                     places = self._places(statement)
                     yield from places.uses(block.context, line)
                     spans += filter(None, map(places.span, places.statements))
                 else:
-                    spans += [self._extent(statement)] * len(statement.piece.kinds)
-            yield Use(_key(block), hull(spans), spans)
+                    spans += [tuple.__new__(Span, (row, column, end_row, len(rows[end_row])))] * len(
+                        piece.kinds
+                    )
+            yield Use(_key(block), hull([spans[0], spans[-1]]), spans)
 
     def _places(self, statement: Statement) -> Places:
         if self._latest is None or self._latest[0] != statement:
             self._latest = statement, Places(statement.piece, statement.row, self._scanner.rows)
         return self._latest[1]
-
-    def _extent(self, statement: Statement) -> Span:
-        first, last = self._scanner.rows[statement.row], self._scanner.rows[statement.end_row]
-        return Span(statement.row, len(first) - len(first.lstrip()), statement.end_row, len(last))

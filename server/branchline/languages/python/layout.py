@@ -33,6 +33,7 @@ class Statement(NamedTuple):
     row: int
     end_row: int
     """Its last row, stand-ins included."""
+    column: int
 
 
 class Block(NamedTuple):
@@ -64,8 +65,9 @@ class Layout:
             errors = len(self.errors)
             piece = self._statement(at, end, context, depth)
             if piece:
-                last = self.lines[end - 1]
-                statements.append(Statement(piece, self.lines[at].row, last.row + last.line.rows - 1))
+                end_row, _, last = self.lines[end - 1]
+                place = piece, self.lines[at].row, end_row + last.rows - 1, len(line.indent or "")
+                statements.append(tuple.__new__(Statement, place))
             elif prose:
                 del self.errors[errors:]  # the text of a string that lost its closing quotes
             lost = piece is None

@@ -112,12 +112,18 @@ def formatted(at: Block, shape: Shape) -> Term:
             pieces.append(fill(at, " (<state>)" if index else "<state>"))
         else:
             pieces.append(" / " if index else f"{at.script.record.title()} ")
-    text = f'{shape[0]}{"".join(pieces)}"'
-    if shape[0] == 'f"':
-        return Term(text, "other", "line", f"{at.script.record}_line")
-    template = assign(at, Term(text, "other", "template", "template"))
+    return _string(at, Term("".join(pieces), "other", "line", f"{at.script.record}_line"), shape[0])
+
+
+def _string(at: Block, inside: Term, opening: str = "") -> Term:
+    """An f-string, or else a template string and what it holds."""
+    opening = opening or ('f"' if at.script.odds.allows("f_string") else 't"')
+    whole = inside._replace(text=f'{opening}{inside.text}"')
+    if opening == 'f"':
+        return whole
+    template = assign(at, whole._replace(kind="other", name="template"))
     template.unread = False
-    return Term(f"{template.text}.{'values' if shown else 'strings'}", "other", "parts", "template_parts")
+    return Term(f"{template.text}.{'values' if '{' in inside.text else 'strings'}", "other", "parts", "parts")
 
 
 @host()
@@ -125,8 +131,8 @@ def replacement_field(at: Block, shape: Shape) -> Term:
     conversion = next((symbol for symbol in shape if symbol.startswith("!")), "")
     spec = at.rng.choice((":>16", ":<20", ":^18")) * ("format_spec" in shape)
     label = need(at, "label")
-    text = f'f"{spoken(label.word)}: {{{label.text}{conversion}{spec}}}"'
-    return Term(text, "label", label.word, f"{label.word}_line")
+    text = f"{spoken(label.word)}: {{{label.text}{conversion}{spec}}}"
+    return _string(at, Term(text, "label", label.word, f"{label.word}_line"))
 
 
 @host()
@@ -142,14 +148,14 @@ def format_spec(at: Block, shape: Shape) -> Term:
         "TFTFT": "<amount>:>{<count>}.{<count2> % 3}f",
     }.get("".join("T" if symbol == "TEXT" else "F" for symbol in shape[1:]))
     if usual:
-        return example(at, f'f"{{{usual}}}"', "label", "{}_cell")
+        return _string(at, example(at, f"{{{usual}}}", "label", "{}_cell"))
     # Only a date takes any mixture of text and fields.
     day = declare(at, ["due"], Value("", "other", "due"), fill(at, "<datetime.date>(2024, <small>, 14)"))
     codes = [f"%{code}" for code in "dmYjaAbBywuUWVGHM"[: shape.count("replacement_field")]]
     parts = declare(at, ["date_parts"], Value("", "other", "parts"), literal(codes))
     indexes = iter(range(len(codes)))
     spec = "".join(" " if symbol == "TEXT" else f"{{{parts.text}[{next(indexes)}]}}" for symbol in shape[1:])
-    return Term(f'f"{{{day.text}:{spec}}}"', "label", "due", "due_text")
+    return _string(at, Term(f"{{{day.text}:{spec}}}", "label", "due", "due_text"))
 
 
 @host("tuple_target", "list_target")

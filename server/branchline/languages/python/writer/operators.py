@@ -57,7 +57,7 @@ _SINGLE = {
         "expression": ("sum(<amounts>)", "amount", "total_{}"),
         "keyword_argument": ("round(<amount>, ndigits=1)", "amount", "rounded_{}"),
         "star_argument": ("max(<large>, *<amounts>)", "amount", "{}_ceiling"),
-        "double_star_argument": ("dict(**<table>, other=0.0)", "other", "complete_{}"),
+        "double_star_argument": ("dict(<table>, **<table2>)", "other", "complete_{}"),
     },
     "index": {
         "expression": ("<amounts>[-1]", "amount", "last_{}"),

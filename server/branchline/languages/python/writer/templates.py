@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from branchline.languages.python.writer.data import TYPES, literal, need
+from branchline.languages.python.writer.data import TYPES, need
 from branchline.languages.python.writer.odds import SLOT
 from branchline.languages.python.writer.scope import Block, Value
 from branchline.languages.python.writer.script import Script, preamble
@@ -101,7 +101,3 @@ def _helper(at: Block, key: str) -> str:
 
 def spoken(word: str) -> str:
     return word.replace("_", " ")
-
-
-def quoted(word: str) -> str:
-    return literal(spoken(word))
