@@ -53,6 +53,8 @@ def test_the_message_names_the_cause(statement, message):
     [
         (["DO", "CALL Q(1);", "END;"], 2, "';' is missing after DO"),
         (["DO;", "END", "A = 1;"], 3, "';' is missing after END"),
+        (["IF A THEN DO;", "END", "ELSE", "STOP;"], 3, "';' is missing after END"),
+        (["A = 1", "%INCLUDE M;"], 2, "';' is missing after 1"),
         (["DO;", "END Q;"], 3, "END Q names no open procedure, block or group"),
         (["END;"], 3, "this END has no DO, SELECT, BEGIN or PROCEDURE to close"),
         (["SELECT;", "A = 1;", "END;"], 3, "expected WHEN, OTHERWISE or END in this SELECT"),

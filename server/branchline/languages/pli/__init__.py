@@ -9,6 +9,7 @@ from branchline.grammar.graph import Context, Node, Path
 from branchline.languages.base import Clause, Document, Language, Problem, Reading, Style, Writer
 from branchline.languages.pli import reader, tables
 from branchline.languages.pli.groups import CLAUSE_OF
+from branchline.processes import collector_paused
 from branchline.settings import Dialect
 
 _CLAUSE_NAMES = frozenset(CLAUSE_OF.values())
@@ -56,7 +57,7 @@ class Pli(Language):
         return telling and 2 * len(valid) > len(plans)
 
     def read(self, text: str, dialect: Dialect) -> Reading:
-        with reader.no_collection():
+        with collector_paused():
             return reader.read(text, dialect, reader.shared()).reading()
 
     def open(self, dialect: Dialect) -> Document:

@@ -11,6 +11,7 @@ from branchline.languages.pli import colours, outline, reader
 from branchline.languages.pli.groups import Group
 from branchline.languages.pli.shapes import Shape, placed
 from branchline.languages.pli.tree import Nodes
+from branchline.processes import collector_paused
 from branchline.settings import Dialect
 
 
@@ -41,7 +42,7 @@ class PliDocument(Document):
 
     def update(self, text: str) -> Reading:
         self._known.trim(8 * len(text) + 1_000_000)
-        with reader.no_collection():
+        with collector_paused():
             self._source = reader.read(text, self._dialect, self._known)
             return self._source.reading()
 

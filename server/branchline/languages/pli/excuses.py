@@ -26,7 +26,9 @@ def broken(statements: Sequence[str], plans: Sequence[Plan]) -> list[int]:
 
 def _continues(before: Plan, statement: str) -> bool:
     """The rest of an interrupted declaration is read as members, so only an odd one is excused."""
-    return before.interrupted and (before.phrases[0].symbols != ("declare_stmt",) or statement[0] in ",)")
+    if not before.interrupted or statement[0] == "%":
+        return False
+    return before.phrases[0].symbols != ("declare_stmt",) or statement[0] in ",)"
 
 
 def _macro_names(statements: Sequence[str], plans: Sequence[Plan]) -> Iterator[str]:

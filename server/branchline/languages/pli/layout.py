@@ -27,6 +27,7 @@ _SEQUENCE_FIELD = re.compile(r"[\w$#@ .]{0,6}\d\d")
 _LEADING_NUMBER = re.compile(r"\d{5,8}")
 _FIRST = re.compile(r"\n([^\s\x1a])")
 _CONTROL = re.compile(r"\n(?!/[*/]|\*/|\* ?(?i:PROCESS)\b)[^\s%]")
+_SURELY_CONTROL = re.compile(r"\n(?:0 +[A-Za-z]\w* *[=:(;]|[01][A-Za-z]{3}|[01]/\*)")
 _SAMPLE = 100
 """So many lines, spread over a file, are enough to show that most are numbered."""
 
@@ -132,7 +133,7 @@ def _left_margins(lines: list[str], firsts: Counter[str]) -> list[int]:
     control = sum(used.get(first, 0) for first in CARRIAGE_CONTROL)
     others = sum(used.values()) - control
     if not others:
-        return [2, 1] if control else [2]
+        return [2, 1] if control and not _SURELY_CONTROL.search("\n".join(lines)) else [2]
     return [1, 2] if control >= others - used.get("/", 0) - used.get("%", 0) and control else [1]
 
 

@@ -82,7 +82,7 @@ def _lost_semicolon(codes: str, position: int, starts_line: Callable[[int], bool
     """A place near the error where a semicolon would make two good statements."""
     semicolon = lexer.codes().fixed[";"]
     near = range(min(position, len(codes) - 2), max(position - _LOOK_BACK, 0), -1)
-    for at in islice((at for at in near if at == position or starts_line(at)), 3):
+    for at in sorted(islice((at for at in near if at == position or starts_line(at)), 3)):
         if not plans().of(codes[at:]).error and not plans().of(codes[:at] + semicolon).error:
             return at
     return None

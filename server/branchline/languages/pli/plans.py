@@ -144,8 +144,10 @@ class Plans:
         if directive.error:
             return None
         plan = self.of(head.removesuffix(fixed[","]) + fixed[";"], hidden, declared)
-        if not rest and (plan.error or plan.phrases[-1].symbols != ("declare_stmt",)):
-            return None
+        is_declaration = not plan.error and plan.phrases[-1].symbols == ("declare_stmt",)
+        is_conditional = any(phrase.has("macro_if", "macro_do", "macro_end") for phrase in directive.phrases)
+        if not (is_declaration or is_conditional or (rest and (plan.error or goes_on))):
+            return None  # it has only lost its semicolon
         if plan.error:
             plan = replace(plan, error=None)
         asides = [replace(p, role=Role.ASIDE, first=p.first + len(head), names=()) for p in directive.phrases]

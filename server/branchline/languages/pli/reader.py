@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import accumulate, chain, compress, count
@@ -72,18 +69,6 @@ def shared() -> Known:
     """For texts that are read once."""
     _shared().trim()
     return _shared()
-
-
-@contextmanager
-def no_collection() -> Iterator[None]:
-    """Reading makes many small objects and no cycles, so searching them for garbage only takes time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 class Source:

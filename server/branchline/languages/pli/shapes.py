@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from branchline.languages.pli.driver import Reduction
@@ -17,8 +18,9 @@ class Shape(NamedTuple):
     """None for a token."""
 
 
-def is_rule(symbol: str) -> bool:
-    return symbol[0].islower()
+@cache
+def _token(terminal: str) -> Shape:
+    return Shape(terminal, 1)
 
 
 def shapes(symbols: Sequence[str], reductions: Iterable[Reduction]) -> list[Shape]:
@@ -26,7 +28,7 @@ def shapes(symbols: Sequence[str], reductions: Iterable[Reduction]) -> list[Shap
     done: list[Shape] = []
 
     def take(children: Sequence[str]) -> list[Shape]:
-        return [done.pop() if is_rule(child) else Shape(child, 1) for child in reversed(children)][::-1]
+        return [done.pop() if child.islower() else _token(child) for child in reversed(children)][::-1]
 
     for reduction in reductions:
         children = take(reduction.children)
