@@ -17,7 +17,6 @@ from branchline.execution.examples import Spec
 from branchline.execution.sandbox import Sandbox
 from branchline.execution.tasks import read_tasks, task_from_row
 from branchline.synthesis.search import CONFIDENT, Found, search
-from branchline.synthesis.search.confidence import evidence
 
 DEVELOPMENT = {"text": text_tasks, "lists": list_tasks, "pipelines": pipeline_tasks}
 HIDDEN = 6
@@ -42,8 +41,8 @@ def attempt(label: str, spec: Spec, hidden: Spec, seconds: float, sandbox: Sandb
         best = min(found, key=lambda answer: answer.cost)
         right = sandbox.check([best.source], hidden, seconds=1)[0].fits
         result |= vars(best) | {"outcome": "right" if right else "wrong"}
-        result |= {"evidence": evidence(spec.examples), "output": type(spec.examples[0].output).__name__}
-        result |= {"examples": len(spec.examples)}
+
+        result |= {"examples": repr([(example.args, example.output) for example in spec.examples])}
     return result
 
 

@@ -158,7 +158,7 @@ $0.count($1) :: str sep -> int :: 4
 $0.find($1) :: str sep -> int :: 4
 $0.rfind($1) :: str sep -> int :: 6
 ord($0) :: str -> int :: 6
-chr($0) :: int -> str :: 7 :: 32 <= $0 < 127
+chr($0) :: int -> str :: 7 :: 32 <= $0 < 256
 re.findall($1, $0) :: str @pattern -> list[str] :: 4
 re.sub($1, '', $0) :: str @pattern -> str :: 4
 re.sub($1, $2, $0) :: str @pattern sep -> str :: 6 :: len($2) <= 8 and chr(92) not in $2

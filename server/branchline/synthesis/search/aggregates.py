@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import compress, product
+from itertools import combinations, compress, product
 from typing import Any
 
 from branchline.execution.compare import same_value
@@ -92,7 +92,8 @@ def _over_tests(goal: Goal, elements: Elements, checker: _Checker, effort: int) 
         for body in bank.cheapest(kind, 20 + math.isqrt(effort) // 6)
         if body.children or body in bank.variables
     ]
-    for place, (mask, test) in enumerate(Conditions.of(bank, effort).tests[: effort // 12]):
+    singles = Conditions.of(bank, effort).tests[: effort // 12]
+    for place, (mask, test) in enumerate(_with_pairs(singles, math.isqrt(effort) // 5)):
         if spent + test.cost >= goal.limit:
             return
         bank.setting.check_time()
@@ -114,6 +115,16 @@ def _over_tests(goal: Goal, elements: Elements, checker: _Checker, effort: int) 
                     yield combine(
                         template, cost, elements.loop(3 + (body is not elements.element), body, test)
                     )
+
+
+def _with_pairs(tests: list[tuple[int, Term]], count: int) -> list[tuple[int, Term]]:
+    """The tests, and `and` and `or` of the cheapest, in order of cost."""
+    cheapest = dict(tests)
+    for (mask, first), (other, second) in combinations(tests[:count], 2):
+        for joined, template in ((mask & other, "$0 and $1"), (mask | other, "$0 or $1")):
+            if joined not in cheapest or first.cost + second.cost + 5 < cheapest[joined].cost:
+                cheapest[joined] = combine(template, 5, first, second)
+    return sorted(cheapest.items(), key=lambda test: test[1].cost)
 
 
 def _gives(function: Callable[[Any], Any], items: Any, wanted: Any) -> bool:

@@ -45,6 +45,13 @@ class Setting:
     numeric: bool = True  # whether an input holds a number; if none does, remainders and bits are far-fetched
     largest: int = 400  # bytes that a value may take
 
+    banks: list["Bank"] = field(default_factory=list)
+
+    def release(self) -> None:
+        """Free the terms now. Left to the cycle collector, that takes three times as long."""
+        while self.banks:
+            vars(self.banks.pop()).clear()
+
     def check_time(self) -> None:
         if self.clock() > self.deadline:
             raise OutOfTime
@@ -92,6 +99,7 @@ class Bank:
         self._productions: list[tuple[Production, int]] = []
         self._kept: dict[Any, Any] = {}
         self._steps = self._enumerate()
+        self.setting.banks.append(self)
         self.variables = [seed.term for seed in self.seeds if not seed.fixed]
         size = sum(len(key_of(term.values)) for term in self.variables[:3] if term.cost <= 2)
         self.weight = 1 + self.rows // 6 + size // 250  # the work that it takes to make one term

@@ -244,6 +244,8 @@ def _solve_on(goal: Goal, mask: int, share: float, spent: int) -> Term | None:
     # Almost anything explains a lone row.
     doubt = 6 if len(rows) == 1 else 0
     term = goal.solve([goal.target[row] for row in rows], share, spent + doubt, bank)
+    if term and doubt and not any(part in bank.variables for part in term.walk()):
+        return goal.outcome(goal.target[rows[0]])
     return term and combine("$0", doubt, term)
 
 

@@ -9,6 +9,7 @@ from branchline.synthesis.search.parsing import parsed_seeds
 from branchline.synthesis.search.terms import Term, Values, combine, literal
 
 MOST_ELEMENTS = 700
+_WHOLES = ("sorted($0)", "sorted($0, reverse=True)", "$0.lower()")  # what a body looks an element up in
 _serial = count()
 
 
@@ -93,8 +94,11 @@ class Elements:
     def _outside(self) -> list[Seed]:
         terms = [term for term in self.outer.variables if term.cost <= 4]
         for kind, most in (("int", 10), ("float", 4)):
-            summaries = [term for term in self.outer.cheapest(kind, 60) if term.children and term.cost <= 8]
+            summaries = [term for term in self.outer.cheapest(kind, 60) if term.children and term.cost <= 10]
             terms += summaries[:most]
+        terms += [term for term in self.outer.sequences(40) if term.template in _WHOLES and term.cost <= 6][
+            :3
+        ]
         if self.source not in terms:
             terms.append(self.source)
         self._lent.update(terms)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from branchline.synthesis.search.bank import Bank, kind_of
@@ -33,21 +34,23 @@ class Goal:
     def outcome(self, value: Any) -> Term:
         """A constant result. A label is cheap whatever its length; a value seen only once is suspect."""
         cost, recurs = literal_cost(value), self.target.count(value) > 1
-        if isinstance(value, str) and not any(
-            word in self.spelled() for word in re.findall(r"\w{3,}|\d+", value.lower())
-        ):
-            cost = min(cost, 3 if recurs else 7)
-        elif isinstance(value, str) and recurs:
-            cost = min(cost, 10)
+        if recurs and isinstance(value, str):
+            cost = min(cost, 3 if value in self._labels else 10)
         elif not recurs and value and value != -1:
-            cost += 3
+            lone = [label for label in self._labels if self.target.count(label) == 1]
+            cost = min(cost, 7) if lone == [value] else cost + 3
         return constant(value, len(self.target), cost)
 
-    def spelled(self) -> str:
-        """The inputs of all the rows as one lowercase text."""
-        return self.bank.keep(
-            "all spelled", lambda: str([term.values for term in self.bank.variables[:4]]).lower()
-        )
+    @cached_property
+    def _labels(self) -> list[str]:
+        """The texts of the target that owe no word to the inputs."""
+        given = str([term.values for term in self.bank.variables[:4]]).lower()
+        texts = dict.fromkeys(value for value in self.target if isinstance(value, str))
+        return [
+            text
+            for text in texts
+            if not any(word in given for word in re.findall(r"\w{3,}|\d+", text.lower()))
+        ]
 
     def using_every_parameter(self, target: Values, spent: int) -> Term | None:
         """With few examples, a cheaper term that ignores a parameter often hides the one that was meant."""

@@ -85,7 +85,11 @@ def search(
     if len({len(example.args) for example in spec.examples}) != 1:
         return
     with collector_paused():
-        yield from _Search(spec, deadline, hints, clock).run()
+        searching = _Search(spec, deadline, hints, clock)
+        try:
+            yield from searching.run()
+        finally:
+            searching.setting.release()
 
 
 class _Search:
@@ -115,12 +119,12 @@ class _Search:
         familiar = " ".join(kind_of(values) for values in (*columns, self._target))
         numeric = any(not isinstance(atom, str) or atom.isdigit() for atom in atoms(columns))
         largest = 400 + 3 * max(len(key_of([*example.args, example.output])) for example in rows)
-        self._setting = Setting(
+        self.setting = Setting(
             self._deadline, self._now, constants_for(rows), patterns_for(rows), familiar, numeric, largest
         )
         self._seeds = [seed for term in self._variables for seed in (Seed(term), *parsed_seeds(term))]
         self._seeds += [Seed(dates) for term in self._variables for dates in mixed_dates_in(term)]
-        self._bank = Bank(self._setting, len(rows), self._seeds, parameters=self._needed_parameters())
+        self._bank = Bank(self.setting, len(rows), self._seeds, parameters=self._needed_parameters())
         self._seeded: Bank | None = None
         self._fragments_used = 0
 
@@ -154,13 +158,13 @@ class _Search:
         self._unread += self._hints()
         sources, self._unread = self._unread[:_MOST_HINTS], []
         for source in () if self._script else sources:
-            self._setting.check_time()
+            self.setting.check_time()
             self._fragments.add(source)
         if len(self._fragments) > 1.5 * self._fragments_used:
             self._fragments_used = len(self._fragments)
             terms = self._fragments.terms(self._rows, 250)
             self._discounts |= terms
-            self._seeded = Bank(self._setting, len(self._rows), [*self._seeds, *map(Seed, terms)])
+            self._seeded = Bank(self.setting, len(self._rows), [*self._seeds, *map(Seed, terms)])
         return self._seeded
 
     def _round(self, bank: Bank, effort: int) -> Iterator[Found]:
