@@ -51,30 +51,22 @@ def same_tree(old: object, new: object) -> bool:
     return old == new or (isinstance(new, str) and pool_role(new) is not None)
 
 
+def variables(code: CodeType) -> list[dis.Instruction]:
+    kinds = ("_FAST", "_DEREF", "_GLOBAL", "LOAD_NAME", "STORE_NAME", "DELETE_NAME")
+    return [each for each in dis.get_instructions(code) if each.opname.endswith(kinds)]
+
+
 def same_bindings(old: CodeType, new: CodeType, module_names: dict[str, str]) -> bool:
-    """Whether the compiler finds each variable in the same place. From 3.12 it merges some scopes."""
+    """Whether the compiler finds each variable in the same scope, and no two have come to share a name."""
     local_names: dict[str, str] = {}
-    steps = [
-        [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"] for code in (old, new)
-    ]
-    for before, after in zip(*steps):
-        if before.opname != after.opname:
-            return False
-        if isinstance(before.argval, CodeType) and not same_bindings(
-            before.argval, after.argval, module_names
-        ):
-            return False
+    for before, after in zip(variables(old), variables(new), strict=True):
         names = (
             module_names if before.opname.endswith("_GLOBAL") or old.co_name == "<module>" else local_names
         )
-        is_variable = before.opname.endswith(("_FAST", "_DEREF", "_GLOBAL", "_NAME"))
-        if (
-            is_variable
-            and before.opname != "IMPORT_NAME"
-            and names.setdefault(after.argval, before.argval) != before.argval
-        ):
+        if before.opname != after.opname or names.setdefault(after.argval, before.argval) != before.argval:
             return False
-    return len(steps[0]) == len(steps[1])
+    inner = ([each for each in code.co_consts if isinstance(each, CodeType)] for code in (old, new))
+    return all(same_bindings(*pair, module_names) for pair in zip(*inner))
 
 
 def survives(source: str) -> bool:
@@ -83,7 +75,7 @@ def survives(source: str) -> bool:
     original = without_docstrings(source)
     if not same_tree(original, without_docstrings(decoded)):
         return False
-    if sys.version_info >= (3, 12):
+    if sys.version_info >= (3, 12):  # whose compiler merges a comprehension's scope with its function's
         return True
     try:
         code = compile(ast.unparse(original), "", "exec")

@@ -79,6 +79,7 @@ def test_only_the_users_names_come_from_the_pool(source, expected):
     [
         "sum = sum([1, 2]); print(sum)",
         "from math import *\npi = pi * 2\nprint(pi)",
+        "x = 1\ndef f():\n (x): int\n return x\nprint(f())",
         "x = 1\nclass A:\n x = x + 1\nprint(A.x, x)",
         "def f():\n global g\n g = 3\nf()\nprint(g)",
         "def f(a):\n def g(b):\n  nonlocal a\n  a += b\n g(2)\n return a\nprint(f(1))",

@@ -123,7 +123,8 @@ def test_a_model_learns_to_tell_tasks_apart_by_their_descriptions(tmp_path):
 def test_training_imports_none_of_the_other_dependencies():
     others = ("lark", "pygls", "typer", "fastapi", "webencodings", "networkx", "platformdirs", "transformers")
     # torch itself takes networkx if it is there, so it is loaded first.
-    code = f"import sys, torch; sys.modules.update(dict.fromkeys({others})); import branchline.aster.training.trainer"
+    code = f"import sys, torch; sys.modules.update(dict.fromkeys({others}))"
+    code += "; import branchline.aster.training.trainer"
     subprocess.run([sys.executable, "-P", "-c", code], check=True)
 
 

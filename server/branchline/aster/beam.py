@@ -129,7 +129,7 @@ class Proposer:
     def begin(self, spec: Spec, width: int, deadline: float, description: str | None = None) -> Beam:
         """`deadline` is on the clock of `time.monotonic`."""
         description = description if self._describe else None
-        cells = task_cells(spec, bool(description))
+        cells = task_cells(spec, self.model.config.max_cells, bool(description))
         task = (cells.layout.tobytes(), cells.content.tobytes(), description)
         if task != self._last_task:
             self._memory, self._last_task = self._read(cells, description), task

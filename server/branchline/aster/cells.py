@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from branchline.aster.tokenizer.examples import OUTPUT, PLAIN, Run, align, sample_runs
 from branchline.execution.examples import Spec
 
-MAX_CELLS = 384
 MAX_SAMPLES = 16
 DESCRIPTION_CELLS = 4
 # Heads come last, so that one comparison tells them.
@@ -47,9 +46,9 @@ class Cells(NamedTuple):
     content: NDArray[np.float64]
 
 
-def task_cells(spec: Spec, described: bool = False) -> Cells:
+def task_cells(spec: Spec, max_cells: int, described: bool = False) -> Cells:
     """As many of the examples as fit, in order."""
-    room = MAX_CELLS - DESCRIPTION_CELLS * described
+    room = max_cells - DESCRIPTION_CELLS * described
     samples = _samples_that_fit(spec, room)
     align(samples)
     form = 0 if spec.kind == "stdio" else 1 + min(len(spec.examples[0].args), OUTPUT)

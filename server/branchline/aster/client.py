@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -157,7 +158,7 @@ def _exchange(
     seconds = deadline - time.monotonic() if request else 0
     if cancel.is_set() or seconds < 0:
         return {}
-    body = request and Request(request.spec, request.beam, seconds, request.description).to_json()
+    body = replace(request, seconds=seconds).to_json() if request else None
     headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
     # Not urllib, which would send examples and the token through a proxy named in the environment.
     kind = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection

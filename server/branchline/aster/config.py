@@ -15,7 +15,8 @@ class Config:
     decoder_hidden: int
     decoder_layers: int
     vocabulary: int = 3072
-    max_tokens: int = 128
+    max_cells: int = 384  # of a task's examples; from 128 to 512
+    max_tokens: int = 128  # of a program
     description_model: str | None = None  # a BERT, by name or folder
     description_width: int = 0
 
@@ -24,5 +25,8 @@ PRESETS = {
     # The examples are read once a task, but the decoder runs for every hypothesis, so it is the smaller part.
     "shipped": Config(384, 1152, 4, 2, 256, 1024, 4),
     "paper": Config(1024, 4096, 4, 4, 768, 3072, 8),
+    "small": Config(
+        128, 256, 2, 1, 128, 384, 2, vocabulary=1536, max_cells=128, max_tokens=64
+    ),  # for training on a CPU
     "tiny": Config(64, 128, 2, 1, 64, 128, 1, vocabulary=1024),
 }

@@ -22,7 +22,7 @@ def _norm(x: Tensor) -> Tensor:
 
 def _heads(x: Tensor) -> Tensor:
     """[..., length, H * HEAD] to [..., H, length, HEAD]."""
-    return x.unflatten(-1, (-1, HEAD)).transpose(-2, -3)
+    return torch.unflatten(x, -1, (-1, HEAD)).transpose(-2, -3)
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None = None) -> Tensor:
@@ -195,7 +195,7 @@ class Aster(nn.Module):
             x = block.run(x, look_back, look_up)
         for cache in caches:
             cache.length += 1
-        return self._logits(x).log_softmax(-1).split(sizes)
+        return torch.split(self._logits(x).log_softmax(-1), sizes)
 
     def _decoder_blocks(self) -> list[DecoderBlock]:
         return [block for block in self.program_decoder if isinstance(block, DecoderBlock)]
@@ -203,7 +203,7 @@ class Aster(nn.Module):
     def _embed_cells(self, categories: Tensor) -> Tensor:
         if not (self.training and categories.is_cuda):
             sums = functional.embedding_bag(categories.flatten(0, 1), self.cell_embedding, mode="sum")
-            return sums.unflatten(0, categories.shape[:2])
+            return sums.view(*categories.shape[:2], -1)
         # On a GPU the gradient of a matrix product is far quicker than that of so many look-ups.
         chosen = categories.new_zeros((*categories.shape[:2], CATEGORIES), dtype=torch.bfloat16)
         return chosen.scatter_(-1, categories, 1.0) @ self.cell_embedding.bfloat16()

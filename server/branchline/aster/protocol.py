@@ -40,7 +40,11 @@ class Request:
                 room -= size
         if not examples:
             raise BranchlineError("the model needs an example of under 500 kB")
-        fields = {"kind": self.spec.kind, "examples": examples, "beam": min(self.beam, MAX_BEAM)}
+        fields: dict[str, object] = {
+            "kind": self.spec.kind,
+            "examples": examples,
+            "beam": min(self.beam, MAX_BEAM),
+        }
         fields |= {
             "seconds": min(self.seconds, MAX_SECONDS),
             "description": (self.description or "")[:10_000],

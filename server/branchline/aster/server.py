@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 from pathlib import Path
+from typing import Any
 
 import torch
 import uvicorn
@@ -86,7 +87,7 @@ def _app(batcher: Batcher, device: str, token: str | None, activity: _Activity) 
     @app.post("/propose")
     async def propose(http: HttpRequest) -> Response:
         result = asyncio.wrap_future(batcher.submit(await _read(http)))
-        hung_up = asyncio.ensure_future(http.receive())
+        hung_up: asyncio.Future[Any] = asyncio.ensure_future(http.receive())
         activity.requests += 1
         try:
             await asyncio.wait([result, hung_up], return_when=asyncio.FIRST_COMPLETED)

@@ -51,7 +51,8 @@ def statement_at(buffer: Buffer, line: int, column: int) -> Statement | None:
         return None
     if buffer.language.name == "python":
         subtokens = _python_subtokens(buffer.text)
-        return subtokens and python_statement_at(subtokens, line, len(text[:column].encode(errors="replace")))
+        offset = len(text[:column].encode(errors="replace"))
+        return python_statement_at(subtokens, line, offset) if subtokens else None
     words = buffer.document.statement_words(line, column)
     if not any(word.span.holds(line, column) for word in words):
         return None

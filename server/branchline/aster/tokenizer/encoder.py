@@ -133,6 +133,11 @@ class _Walk:
             self.scope.rebound.add(node.target.id)
         self.fields(node)
 
+    def annotated_assignment(self, node: ast.AnnAssign) -> None:
+        if type(node.target) is ast.Name and not node.simple:
+            self.names.kept.add(node.target.id)  # `(name): int` binds nothing
+        self.fields(node)
+
     def named_expression(self, node: ast.NamedExpr) -> None:
         inner = self.scope
         owner = inner
@@ -318,6 +323,7 @@ _VISITORS: dict[type, Callable[[_Walk, Any], None]] = {
     ast.Attribute: _Walk.attribute,
     ast.Assign: _Walk.assignment,
     ast.AugAssign: _Walk.augmented_assignment,
+    ast.AnnAssign: _Walk.annotated_assignment,
     ast.NamedExpr: _Walk.named_expression,
     ast.MatchSingleton: lambda walk, node: walk.leaf(
         f"MatchSingleton Constant {CONTENT}", repr(node.value), node

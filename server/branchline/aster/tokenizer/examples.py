@@ -6,7 +6,7 @@ A run's *role* is its path in the sample, and runs of one role begin in the same
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -19,7 +19,14 @@ MAX_ARGUMENTS = 8
 OUTPUT = MAX_ARGUMENTS  # the output's role, after every argument's
 MAX_VALUE_CELLS = 96
 PLAIN = {int: "Int", float: "Float", bool: "Bool", type(None): "None", Decimal: "Float", Fraction: "Float"}
-_CONTAINERS = {list: "List", deque: "List", range: "List", tuple: "Tuple", set: "Set", frozenset: "Set"}
+_CONTAINERS: dict[type, str] = {
+    list: "List",
+    deque: "List",
+    range: "List",
+    tuple: "Tuple",
+    set: "Set",
+    frozenset: "Set",
+}
 _NUMERAL = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 
 
@@ -89,10 +96,11 @@ def _add_runs(value: Any, role: tuple[int, ...], room: int, runs: list[Run]) -> 
     return room
 
 
-def _items(head: str, value: Any) -> Iterator[Any]:
+def _items(head: str, value: Any) -> Iterable[Any]:
     if head == "Set":
-        return iter(sorted(value, key=lambda item: (0, item) if type(item) is int else (1, repr(item))))
-    return iter(value.items() if head == "Dict" else value)
+        return sorted(value, key=lambda item: (0, item) if type(item) is int else (1, repr(item)))
+    items: Iterable[Any] = value.items() if head == "Dict" else value
+    return items
 
 
 def _lines(text: str) -> list[Any]:

@@ -24,7 +24,8 @@ def interleave(
 ) -> Statement:
     """`words` as n+1 syntax subtokens around n content subtokens, with the one at `place` marked."""
     groups: list[list[str]] = [[]]
-    content, originals, marked = [], [], None
+    content: list[str] = []
+    originals, marked = [], None
     for word in words:
         is_content = word.kind not in ("keyword", "operator")
         if place and word.span.holds(*place):

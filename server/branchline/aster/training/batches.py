@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from branchline.aster.cells import LAYOUT_WIDTH, MAX_CELLS, TASK, Cells, task_cells
+from branchline.aster.cells import LAYOUT_WIDTH, TASK, Cells, task_cells
 from branchline.aster.config import Config
 from branchline.aster.tokenizer.vocabulary import START, Vocabulary
 from branchline.aster.training.problems import Task
@@ -17,7 +17,7 @@ PADDING = -100  # the target that the loss ignores
 
 
 class Batch(NamedTuple):
-    cells: Cells  # [rows, MAX_CELLS, ...]
+    cells: Cells  # [rows, max_cells, ...]
     program: NDArray[np.int16]  # [4, rows, max_tokens]: token, position, task, and the token that follows
     descriptions: list[str]
     tasks: int
@@ -49,25 +49,28 @@ def batches(tasks: Iterable[Task], vocabulary: Vocabulary, config: Config, rows:
         if left_out:
             continue
         description = task.description if config.description_model else None
-        waiting.append(_Item(task_cells(task.spec, bool(description)), tokens, description))
+        waiting.append(_Item(task_cells(task.spec, config.max_cells, bool(description)), tokens, description))
         cell_count += len(waiting[-1].cells.layout)
         token_count += len(tokens)
-        if cell_count >= rows * MAX_CELLS or token_count >= rows * config.max_tokens:
-            batch, waiting = _pack(waiting, rows, config.max_tokens)
+        if cell_count >= rows * config.max_cells or token_count >= rows * config.max_tokens:
+            batch, waiting = _pack(waiting, rows, config)
             yield batch
             cell_count = sum(len(item.cells.layout) for item in waiting)
             token_count = sum(len(item.tokens) for item in waiting)
     while waiting:
-        batch, waiting = _pack(waiting, rows, config.max_tokens)
+        batch, waiting = _pack(waiting, rows, config)
         yield batch
 
 
-def _pack(items: list[_Item], rows: int, max_tokens: int) -> tuple[Batch, list[_Item]]:
+def _pack(items: list[_Item], rows: int, config: Config) -> tuple[Batch, list[_Item]]:
     """The largest first, each into the row that it leaves the most room in. Returns what did not fit, too."""
     cell_room, token_room = np.ones(rows), np.ones(rows)
     placed: list[list[_Item]] = [[] for _ in range(rows)]
     left_over = []
-    shares = [(len(item.cells.layout) / MAX_CELLS, len(item.tokens) / max_tokens, item) for item in items]
+    shares = [
+        (len(item.cells.layout) / config.max_cells, len(item.tokens) / config.max_tokens, item)
+        for item in items
+    ]
     for cell_share, token_share, item in sorted(shares, key=lambda share: -max(share[:2])):
         room = np.minimum(cell_room - cell_share, token_room - token_share)
         row = int(room.argmax())
@@ -77,13 +80,13 @@ def _pack(items: list[_Item], rows: int, max_tokens: int) -> tuple[Batch, list[_
             placed[row].append(item)
             cell_room[row] -= cell_share
             token_room[row] -= token_share
-    return _fill(placed, max_tokens), left_over
+    return _fill(placed, config), left_over
 
 
-def _fill(rows: list[list[_Item]], max_tokens: int) -> Batch:
-    layout = np.zeros((len(rows), MAX_CELLS, LAYOUT_WIDTH), np.int16)
-    content = np.full((len(rows), MAX_CELLS, 2), np.nan)
-    program = np.zeros((4, len(rows), max_tokens), np.int16)
+def _fill(rows: list[list[_Item]], config: Config) -> Batch:
+    layout = np.zeros((len(rows), config.max_cells, LAYOUT_WIDTH), np.int16)
+    content = np.full((len(rows), config.max_cells, 2), np.nan)
+    program = np.zeros((4, len(rows), config.max_tokens), np.int16)
     program[3] = PADDING
     for row, items in enumerate(rows):
         cell = token = 0

@@ -41,7 +41,7 @@ def parse_options(arguments: Sequence[str]) -> Options:
     add("--public-share", type=float, metavar="P", help="tasks from --data (default 0.3; 0.5 to fine-tune)")
     add("--description-model", metavar="BERT", help="also read descriptions, through this model")
     add("--device", help="cuda or cpu (default: the best one present)")
-    add("--rows", type=int, help="rows of about three tasks in a batch (default 128 on CUDA, else 8)")
+    add("--rows", type=int, help="rows of a few tasks in a batch (default 128 on CUDA, else 16)")
     add("--rate", type=float, help="the peak learning rate (default 0.002; 0.0003 to fine-tune)")
     add("--jobs", type=int, help="processes that make tasks (default: a core each on CUDA, else 1)")
     add("--seed", type=int, default=0)

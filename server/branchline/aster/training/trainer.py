@@ -73,7 +73,7 @@ class _Run:
         on_gpu = device.type == "cuda"
         cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
         self.jobs = options.jobs or (max(cores - 1, 1) if on_gpu else 1)
-        self.rows = options.rows or (128 if on_gpu else 8)
+        self.rows = options.rows or (128 if on_gpu else 16)
         self.pool = options.out / "pool.jsonl.gz" if options.data else options.pool
         if self.rank == 0:
             self.prepare()
@@ -99,7 +99,7 @@ class _Run:
             vocabulary = start.vocabulary
         else:
             self.say("sweeping for the vocabulary")
-            tasks = min(int(options.minutes * 5000) + 200, 8000 * self.jobs)
+            tasks = min(int(options.minutes * 5000) + 200, max(8000 * self.jobs, 20_000))
             vocabulary = Vocabulary.from_sweep(
                 sweep(self.source("sweep"), tasks, self.jobs), config.vocabulary
             )
@@ -181,7 +181,7 @@ class _Run:
 
     def held_out(self) -> dict[str, list[Batch]]:
         by_origin = defaultdict(list)
-        for task in validation(Pool.load(self.pool) if self.pool else None, 8 * self.rows):
+        for task in validation(Pool.load(self.pool) if self.pool else None, 4 * self.rows):
             by_origin[task.origin].append(task)
         config = self.model.config
         return {
