@@ -106,6 +106,14 @@ def test_no_run_of_words_breaks_the_reader(text):
     assert_sound(text)
 
 
+@given(st.lists(PIECES, max_size=20), st.lists(st.tuples(st.integers(0, 20), st.lists(PIECES, max_size=2))))
+def test_no_series_of_edits_leaves_a_trace(words, edits):
+    document = PLI.open(Dialect())
+    for at, typed in [(0, words[:1]), *edits]:
+        words[at : at + 1] = typed
+        assert document.update("".join(words)) == read("".join(words))
+
+
 @given(st.text(max_size=60))
 def test_no_text_breaks_the_reader(text):
     assert_sound(text)

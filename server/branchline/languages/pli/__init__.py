@@ -49,7 +49,7 @@ class Pli(Language):
         start = text[:_SAMPLE]
         if _DECLARATION.search(start):
             return True
-        plans = reader.read(start, Dialect(), reader.shared()).plans
+        plans = reader.read(start, Dialect()).plans
         valid = [plan for plan in plans if not plan.error]
         telling = any(phrase.has(*_TELLING) for plan in valid for phrase in plan.phrases)
         if len(valid) == len(plans):
@@ -58,7 +58,7 @@ class Pli(Language):
 
     def read(self, text: str, dialect: Dialect) -> Reading:
         with collector_paused():
-            return reader.read(text, dialect, reader.shared()).reading()
+            return reader.read(text, dialect).reading()
 
     def open(self, dialect: Dialect) -> Document:
         from branchline.languages.pli.document import PliDocument

@@ -51,6 +51,9 @@ def _words(source: Source, pieces: Iterator[Piece]) -> Iterator[Word]:
         if start < done:
             continue
         done = end
+        if source.code.find("\n", start, end) < 0:
+            yield Word(source.span(start, end), kind, source.code[start:end])
+            continue
         for line in source.code[start:end].split("\n"):
             if text := line.strip():
                 first = start + len(line) - len(line.lstrip())

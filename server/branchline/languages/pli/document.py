@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import overload
 
 from branchline.languages.base import Document, Reading, Section, Span, Use, Word
-from branchline.languages.pli import colours, outline, reader
+from branchline.languages.pli import colours, outline, reader, splitting
 from branchline.languages.pli.groups import Group
 from branchline.languages.pli.shapes import Shape, placed
 from branchline.languages.pli.tree import Nodes
@@ -37,7 +37,7 @@ class _Spans(Sequence[Span]):
 class PliDocument(Document):
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
-        self._known = reader.Known()
+        self._known = splitting.Edited()
         self._source = reader.read("", dialect, self._known)
 
     def update(self, text: str) -> Reading:

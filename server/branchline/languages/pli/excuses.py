@@ -32,9 +32,15 @@ def _continues(before: Plan, statement: str) -> bool:
 
 
 def _macro_names(statements: Sequence[str], plans: Sequence[Plan]) -> Iterator[str]:
-    for statement, plan in zip(statements, plans):
-        for phrase in plan.phrases if statement[0] == "%" else ():
-            if phrase.has(*_NAMING):
+    percent = lexer.codes().fixed["%"]
+    naming = {
+        plan
+        for plan in set(plans)
+        if plan.codes[:1] == percent and plan.phrases and plan.phrases[0].has(*_NAMING)
+    }
+    for statement, plan in zip(statements, plans) if naming else ():
+        if plan in naming:
+            for phrase in plan.phrases:
                 tokens = lexer.tokens(statement)
                 for shape, first in phrase.walk():
                     if shape.symbol in _NAMING:

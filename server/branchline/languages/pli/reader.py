@@ -2,73 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import replace
-from functools import cache, cached_property
-from itertools import accumulate, chain, compress, count
+from functools import cached_property
+from itertools import accumulate, chain, count
 from operator import add, attrgetter
 
 from branchline.languages.base import Problem, Reading, Span, Summary
-from branchline.languages.pli import excuses, lexer, messages, recovery
+from branchline.languages.pli import excuses, lexer, messages
 from branchline.languages.pli.blocks import Blocks
 from branchline.languages.pli.layout import Layout, layouts
-from branchline.languages.pli.phrases import Fault, Plan
+from branchline.languages.pli.phrases import Plan
 from branchline.languages.pli.plans import plans
+from branchline.languages.pli.splitting import PROCESS, Known, shared, split
 from branchline.settings import Dialect
 
 MAX_ERRORS = 1000
 """Listed for one file."""
-
-_MAX_OPEN_STRINGS = 50
-_MAX_KNOWN_CHARACTERS = 20_000_000
-_PROCESS = Plan("", ())
-_CLOSED = r"/\*.*?(?:\*/|\Z)|'[^'\n]*'" + r'|"[^"\n]*"'
-_STRING = re.compile(rf"""{_CLOSED}|(['"][^;\n]*+(?:\n(?:{_CLOSED}|[^;])*+)?;?)""", re.S)
-"""Its group runs from a quote that its line does not close to where the statement was meant to end."""
-
-
-class Known(dict[str, Plan]):
-    """The plan of each statement text met lately. Half of a system's statements are repeats."""
-
-    def __init__(self) -> None:
-        self.characters = 0
-        self._codes, self._plans = lexer.codes(), plans()
-
-    def __missing__(self, statement: str) -> Plan:
-        if statement[0] in "*%" and lexer.IS_PROCESS.match(statement):
-            plan = _PROCESS
-        else:
-            tokens = lexer.tokens(statement)
-            codes = self._codes.of(tokens)
-            is_open = codes[-1] == self._codes.kinds[lexer.OPEN_STRING]
-            plan = self._with_open_string(codes, tokens) if is_open else self._plans.of(codes)
-        self.characters += len(statement) + 100
-        self[statement] = plan
-        return plan
-
-    def _with_open_string(self, codes: str, tokens: list[str]) -> Plan:
-        """The quote at fault is the first that its line does not close. A DO after it still opens a group."""
-        first = next((at for at, token in enumerate(tokens) if "\n" in token), len(codes) - 1)
-        words = lexer.tokens(re.sub(r"['\"]", " ", " ".join(tokens[first:])))
-        plan = recovery.broken(codes[:first] + self._codes.of(words), Fault(first, messages.OPEN_STRING))
-        plan.codes = codes
-        return plan
-
-    def trim(self, limit: int = _MAX_KNOWN_CHARACTERS) -> None:
-        if self.characters > limit:
-            self.clear()
-            self.characters = 0
-
-
-_shared = cache(Known)
-
-
-def shared() -> Known:
-    """For texts that are read once."""
-    _shared().trim()
-    return _shared()
 
 
 class Source:
@@ -77,11 +28,11 @@ class Source:
     def __init__(self, layout: Layout, known: Known) -> None:
         self.code = layout.code
         self.given = layout.dialect
-        self._pieces = _split(_with_standard_signs(self.code, self.given), known)
+        self._pieces = split(_with_standard_signs(self.code, self.given), known)
         self.statements = self._pieces[1::2]
         self.plans = _in_scope(list(map(known.__getitem__, self.statements)))
         self._places: dict[int, list[tuple[int, int]]] = {}
-        self.process = self.plans.index(_PROCESS) if _PROCESS in self.plans else None
+        self.process = self.plans.index(PROCESS) if PROCESS in self.plans else None
         """The number of the first `*PROCESS` statement."""
         self.blocks = Blocks(self.statements, self.plans, self.process is not None)
         del self.plans[self.blocks.read :]
@@ -189,8 +140,9 @@ class Source:
         return Reading(summary, self.errors, statements, self.dialect)
 
 
-def read(text: str, dialect: Dialect, known: Known) -> Source:
+def read(text: str, dialect: Dialect, known: Known | None = None) -> Source:
     """In the first layout that gives no error, or else in the one that gives fewest."""
+    known = shared() if known is None else known
     candidates = layouts(text, dialect)
     best = Source(next(candidates), known)
     while best.error_count and (layout := next(candidates, None)):
@@ -205,36 +157,6 @@ def _with_standard_signs(code: str, dialect: Dialect) -> str:
             if sign not in usual:
                 code = code.replace(sign, usual[0])
     return code
-
-
-def _split(code: str, known: Known) -> list[str]:
-    """The gaps and the statements, in turn.
-
-    A lost quote would turn the rest of the file inside out. So where a statement with an error has a string
-    that runs over a line end, the statement ends on that line, and splitting starts again.
-    """
-    pieces: list[str] = []
-    start = 0
-    for attempt in range(_MAX_OPEN_STRINGS, -1, -1):
-        found = list(chain.from_iterable(lexer.STATEMENT.findall(code, start)))
-        while found and not found[-1]:
-            del found[-2:]
-        cut = _open_string(found[1::2], known) if attempt else None
-        if cut is None:
-            return pieces + found
-        index, length = cut
-        found[2 * index + 1 :] = [found[2 * index + 1][:length]]
-        pieces += found
-        start += sum(map(len, found))
-    return pieces
-
-
-def _open_string(statements: list[str], known: Known) -> tuple[int, int] | None:
-    for index in compress(count(), map(attrgetter("error"), map(known.__getitem__, statements))):
-        found = next((string for string in _STRING.finditer(statements[index]) if string[1]), None)
-        if found and found.end() < len(statements[index]):
-            return index, found.end()
-    return None
 
 
 def _in_scope(found: list[Plan]) -> list[Plan]:

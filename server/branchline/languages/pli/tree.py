@@ -73,7 +73,7 @@ class Tree(NamedTuple):
 
 @lru_cache(maxsize=1)
 def parse(text: str, dialect: Dialect) -> Tree:
-    source = reader.read(text, dialect, reader.shared())
+    source = reader.read(text, dialect)
     nodes = Nodes(source)
     root = source.blocks.root
     return Tree(nodes.group(root) if root.key else nodes.block(root), source.errors, source.dialect)
