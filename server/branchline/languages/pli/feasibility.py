@@ -14,9 +14,10 @@ BLOCKS = frozenset({"procedure", "begin", "on"})
 JUMPS = frozenset(
     {"goto_stmt", "leave_stmt", "iterate_stmt", "return_stmt", "stop_stmt", "exit_stmt", "resignal_stmt"}
 )
-DECLARATIVES = frozenset(
-    "declare_stmt default_stmt define_stmt qualify_block format_stmt entry_stmt procedure macro_stmt".split()
-)
+DECLARATIVES = frozenset({
+    "declare_stmt", "default_stmt", "define_stmt", "qualify_block", "format_stmt", "entry_stmt", "procedure",
+    "macro_stmt",
+})  # fmt: skip
 
 _MOST = {
     # Each option can be given once, and some exclude each other.
@@ -47,9 +48,10 @@ _MOST = {
 }
 _UNLIMITED = frozenset({"label", "ordinal_value"})
 """Repetitions in those rules that have no such limit, as the names of a %DECLARE have none."""
-_WITHOUT_ARGUMENTS = frozenset(
-    f"{family}_builtin" for family in "arithmetic condition date encoding system storage string macro".split()
-)
+_WITHOUT_ARGUMENTS = frozenset({
+    "arithmetic_builtin", "condition_builtin", "date_builtin", "encoding_builtin", "system_builtin",
+    "storage_builtin", "string_builtin", "macro_builtin",
+})  # fmt: skip
 """The families in which some function takes none."""
 
 
@@ -64,16 +66,23 @@ def excluded(context: Context, rule: str, node: Node) -> str | None:
     return TOO_MANY if node.length > _MOST.get(rule, node.length) and not unlimited else None
 
 
+def can_loop(context: Context) -> bool:
+    """Whether a loop can stand around `context` in the same block."""
+    return _nearest(context, "do", *BLOCKS) in ("do", None)
+
+
+def _nearest(context: Context, *clauses: str) -> str | None:
+    return next((clause for clause in reversed(context) if clause in clauses), None)
+
+
 def _can_stand(statement: str | None, context: Context) -> bool:
     """Whether it is valid in `context` under some choice of the clauses further out."""
-
-    def nearest(*clauses: str) -> str | None:
-        return next((clause for clause in reversed(context) if clause in clauses), None)
-
-    if statement in ("leave_stmt", "iterate_stmt"):
-        return nearest("do", *BLOCKS) in ("do", None)
+    if statement == "leave_stmt":  # It can also leave the group of a THEN DO.
+        return not context or context[-1] not in BLOCKS
+    if statement == "iterate_stmt":
+        return can_loop(context)
     if statement == "return_stmt":
-        return nearest("procedure", "on") != "on"
+        return _nearest(context, "procedure", "on") != "on"
     return statement != "entry_stmt" or context[-1:] in ((), ("procedure",))
 
 

@@ -17,15 +17,15 @@ from branchline.settings import Dialect
 GUIDANCE = (
     "Write one whole program: a procedure with OPTIONS(MAIN), or a package that holds one.",
     "Keep every line inside columns 2 to 72, so start each with a blank.",
-    "Declare every name once, with a data type and attributes that agree. Use no %INCLUDE for declarations.",
+    "Declare every name once, in the program itself, with a data type and attributes that agree.",
     "Give an array as many subscripts as it has dimensions, within its bounds.",
     "Assign, compare and pass only values that convert: numbers and strings, or pointers, or files.",
     "ALLOCATE and FREE only CONTROLLED or BASED variables, and give each BASED variable a pointer.",
-    "Use GET and PUT on STREAM files, and READ, WRITE, REWRITE, LOCATE and DELETE on RECORD files, each in a "
-    "direction that the file allows. A key needs a KEYED file.",
+    "Use GET and PUT on STREAM files, and READ, WRITE, REWRITE, LOCATE and DELETE on RECORD files, each in "
+    "a direction that the file allows. A key needs a KEYED file.",
     "Give every GOTO, LEAVE, ITERATE and CALL a target. Call a function in an expression and a subroutine "
     "with CALL, with as many arguments as it has parameters.",
-    "Give built-in functions the right number and kinds of arguments, and write () after one that takes none.",
+    "Give built-in functions the right number and kinds of arguments. Write () after one that takes none.",
     "Make every loop end, and put no statement straight after GOTO, LEAVE, ITERATE, RETURN, STOP or EXIT.",
 )
 

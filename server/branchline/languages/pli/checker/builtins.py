@@ -32,7 +32,7 @@ class Signature(NamedTuple):
 @cache
 def signatures() -> Mapping[str, Signature]:
     text = (files(__package__) / "builtins.txt").read_text(encoding="utf-8").replace("\n  ", " ")
-    table = {}
+    table: dict[str, Signature] = {}
     for given, result, names in re.findall(r"(?m)^([^#\n]*)-> (\w+): (.*)", text):
         parameters = given.split()
         required = sum(not parameter.endswith("?") for parameter in parameters)

@@ -8,10 +8,10 @@ from dataclasses import replace
 from branchline.languages.pli.checker.symbols import Block, Report, Symbol, integer, name_of, names_in
 from branchline.languages.pli.tree import Node
 
-_HOLDERS = frozenset(
-    "program external package_item qualify_item block do_group if_stmt then_clause else_clause select_group "
-    "when_clause otherwise_clause on_stmt".split()
-)
+_HOLDERS = frozenset({
+    "program", "external", "package_item", "qualify_item", "block", "do_group", "if_stmt", "then_clause",
+    "else_clause", "select_group", "when_clause", "otherwise_clause", "on_stmt",
+})  # fmt: skip
 """The rules that hold statements and are no block."""
 _MACRO_NAMES = ("macro_declaration", "macro_replace", "macro_procedure_stmt")
 

@@ -24,7 +24,9 @@ _SUPPLIED = re.compile(r"SQL\w*|EIB\w+|DFH\w+|DIB\w+|CEE\w+")
 """Names that the SQL, CICS and DL/I translators and the system's own include members declare."""
 _STANDARD_FILES = {"SYSIN": ("STREAM", "INPUT"), "SYSPRINT": ("STREAM", "OUTPUT", "PRINT")}
 _NUMERAL = re.compile(r"""['"] *([+-]?(\d+\.?\d*|\.\d+)(E[+-]?\d+)?B?I?)* *['"]""", re.I)
-_COMPARISONS = frozenset("EQUAL NOT_EQUAL LESSTHAN MORETHAN AT_MOST AT_LEAST NOT_LESS NOT_GREATER".split())
+_COMPARISONS = frozenset({
+    "EQUAL", "NOT_EQUAL", "LESSTHAN", "MORETHAN", "AT_MOST", "AT_LEAST", "NOT_LESS", "NOT_GREATER",
+})  # fmt: skip
 _TYPE_FUNCTIONS = {"BIND": "handle", "NEW": "handle", "FIRST": "ordinal", "LAST": "ordinal", "SIZE": "data"}
 _NOUNS = {
     "data": "a number or string",
@@ -184,8 +186,10 @@ class Expressions:
     def reference(self, node: Node, *, located: bool = False, called: bool = False) -> Value:
         locator, components = node.child("locator"), node.all("component")
         lists = [each.all("argument") for component in components for each in component.all("arguments")]
-        values = [[self.value(argument) for argument in arguments] for arguments in lists]
         names = [name_of(component) for component in components]
+        if names[0] in ("DFHRESP", "DFHVALUE"):  # The CICS translator replaces them, argument and all.
+            return Value("data")
+        values = [[self.value(argument) for argument in arguments] for arguments in lists]
         if locator and locator.children[1].symbol == "HANDLE_TO":
             return self._through_handle(locator, names)
         if locator:
@@ -235,10 +239,8 @@ class Expressions:
         if arguments is None:
             return Value("entry", entry)
         if called == bool(returns):
-            self.report(
-                node,
-                f"{entry.name} {'is a function, so CALL cannot' if called else 'has no RETURNS, so only CALL can'} run it",
-            )
+            why = "is a function, so CALL cannot" if called else "has no RETURNS, so only CALL can"
+            self.report(node, f"{entry.name} {why} run it")
         wanted = self._parameter_kinds(entry)
         if wanted is not None and len(wanted) != len(arguments):
             self.report(node, f"{entry.name} takes {len(wanted)} arguments, not {len(arguments)}")

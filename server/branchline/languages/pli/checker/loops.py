@@ -6,10 +6,10 @@ from branchline.languages.pli.checker.symbols import Block, integer, names_in
 from branchline.languages.pli.tree import Node
 
 _WAYS_OUT = frozenset({"leave_stmt", "goto_stmt", "return_stmt", "stop_stmt", "exit_stmt", "signal_stmt"})
-_UNSEEN_EFFECTS = frozenset(
-    "call_stmt read_stmt get_stmt exec_stmt macro_stmt allocate_stmt free_stmt display_stmt write_stmt "
-    "rewrite_stmt delete_stmt wait_stmt delay_stmt".split()
-)
+_UNSEEN_EFFECTS = frozenset({
+    "call_stmt", "read_stmt", "get_stmt", "exec_stmt", "macro_stmt", "allocate_stmt", "free_stmt",
+    "display_stmt", "write_stmt", "rewrite_stmt", "delete_stmt", "wait_stmt", "delay_stmt",
+})  # fmt: skip
 """These can change a variable without naming it, or raise a condition whose ON-unit does."""
 _SHARED = frozenset({"BASED", "DEFINED", "ABNORMAL", "UNION", "ENTRY"})
 _STEADY = frozenset({"arithmetic_builtin", "array_builtin", "math_builtin", "string_builtin"})

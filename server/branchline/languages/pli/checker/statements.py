@@ -91,6 +91,15 @@ class Statements:
         self._children(node)
         self.groups.pop()
 
+    def _then_clause(self, node: Node) -> None:
+        """The DO of `THEN DO;` is a group that LEAVE can leave."""
+        outer = self.groups
+        self.groups = [*outer, (node, [])] if node.child("end_stmt") else outer
+        self._children(node)
+        self.groups = outer
+
+    _else_clause = _when_clause = _otherwise_clause = _then_clause
+
     def _leave_stmt(self, node: Node) -> None:
         verb, label = node.children[0].symbol, name_of(node)
         groups = [group for group, labels in self.groups if not label or label in labels]
@@ -194,6 +203,12 @@ class Statements:
             self.report(node, f"{verb} needs a CONTROLLED or BASED variable, which {symbol.name} is not")
         return dynamic
 
+    def _initial_attribute(self, node: Node) -> None:
+        if routine := node.child("reference"):
+            self.expressions.reference(routine, called=True)
+        else:
+            self._children(node)
+
     def _option(self, node: Node) -> None:
         """The names in OPTIONS are no variables."""
 
@@ -204,9 +219,6 @@ class Statements:
                 known | self.declarations.macro_names
             ):
                 self.report(each, f"{name} is not declared with %DECLARE")
-        kind = node.children[0].symbol
-        if kind in ("answer_stmt", "macro_note"):
-            self.report(node, f"{next(node.tokens()).symbol} without % belongs in a preprocessor procedure")
 
     # Input and output
 

@@ -9,11 +9,16 @@ from branchline.languages.pli.tree import Node
 
 Report = Callable[[Node, str], None]
 
-FILE_ATTRIBUTES = frozenset(
-    "FILE STREAM RECORD INPUT OUTPUT UPDATE SEQUENTIAL DIRECT KEYED PRINT BUFFERED UNBUFFERED environment".split()
-)
-ARITHMETIC_ATTRIBUTES = frozenset("FIXED FLOAT BINARY DECIMAL REAL COMPLEX PRECISION SIGNED UNSIGNED".split())
-STRING_ATTRIBUTES = frozenset("CHARACTER BIT GRAPHIC UCHAR WIDECHAR".split())
+FILE_ATTRIBUTES = frozenset({
+    "FILE", "STREAM", "RECORD", "INPUT", "OUTPUT", "UPDATE", "SEQUENTIAL", "DIRECT", "KEYED", "PRINT",
+    "BUFFERED", "UNBUFFERED", "environment",
+})  # fmt: skip
+ARITHMETIC_ATTRIBUTES = frozenset({
+    "FIXED", "FLOAT", "BINARY", "DECIMAL", "REAL", "COMPLEX", "PRECISION", "SIGNED", "UNSIGNED",
+})  # fmt: skip
+STRING_ATTRIBUTES = frozenset({
+    "CHARACTER", "BIT", "GRAPHIC", "UCHAR", "WIDECHAR",
+})  # fmt: skip
 
 KIND_OF = {
     **dict.fromkeys((*ARITHMETIC_ATTRIBUTES, *STRING_ATTRIBUTES, "PICTURE", "WIDEPIC"), "data"),

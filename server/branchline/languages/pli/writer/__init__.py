@@ -9,8 +9,8 @@ from random import Random
 
 from branchline.grammar.graph import Path
 from branchline.grammar.rules import Grammar
-from branchline.languages.base import Draft, Insertion, Style, Writer
-from branchline.languages.pli.tree import parse
+from branchline.languages.base import Draft, Insertion, Style, Summary, Writer
+from branchline.languages.pli import reader
 from branchline.languages.pli.writer import host, sequence
 from branchline.languages.pli.writer.composer import Composer
 from branchline.languages.pli.writer.layout import SHORT_FORMS, Layout, Line
@@ -23,6 +23,8 @@ from branchline.settings import Dialect
 _ATTEMPTS = 6
 _MISSES = 4
 """A program is full when this many passages have not fitted."""
+_ROOM_FOR_OUTPUT = 4
+_BUILTIN_RULES = ("_builtin", "builtin_subroutine", "pseudovariable")
 
 
 class PliWriter(Writer):
@@ -32,11 +34,15 @@ class PliWriter(Writer):
         self._keywords = frozenset([*labels, *SHORT_FORMS.values()])
 
     def program(self, paths: Sequence[Path], rng: Random) -> Draft | None:
+        shared = self._is_external(paths[0])
         for attempt in range(_ATTEMPTS):
             layout = Layout(
-                self._style.dialect, rng.random() < 0.3, rng.random() < 0.7, rng.choice((2, 2, 3))
+                self._style.dialect,
+                lower_case=rng.random() < 0.3,
+                short_forms=rng.random() < 0.7,
+                step=rng.choice((2, 2, 3)),
+                name_width=rng.choice((0, 14, 16)),
             )
-            shared = self._is_external(paths[0])
             program = Program(self._composer(rng), layout, self._fits, shared=shared)
             if attempt == 0 and rng.random() < 2 / len(paths):
                 program.add(sequence.ordinary)
@@ -56,7 +62,7 @@ class PliWriter(Writer):
             if misses == _MISSES:
                 break
         length = rng.randint(least, (least + most) // 2)
-        for _ in range(least + 2 * _ATTEMPTS):
+        for _ in range(length + 2 * _ATTEMPTS):
             if len(program.lines()) >= length and program.has_output():
                 break
             program.add(sequence.ordinary)
@@ -65,12 +71,17 @@ class PliWriter(Writer):
         site = host.site(text, line, self._style.dialect)
         if site is None or self._is_external(path):
             return None
-        theirs = host.Words(text)
-        for _ in range(_ATTEMPTS):
-            program = Program(self._composer(rng, theirs), site.layout, self._is_wanted)
-            if program.add(self._passage(path)):
-                lines = program.as_block()
-                return Insertion(site.line, _text(lines)) if lines else None
+        for attempt in range(_ATTEMPTS):
+            program = Program(self._composer(rng, site.words), site.layout, self._is_wanted)
+            if not program.add(self._passage(path)):
+                continue
+            if program.stands_alone():
+                return None
+            # The user's file may give a built-in's name to a variable. Better to use another than to say so.
+            builtins = [key[2][0] for key in _summary(program) if key[1].endswith(_BUILTIN_RULES)]
+            doubtful = sorted(name for name in builtins if name in site.words)
+            if not doubtful or attempt >= _ATTEMPTS // 2:
+                return Insertion(site.line, _text(program.as_block(doubtful)))
         return None
 
     def embed(self, program: str, text: str, line: int) -> Insertion | None:
@@ -81,7 +92,8 @@ class PliWriter(Writer):
         return Insertion(site.line, _text(lines)) if site.layout.holds(lines) else None
 
     def _composer(self, rng: Random, theirs: Container[str] = ()) -> Composer:
-        return Composer(self._grammar, self._odds, Scope(rng.choice(SUBJECTS), self._keywords, theirs), rng)
+        scope = Scope(rng.choice(SUBJECTS), self._keywords, theirs, faults=rng.randrange(4))
+        return Composer(self._grammar, self._odds, scope, rng)
 
     def _is_external(self, path: Path) -> bool:
         """A context shorter than D starts at the top of a file."""
@@ -93,18 +105,19 @@ class PliWriter(Writer):
         return partial(Composer.along, path=path)
 
     def _fits(self, program: Program) -> bool:
-        room = self._style.lines[1] - (0 if program.has_output() else 3)
+        room = self._style.lines[1] - (0 if program.has_output() else _ROOM_FOR_OUTPUT)
         return len(program.lines()) <= room and self._is_wanted(program)
 
     def _is_wanted(self, program: Program) -> bool:
         """Whether it stays inside the margins and holds nothing that the user excludes."""
-        lines = program.lines()
-        if not program.layout.holds(lines):
-            return False
-        if not self._style.excluded:
-            return True
-        nodes = parse(_text(lines), program.layout.dialect).root.walk()
-        return self._style.excluded.isdisjoint(node.symbol for node in nodes)
+        excluded = self._style.excluded
+        return program.layout.holds(program.lines()) and (
+            not excluded or all(excluded.isdisjoint(children) for _, _, children in _summary(program))
+        )
+
+
+def _summary(program: Program) -> Summary:
+    return reader.read(_text(program.lines()), program.layout.dialect, reader.shared()).reading().summary
 
 
 def _text(lines: Sequence[Line]) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from random import Random
 
 from branchline.grammar.graph import Path
@@ -44,10 +43,11 @@ class Bindings:
     """What the holes of one template stand for."""
 
     caller: Bindings | None = None
-    arguments: Sequence[Callable[[], str]] = ()
+    arguments: Sequence[str] = ()
     path: Path | None = None
     values: dict[str, str] = field(default_factory=dict)
     variables: dict[str, Variable] = field(default_factory=dict)
+    overwritten: set[str] = field(default_factory=set)
     turns: int = 0
     previous: str = ""
     """The symbol before the child that is being written."""
@@ -71,7 +71,7 @@ class Composer:
         return other
 
     def phrase(self, name: str, *arguments: str) -> str:
-        return self._phrase(name, Bindings(arguments=[text.__str__ for text in arguments]))
+        return self._phrase(name, Bindings(arguments=arguments))
 
     def along(self, path: Path) -> str:
         """Statements that hold `path`, which is of any rule but the sequence."""
@@ -93,9 +93,8 @@ class Composer:
 
     def variable(self, kind: str, mode: str = "", user: Bindings | None = None) -> Variable:
         scope = self.scope
-        variable = scope.reuse(kind, mode, user.in_use() if user else (), self.rng) or self._declare(
-            kind, mode
-        )
+        known = scope.reuse(kind, mode, user.in_use() if user else (), self.rng)
+        variable = known or self._declare(kind, mode)
         scope.note(variable, mode)
         if variable not in scope.live and (mode == "+" or "setup" in variable.fields):
             scope.live.append(variable)
@@ -145,7 +144,7 @@ class Composer:
     def _hole(self, hole: Hole, bindings: Bindings, turn: int) -> str:
         mode, name, tag, member = hole
         if not name:
-            return bindings.arguments[int(tag) - 1]() if int(tag) <= len(bindings.arguments) else ""
+            return bindings.arguments[int(tag) - 1] if int(tag) <= len(bindings.arguments) else ""
         key = ("@" if mode == "@" else "") + name + (str(turn) if tag == "#" else tag)
         if key not in bindings.values:
             if mode == "@":
@@ -155,6 +154,10 @@ class Composer:
                 bindings.values[key] = bindings.variables[key].name
             else:
                 bindings.values[key] = self._phrase(name, Bindings(bindings), turn)
+        elif key in bindings.overwritten:
+            self.scope.note(bindings.variables[key], mode)
+        if mode == "=":
+            bindings.overwritten.add(key)
         return bindings.variables[key].fields[member] if member else bindings.values[key]
 
     def _derive(self, call: Derivation, bindings: Bindings) -> str:
@@ -165,9 +168,8 @@ class Composer:
         symbols, texts = bindings.path.symbols, []
         for index, symbol in enumerate(symbols):
             turn, bindings.previous = symbols[: index + 1].count(symbol), symbols[index - 1]
-            fills = (symbol not in symbols[index + 1 :] and call.fills.get(symbol + "!")) or call.fills.get(
-                symbol
-            )
+            is_last = symbol not in symbols[index + 1 :]
+            fills = (is_last and call.fills.get(symbol + "!")) or call.fills.get(symbol)
             if fills:
                 texts.append(self._expand(fills[min(turn, len(fills)) - 1], bindings, turn).strip())
             elif symbol in self.grammar.rules:
@@ -215,22 +217,29 @@ class Composer:
                 return text((turn - 1) % len(call.arguments))
             case "caption":
                 return self.caption(text(0))
+            case "named":
+                if not self.scope.claim(name := text(0)):
+                    raise Unwritable
+                return name
             case "braces":
                 return "{" + text(0) + "}"
-        lazy = [cache(lambda index=index: text(index)) for index in range(len(call.arguments))]
-        return self._phrase(call.name, Bindings(bindings, lazy), turn)
+        arguments = [text(index) for index in range(len(call.arguments))]
+        return self._phrase(call.name, Bindings(bindings, arguments), turn)
 
     def caption(self, expression: str) -> str:
-        """`Unit cost` for UNIT_COST, and `Length of carrier` for LENGTH(CARRIER)."""
+        """`Unit cost` for BAY.UNIT_COST, and `LENGTH of carrier` for LENGTH(CARRIER)."""
         expression = re.sub(f"[{MARK}{UNMARK}]|'[^']*'", "", expression)
         names = [word for word in re.findall(r"\w+", expression) if word in self.scope.names]
         function = re.match(r"[A-Z]\w*", expression)
-        words = [function[0]] if function and function[0] not in self.scope.names else []
-        return (" of ".join(words + names[:1]) or "value").replace("_", " ").capitalize()
+        name = "".join(names[-1:] if "->" in expression or "(" not in expression else names[:1])
+        name = name.replace("_", " ").lower()
+        if function and function[0] not in self.scope.names:
+            return f"{function[0]} of {name}" if name else function[0]
+        return name.capitalize() or "Value"
 
 
 _CONSTANTS: dict[str, Callable[[Composer], str]] = {
-    "fault": lambda composer: f"'{composer.rng.choice(composer.scope.subject.faults).capitalize()}'",
+    "fault": lambda composer: f"'{composer.scope.next_fault()}'",
     "subject": lambda composer: composer.scope.subject.name.upper(),
     "main": lambda _: MAIN,
     "module_name": lambda composer: next(iter(composer.scope.names)),

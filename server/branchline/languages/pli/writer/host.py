@@ -6,11 +6,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from branchline import sources
 from branchline.languages.pli.feasibility import JUMPS
+from branchline.languages.pli.layout import CARD_MARGINS
 from branchline.languages.pli.tree import Node, parse
-from branchline.languages.pli.writer.layout import MARGINS, Layout
+from branchline.languages.pli.writer.layout import Layout
 from branchline.settings import Dialect
 
 _WIDEST = 100
@@ -25,21 +27,20 @@ _COMMENT_OR_STRING = re.compile(r"/\*.*?\*/|('[^']*')", re.S)
 
 
 class Words:
-    """The words of a text and some more. Looking each up is quicker than listing those of a long file."""
+    """The words of a text. Looking a few up is quicker than listing those of a long file."""
 
-    def __init__(self, text: str, more: frozenset[str] = frozenset()) -> None:
-        self._text, self._more = text.upper(), more
+    def __init__(self, text: str) -> None:
+        self._text = text.upper()
 
     def __contains__(self, word: object) -> bool:
-        return word in self._more or (
-            str(word) in self._text and bool(re.search(rf"{word}(?![\w$#@])(?<![\w$#@]{word})", self._text))
-        )
+        return bool(re.search(rf"{word}(?![\w$#@])(?<![\w$#@]{word})", self._text))
 
 
 @dataclass(frozen=True)
 class Site:
     line: int
     layout: Layout
+    words: Words
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,13 @@ class _Gap:
     reachable: bool
 
 
+@lru_cache(maxsize=1)
 def site(text: str, line: int, dialect: Dialect) -> Site | None:
     """The nearest start of a line that is between statements and outside comments, if control gets there."""
     tree, lines = parse(text, dialect), sources.split_lines(text)
-    left, right = tree.dialect.margins or MARGINS
+    left, right = tree.dialect.margins or CARD_MARGINS
     if not tree.root.children:
-        return None if text.strip() else Site(0, Layout(tree.dialect))
+        return None if text.strip() else Site(0, Layout(tree.dialect), Words(text))
     gaps = list(_gaps(tree.root, line, len(lines)))
     for gap in sorted(gaps, key=lambda gap: (not gap.reachable, abs(_nearest(gap, line) - line))):
         for chosen in (_nearest(gap, line), gap.start[0] + 1, gap.end[0]):
@@ -68,10 +70,9 @@ def site(text: str, line: int, dialect: Dialect) -> Site | None:
                 code = lines[row][left - 1 : right].expandtabs().rstrip()
                 indent = len(code) - len(code.lstrip()) + 2 * gap.deeper
                 word = next(gap.neighbour.tokens()).text
-                margins = (left, min(right, max(_WIDEST, left + MARGINS[1])))
-                return Site(
-                    chosen, Layout(replace(tree.dialect, margins=margins), word.islower(), indent=indent)
-                )
+                margins = (left, min(right, max(_WIDEST, left + CARD_MARGINS[1])))
+                layout = Layout(replace(tree.dialect, margins=margins), word.islower(), indent=indent)
+                return Site(chosen, layout, Words(text))
     return None
 
 
@@ -86,7 +87,7 @@ def _in_comment(lines: list[str], start: tuple[int, int], line: int, right: int)
         [first, *(row[1:right] if row[1:2] != "*" else row[:right] for row in lines[start[0] + 1 : line])]
     )
     rest = _COMMENT_OR_STRING.sub("", between).strip()
-    return "/*" in rest or not (rest.endswith(";") or not rest)
+    return "/*" in rest or rest[-1:] not in ("", ";")
 
 
 def _gaps(node: Node, line: int, lines: int) -> Iterator[_Gap]:
@@ -94,6 +95,8 @@ def _gaps(node: Node, line: int, lines: int) -> Iterator[_Gap]:
     if node.symbol not in _ON_THE_WAY:
         return
     children = node.children
+    if node.symbol in ("program", "package"):
+        children = [child for child in children if child.child("procedure") or child.child("package")]
     for child in _around(children, line):
         is_bare_unit = node.symbol in _CLAUSES and child.symbol == "block" and not node.child("end_stmt")
         for inner in child.children if is_bare_unit else [child]:

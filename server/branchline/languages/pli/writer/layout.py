@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from branchline.languages.pli.layout import CARD_MARGINS
 from branchline.settings import Dialect
 
 SHORT_FORMS = {
@@ -25,7 +26,7 @@ SHORT_FORMS = {
     "DEFINED": "DEF",
     "COLUMN": "COL",
 }
-MARGINS = (2, 72)
+_CONTINUATION = 4
 
 MARK, UNMARK = "\x01", "\x02"
 """Around the text that follows the first path."""
@@ -35,6 +36,7 @@ CLOSES_ANOTHER = "\x03"
 _STATEMENT = re.compile(r"(?:[^;']++|'[^']*')*+;\x02?")
 _STRING = re.compile(r"('[^']*')")
 _WORD = re.compile(r"(?:[^ ']+|'[^']*')+")
+_STRAY_BLANK = re.compile(r" (?=[;,)])")
 _NESTED = re.compile(r"\([^()]*\)")
 _OPENS = re.compile(r"\b(?:DO|BEGIN|SELECT|X?PROC|X?PROCEDURE|QUALIFY)\b")
 _CLOSES = re.compile(r"\bEND\b")
@@ -55,10 +57,12 @@ class Layout:
     short_forms: bool = True
     step: int = 2
     indent: int = 0
+    name_width: int = 0
+    """Declared names are padded to it, so that their attributes line up."""
 
     @cached_property
     def margins(self) -> tuple[int, int]:
-        return self.dialect.margins or MARGINS
+        return self.dialect.margins or CARD_MARGINS
 
     def lines(self, text: str, depth: int) -> list[Line]:
         lines: list[Line] = []
@@ -81,6 +85,7 @@ class Layout:
         parts = _STRING.split(statement)
         for index in range(0, len(parts), 2):
             code = _SYNONYM.sub(lambda word: forms.get(word[0], word[0]), parts[index]).translate(signs)
+            code = _STRAY_BLANK.sub("", code)
             parts[index] = code.lower() if self.lower_case else code
         return "".join(parts)
 
@@ -99,11 +104,20 @@ def _statement(layout: Layout, text: str, depth: int) -> tuple[list[str], int]:
     left, right = layout.margins
     indent = left - 1 + min(layout.indent + max(depth, 0) * layout.step, (right - left) // 2)
     words = _WORD.findall(layout.spelled(text))
+    if len(text) > right - indent:  # A long qualified name may be broken after a dot.
+        words = [part for word in words for part in _pieces(word, right - indent - _CONTINUATION)]
     if _DECLARES.match(code) and re.search(r", \d+ ", code):
         lines = [line for shift, item in _members(words) for line in _wrap(item, indent + shift, right)]
     else:
+        if code.startswith(("DCL ", "DECLARE ")) and len(words) > 2 and "," not in code and depth <= 1:
+            padded = [words[0], words[1].ljust(layout.name_width), *words[2:]]
+            words = padded if indent + len(" ".join(padded)) <= right else words
         lines = _wrap(words, indent, right, layout.step)
     return lines, depth + bool(_OPENS.search(code))
+
+
+def _pieces(word: str, width: int) -> list[str]:
+    return re.split(r"(?<=\.)(?=\D)", word) if len(word) > width and "'" not in word else [word]
 
 
 def _members(words: list[str]) -> list[tuple[int, list[str]]]:
@@ -115,7 +129,7 @@ def _members(words: list[str]) -> list[tuple[int, list[str]]]:
             items.append([])
     head = len(words[0]) + 1
     levels = [int(item[0]) if item[0].isdigit() else 1 for item in items[1:]]
-    return list(zip([0, *(head + 2 * (level - 1) for level in levels)], items))
+    return list(zip([0, *(head + 2 * min(level - 1, 6) for level in levels)], items))
 
 
 def _depths(words: list[str]) -> list[int]:
@@ -143,5 +157,5 @@ def _wrap(words: list[str], indent: int, right: int, step: int = 2) -> list[str]
             if rank >= best:
                 best, cut = rank, index + 1
         lines.append(" " * margin + " ".join(words[:cut]))
-        words, depths, margin = words[cut:], depths[cut:], indent + (step if best[0] else 4)
+        words, depths, margin = words[cut:], depths[cut:], indent + (step if best[0] else _CONTINUATION)
     return [*lines, " " * margin + " ".join(words)]

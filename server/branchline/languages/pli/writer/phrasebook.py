@@ -5,7 +5,7 @@ A file is made of sections. An indented line continues the one before it, and # 
     [name ROLE]          lines of patterns for names; a later line is used when the earlier ones are spent
     [variable KIND]      its declaration, one alternative a line; `[variable KIND printed]` if it is a result
     [phrase NAME]        one alternative a line
-    [rule RULE ...]      `GUARD => TEMPLATE`: code around a path through the rule; the first guard that holds wins
+    [rule RULE ...]      `GUARD => TEMPLATE`: code around a path; the first guard that holds wins
 
 A guard lists what the path must hold: `A` that symbol, `A/B` one of them, `A*` any that starts so, `A:3` at
 least three, `-A` none.
@@ -68,7 +68,7 @@ class Phrasebook:
             case "phrase", name:
                 self.phrases[name] = tuple(map(parse, lines))
             case "rule", *rules:
-                self.rules.update(dict.fromkeys(rules, [Row(line) for line in lines]))
+                self.rules |= {rule: list(map(Row, lines)) for rule in rules}
             case _:
                 raise ValueError(f"[{heading}] is no section")
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from branchline.languages.pli.writer.composer import MAIN, Composer
 from branchline.languages.pli.writer.layout import Layout, Line
@@ -18,6 +19,12 @@ _BATCH_ONLY = re.compile(
     r"\b(OPEN|GET|DISPLAY|DELAY|STOP|EXIT|ATTACH|FETCH|EXEC DLI)\b|\bFILE (RECORD|STREAM IN)"
 )
 """CICS has its own commands for these, and forbids them."""
+_PARAGRAPH = 3
+"""A passage of so many lines has a blank line on either side."""
+_ORDER = tuple(
+    map(re.compile, (r"%|DEFINE|DEFAULT|QUALIFY|EXEC", r" FILE\b", r" (ENTRY|BUILTIN|CONDITION)\b"))
+)
+"""Declarations come in these groups, and then those of data."""
 
 
 class Program:
@@ -31,6 +38,7 @@ class Program:
         )
         self._printer = composer.rng.choice(("LIST", "LIST", "DATA", "EDIT"))
         self._laid_out: dict[tuple[str, int], list[Line]] = {}
+        self._lines: tuple[Composer, list[Line]] | None = None
 
     def add(self, write: Callable[[Composer], str], *, marked: bool = False) -> bool:
         """Whether the passage was added. If not, the program is as it was."""
@@ -61,6 +69,11 @@ class Program:
         return bool(scope.unread) or any(variable.kind == "sysprint" for variable in scope.variables)
 
     def lines(self) -> list[Line]:
+        if self._lines is None or self._lines[0] is not self.composer:
+            self._lines = self.composer, self._whole()
+        return self._lines[1]
+
+    def _whole(self) -> list[Line]:
         parts = self.composer.parts
         head = f"{self.name}: PROC OPTIONS({' '.join(['MAIN', *dict.fromkeys(parts['options'])])});"
         beside = [*parts["external"], *(parts["procedure"] if self.shared else ())]
@@ -72,17 +85,28 @@ class Program:
             lines = self._lay([opening, head], 0) + self._block(1)
         return [*lines, *self._lay([f"END {self.name};"], 1), *self._lay([closing], 0)]
 
-    def as_block(self) -> list[Line] | None:
-        """The same as a BEGIN block, which keeps its names and ON-units to itself."""
-        if any(self.composer.parts[place] for place in ("frame", "options", "external", "alone")):
-            return None
+    def stands_alone(self) -> bool:
+        """Whether it must be a file of its own."""
+        return any(self.composer.parts[place] for place in ("frame", "options", "external", "alone"))
+
+    def as_block(self, builtins: Sequence[str]) -> list[Line]:
+        """As a BEGIN block, which keeps its names and ON-units to itself. It declares `builtins` as such."""
+        declared = self.composer.parts["declare"]
+        declared += [
+            f"DCL {name} BUILTIN;" for name in builtins if f"DCL {name} BUILTIN;" not in " ".join(declared)
+        ]
         return [*self._lay(["BEGIN;"], 0), *self._block(1), *self._lay(["END;"], 1)]
 
     def _block(self, depth: int) -> list[Line]:
         parts = self.composer.parts
-        lines = self._lay(parts["declare"], depth)
-        for texts in (self._statements(), *([text] for text in parts["procedure"])):
-            lines += [Line("", False)] * bool(lines) + self._lay(texts, depth)
+        lines = self._lay(sorted(parts["declare"], key=_rank), depth)
+        previous = _PARAGRAPH
+        for text in (*self._statements(), *parts["procedure"]):
+            passage = self._lay([text], depth)
+            if lines and passage and max(previous, len(passage)) >= _PARAGRAPH:
+                lines.append(Line("", False))
+            lines += passage
+            previous = len(passage) or previous
         return lines
 
     def _statements(self) -> list[str]:
@@ -109,3 +133,8 @@ class Program:
             items = ", ".join(f"'{composer.caption(name)}:', {name}" for name in names[start : start + 2])
             statements.append(f"PUT SKIP {printer}({items}){' (A, X(1))' if printer == 'EDIT' else ''};")
         return " ".join(statements)
+
+
+@lru_cache(maxsize=256)
+def _rank(declaration: str) -> int:
+    return next((rank for rank, group in enumerate(_ORDER) if group.search(declaration)), len(_ORDER))

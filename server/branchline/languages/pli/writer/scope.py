@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Container
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from random import Random
 
 from branchline.languages.pli.writer.phrasebook import phrasebook
@@ -34,21 +35,23 @@ class Scope:
     live: list[Variable] = field(default_factory=list)
     """What the present passage has opened, allocated or started, and must still put away."""
     spent: set[Variable] = field(default_factory=set)
+    faults: int = 0
 
     def copy(self) -> Scope:
-        own = {
-            name: value.copy() for name, value in vars(self).items() if isinstance(value, dict | list | set)
-        }
-        return replace(self, **own)
+        other = copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, dict | list | set):
+                setattr(other, name, value.copy())
+        return other
 
-    def new_name(self, role: str, rng: Random) -> str:
+    def new_name(self, role: str, rng: Random, verb: str = "") -> str:
         name = ""
         for patterns in phrasebook().names[role]:
             for _ in range(6):
-                name = rng.choice(patterns).format_map(_Words(self.subject, rng)).upper()
-                if self._claim(name):
+                name = rng.choice(patterns).format_map(_Words(self.subject, rng, verb)).upper()
+                if self.claim(name):
                     return name
-        return next(f"{name}{number}" for number in range(2, 10**6) if self._claim(f"{name}{number}"))
+        return next(f"{name}{number}" for number in range(2, 10**6) if self.claim(f"{name}{number}"))
 
     def sample(self, name: str, rng: Random) -> str:
         """A string that suits a variable of that name."""
@@ -57,7 +60,12 @@ class Scope:
             [value for value in next(suited, ()) if 3 <= len(value) <= 16] or self.subject.texts
         )
 
-    def _claim(self, name: str) -> bool:
+    def next_fault(self) -> str:
+        """In turn, so that neighbouring messages differ."""
+        self.faults += 1
+        return self.subject.faults[self.faults % len(self.subject.faults)].capitalize()
+
+    def claim(self, name: str) -> bool:
         if name in self.names or name in self.keywords or name in self.theirs or len(name) > 31:
             return False
         self.names[name] = None
@@ -96,10 +104,11 @@ class Scope:
 class _Words:
     """Gives `str.format_map` a word of the subject for each role."""
 
-    def __init__(self, subject: Subject, rng: Random) -> None:
-        self._subject, self._rng = subject, rng
+    def __init__(self, subject: Subject, rng: Random, verb: str) -> None:
+        self._subject, self._rng, self._verb = subject, rng, verb
 
     def __getitem__(self, role: str) -> str:
-        return (
-            self._subject.name if role == "subject" else self._rng.choice(getattr(self._subject, f"{role}s"))
-        )
+        if role == "number":
+            return str(self._rng.randrange(10, 100))
+        fixed = {"subject": self._subject.name, "verb": self._verb}.get(role)
+        return fixed or self._rng.choice(getattr(self._subject, f"{role}s"))

@@ -5,20 +5,21 @@ from __future__ import annotations
 import re
 
 from branchline.grammar.graph import Context, Path
-from branchline.languages.pli.feasibility import BLOCKS, DECLARATIVES
+from branchline.languages.pli.feasibility import BLOCKS, DECLARATIVES, can_loop
 from branchline.languages.pli.writer.composer import Composer
 
 _BRANCHES = ("then", "else", "when", "otherwise")
-_COMPOUND = frozenset({"if_stmt", "do_group", "select_group", "begin_block", "on_stmt"})
-_REPEATABLE = (
-    frozenset(
-        "prefix assignment_stmt call_stmt if_stmt do_group select_group begin_block null_stmt signal_stmt put_stmt "
-        "display_stmt assert_stmt write_stmt read_stmt get_stmt flush_stmt reinit_stmt delay_stmt iterate_stmt "
-        "leave_stmt goto_stmt return_stmt on_stmt revert_stmt".split()
-    )
-    | DECLARATIVES
+_SAY_NOTHING = frozenset(
+    {"null_stmt", "goto_stmt", "do_group", "on_stmt", "exec_stmt", "package_exec_stmt", "if_stmt"}
 )
-"""What can be done again in a loop's next pass. A second FREE or DETACH would be a fault."""
+_LOOP_JUMPS = ("leave_stmt", "iterate_stmt")
+_HALTS = ("stop_stmt", "exit_stmt")
+_COMPOUND = frozenset({"if_stmt", "do_group", "select_group", "begin_block", "on_stmt"})
+_ONCE_ONLY = frozenset({
+    "allocate_stmt", "free_stmt", "attach_stmt", "detach_stmt", "wait_stmt", "cancel_stmt", "delete_stmt",
+    "locate_stmt", "open_stmt", "close_stmt", "release_stmt",
+})  # fmt: skip
+"""What a loop must not do again: a second FREE or DETACH would be a fault."""
 
 _HABITS = {"assignment_stmt": 30, "if_stmt": 22, "do_group": 20, "select_group": 8, "call_stmt": 10}
 _HABITS |= {"put_stmt": 6, "read_stmt": 3, "begin_block": 1}
@@ -35,53 +36,56 @@ def ordinary(composer: Composer) -> str:
 
 
 def planned(composer: Composer, path: Path, *, external: bool) -> str:
-    """Code with a block of exactly the path's statements in its context, and whatever they need further out.
+    """Code with a block of exactly the path's statements in its context, and what they need further out.
 
-    `external` says that the context starts at a package's own level, from which no label of the caller is seen.
+    `external` says that the context starts at a package's own level, where the caller's labels are unknown.
     """
-    kinds = path.symbols
+    kinds, parts, scope, rng = path.symbols, composer.parts, composer.scope, composer.rng
     anywhere = ("procedure",) if "entry_stmt" in kinds else ("then", "do", "else", "when")
-    inner = list(path.context or [composer.rng.choice(anywhere)])
-    chain = _needs(tuple(inner), kinds) + inner
-    halts = kinds[-1] in ("stop_stmt", "exit_stmt")
-    if halts and not set(chain) & set(_BRANCHES):
-        chain.insert(0, "then")
-    loop = _last(chain, ("do",)) if kinds[-1] in ("leave_stmt", "iterate_stmt") else None
-    untaken = _last(chain, _BRANCHES) if halts else None
-    label = composer.scope.new_name("loop", composer.rng) if loop is not None else ""
-
-    parts = composer.parts
-    landing = composer.scope.new_name("landing", composer.rng) if "goto_stmt" in kinds else ""
+    context = path.context or (rng.choice(anywhere),)
+    outer = _needs(context, kinds)
+    loop = scope.new_name("loop", rng) if kinds[-1] in _LOOP_JUMPS and can_loop(context) else ""
+    landing = scope.new_name("landing", rng) if kinds[-1] == "goto_stmt" else ""
     target = composer.phrase("label_variable", landing) if landing and external else landing
-    text = composer.marked(_statements(composer, kinds, label or target))
-    if halts:  # It is never carried out, so nothing may rely on it.
+
+    phrases = tuple("package_exec_stmt" if external and kind == "exec_stmt" else kind for kind in kinds)
+    text = composer.marked(_statements(composer, phrases, loop or target))
+    if kinds[-1] in _HALTS:  # It is never carried out, so nothing may rely on it.
         parts["after"] = []
-        composer.scope.live = [v for v in composer.scope.live if v.fields.get("setup") in parts["before"]]
-    if not set(inner) & BLOCKS and "procedure" not in chain and "on" not in chain:
+        scope.live = [variable for variable in scope.live if variable.fields.get("setup") in parts["before"]]
+    if BLOCKS.isdisjoint((*outer, *context)):
         parts["after"] += parts["use"]
     if landing:
         parts["after"].insert(0, f"{landing}: {composer.phrase('act')}")
+    return _enclosed(composer, text, kinds, (*outer, *context), len(outer), loop)
 
-    repeats = _REPEATABLE.issuperset(kinds)
-    alone = len(kinds) == 1 and kinds[0] not in _COMPOUND | DECLARATIVES and composer.rng.random() < 0.8
+
+def _enclosed(
+    composer: Composer, text: str, kinds: tuple[str, ...], chain: Context, added: int, loop: str
+) -> str:
+    """`text` in each clause of `chain`, from the innermost. No path fixes the first `added` of them."""
+    repeats = _ONCE_ONLY.isdisjoint(kinds)
+    untaken = _last(chain, _BRANCHES) if kinds[-1] in _HALTS else None
+    is_unit = kinds[:-1] in ((), ("prefix",)) and kinds[-1] not in _COMPOUND | DECLARATIVES
+    is_unit &= kinds[-1] != "leave_stmt" or bool(loop)
     for index, clause in reversed(list(enumerate(chain))):
         if clause in _BRANCHES:
-            unit = text if alone else f"DO; {text} END;"
-            text = composer.phrase(f"{'past' if index == untaken else 'in'}_{clause}", unit)
+            way = "past" if index == untaken else "in"
+            text = composer.phrase(f"{way}_{clause}", text if is_unit else f"DO; {text} END;")
         elif clause == "do":
-            head = "repeating_do" if repeats else "single_do"
-            named = f"{label}: " if index == loop else ""
-            text = f"{named}{composer.phrase(head)} {text} END{f' {label}' if named else ''};"
+            head = composer.phrase("repeating_do" if repeats else "single_do")
+            named = loop and index == _last(chain, ("do",))
+            text = f"{loop}: {head} {text} END {loop};" if named else f"{head} {text} END;"
         elif clause == "procedure":
-            hoisted = index <= len(chain) - len(inner)
-            text = composer.phrase("in_procedure" if hoisted else "in_nested_procedure", text)
-            text += " ".join(parts["entered"])
-            parts["entered"] = []
+            text = composer.phrase("in_procedure" if index <= added else "in_nested_procedure", text)
+            text += " ".join(composer.parts["entered"] if repeats else ())
+            composer.parts["entered"] = []
+        elif clause == "on":
+            is_bare = is_unit and len(kinds) == 1 and index == len(chain) - 1
+            text = composer.phrase("in_on", text if is_bare else f"BEGIN; {text} END;")
         else:
-            text = composer.phrase(
-                f"in_{clause}", text if alone and clause == "on" else f"BEGIN; {text} END;"
-            )
-        alone = False
+            text = f"BEGIN; {text} END;"
+        is_unit = clause == "begin"
     return text
 
 
@@ -92,12 +96,14 @@ def _needs(context: Context, kinds: tuple[str, ...]) -> list[str]:
         outer.append("on")
     if "return_stmt" in kinds and "procedure" not in context:
         outer.append("procedure")
-    if kinds[-1] in ("leave_stmt", "iterate_stmt") and "do" not in context:
+    if kinds[-1] in _LOOP_JUMPS and can_loop(context) and "do" not in context:
         outer.append("do")
+    if kinds[-1] in _HALTS and set(context).isdisjoint(_BRANCHES):
+        outer.append("then")
     return outer
 
 
-def _last(chain: list[str], clauses: tuple[str, ...]) -> int:
+def _last(chain: Context, clauses: tuple[str, ...]) -> int:
     return max(index for index, clause in enumerate(chain) if clause in clauses)
 
 
@@ -108,7 +114,7 @@ def _statements(composer: Composer, kinds: tuple[str, ...], target: str) -> str:
     for index, kind in enumerate(kinds):
         use = next((use for use in uses if _kind_of(use) == kind or kind in _COMPOUND - {"on_stmt"}), None)
         if kind == "prefix":
-            texts[index] = composer.phrase("checks" if kinds[index + 1] in _CHECKED else "marker")
+            texts[index] = _prefix(composer, kinds[index + 1])
         elif use and index not in texts:
             uses.remove(use)
             texts[index] = composer.phrase(f"{kind}_around", use) if kind in _COMPOUND else use
@@ -117,7 +123,12 @@ def _statements(composer: Composer, kinds: tuple[str, ...], target: str) -> str:
     return " ".join(text for _, text in sorted(texts.items()))
 
 
-_CHECKED = frozenset({"assignment_stmt", "put_stmt", "get_stmt", "if_stmt", "begin_block", "call_stmt"})
+def _prefix(composer: Composer, kind: str) -> str:
+    """A condition prefix where the statement could raise one, and else a label that says what it does."""
+    if f"checks_{kind}" in composer.book.phrases:
+        return composer.phrase(f"checks_{kind}")
+    verb = "" if kind in _SAY_NOTHING else kind.split("_")[0]
+    return composer.scope.new_name("step", composer.rng, verb) + ":"
 
 
 def _kind_of(statement: str) -> str:

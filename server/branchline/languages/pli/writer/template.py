@@ -10,6 +10,22 @@
 {2-9}  {~ a ~ b}              a number in that range; one of the alternatives
 {name: a \\ b}  {1}            a phrase or directive with arguments; an argument
 {$ child=a \\ b}  {$}          the planned path, with the text of each child that the grammar leaves open
+
+These directives look at the planned path:
+
+    {with: SYMBOL \\ a \\ b}        a if the path holds the symbol, else b
+    {many: SYMBOL \\ n}             how often it does, plus n
+    {each: SYMBOL \\ a}             a for each turn; `list` puts commas between, and `others` omits the last
+    {nth: a \\ b}  {turn: n}        the argument for this turn, in rotation; the turn plus n
+    {ends: a \\ b \\ c}              a at the first turn of an `each`, c at the last, and b between
+    {preceded: SYMBOL \\ a \\ b}    a if that symbol comes before this child, else b
+
+The others are the places in `composer.PLACES`, and:
+
+    {setup: a}  {cleanup: a}      in a variable: what goes before and after a passage that uses it
+    {given: x \\ a \\ b}            a if x is not empty, else b
+    {needs: a}  {named: a}        only declare what a needs; claim a as a name
+    {caption: a}  {braces: a}     a in words, for output; a in braces
 """
 
 from __future__ import annotations
