@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(abspath ../.venv/bin/python)
 VERSION := $(shell node -p "require('./package.json').version")
 VSIX := ../branchline-$(VERSION).vsix
 BIN := ../node_modules/.bin
@@ -6,9 +6,10 @@ MODULES := ../node_modules/.package-lock.json
 CODE_SERVER := $(abspath ../.tools/code-server)
 ESBUILD := $(BIN)/esbuild --bundle --log-level=warning --target=es2022
 FORMATTED := --print-width=120 src test webview/*.ts *.mjs ../server/branchline/coverage/report/*.js
+IN_VS_CODE := VSIX=$(VSIX) CODE_SERVER=$(CODE_SERVER) PYTHON=$(PYTHON) node
 TESTS ?= *
 
-.PHONY: vsix lint format test screenshots tools compiled-tests
+.PHONY: vsix lint format test screenshots latency tools compiled-tests
 
 vsix: $(MODULES)
 	$(PYTHON) scripts/bundle.py
@@ -28,12 +29,15 @@ lint: $(MODULES)
 	cd .. && node_modules/.bin/eslint --config client-vscode/eslint.config.mjs client-vscode server/branchline/coverage/report
 
 test: vsix tools compiled-tests
-	VSIX=$(VSIX) CODE_SERVER=$(CODE_SERVER) PYTHON=$(PYTHON) \
-		node --test --test-concurrency=1 --test-reporter=spec build/test/$(TESTS).test.js
+	$(IN_VS_CODE) --test --test-concurrency=1 --test-reporter=spec build/test/$(TESTS).test.js
 
 # Draws docs/images again. WORKSPACE is a folder of PL/I.
 screenshots: vsix tools compiled-tests
-	VSIX=$(VSIX) CODE_SERVER=$(CODE_SERVER) PYTHON=$(PYTHON) node build/test/screenshots.js $(WORKSPACE) ../docs/images
+	$(IN_VS_CODE) build/test/screenshots.js $(WORKSPACE) ../docs/images
+
+# FILE is in WORKSPACE, and a statement of one of its procedures starts on LINE.
+latency: vsix tools compiled-tests
+	$(IN_VS_CODE) build/test/latency.js $(WORKSPACE) $(FILE) $(LINE)
 
 format: $(MODULES)
 	$(BIN)/prettier --log-level=warn --write $(FORMATTED)

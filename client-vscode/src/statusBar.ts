@@ -1,6 +1,7 @@
 /** The percentage in the status bar, and what synthesis is doing. */
 import * as vscode from "vscode";
 import type { CurrentEditor } from "./current";
+import { percentage } from "./percentage";
 import type { Status } from "./protocol";
 import type { Server } from "./server";
 
@@ -16,7 +17,7 @@ export function showPercentage(server: Server, current: CurrentEditor): vscode.D
     const shown = status?.languages.find((each) => each.language === current.language) ?? status?.languages[0];
     if (!status || !shown) return item.hide();
     const [covered, nodes] = [shown.covered, shown.nodes].map((count) => count.toLocaleString("en"));
-    item.text = `$(git-branch) ${shown.title} ${Math.floor(shown.percent * 10) / 10}%${status.indexing ? "…" : ""}`;
+    item.text = `$(git-branch) ${shown.title} ${percentage(shown.percent)}${status.indexing ? "…" : ""}`;
     item.tooltip = `Grammar coverage: ${covered} of ${nodes} nodes with N=${status.unfold} and D=${status.depth}`;
     item.show();
   };

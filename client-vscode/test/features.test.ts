@@ -1,6 +1,6 @@
 /** The features, in one window of a real VS Code that has nothing installed but the .vsix. */
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import * as path from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
 import { required } from "./codeServer";
@@ -86,11 +86,22 @@ for (const { name, file, blankLine, rule, typed, counted, missing, inserted, hov
 
     test("the hover gives the construct's count and its tokens", async () => {
       await code.open(file, ...hoverAt);
-      assert.match(await code.hover(hovered), /syntax[^]*content/i);
+      assert.match(await code.hover(hovered), /ASTer:.*var_1=(I|order)\b/);
       await code.page.keyboard.press("Escape");
     });
   });
 }
+
+test("Hide in the token hover turns it off", async () => {
+  await code.open("orders.py", 3, 6);
+  await eventually(async () => {
+    await code.hover("ASTer");
+    await code.page.locator(".monaco-hover:visible").getByText("Hide").click(SOON);
+  });
+  await code.open("orders.py", 3, 6);
+  await eventually(async () => assert.doesNotMatch(await code.hover("for_stmt"), /ASTer/));
+  await code.page.keyboard.press("Escape");
+});
 
 describe("the panel", () => {
   test("lists a covered node's places as text, and jumps to one", async () => {
@@ -117,15 +128,15 @@ describe("the panel", () => {
   test("unfolds by N and D, and switches the enclosing construct", async () => {
     await code.showRule("block");
     await code.panel.locator("#unfold").selectOption("4");
-    await code.panel.getByText("5 or more").waitFor();
-    await code.panel.locator(".chips button", { hasText: /^do/ }).click();
+    await code.panel.getByText("5 or more", { exact: true }).waitFor();
+    await code.panel.locator("[data-context]", { hasText: /^do/ }).click();
     await code.panel.locator("h1", { hasText: "in do" }).waitFor();
     assert.equal(await code.nodes(/^assignment_stmt: \d/).count(), 1);
     await code.panel.locator("#depth").selectOption("0");
     await code.panel.locator("h1 small").waitFor({ state: "detached" });
     await code.panel.locator("#depth").selectOption("1");
     await code.panel.locator("#unfold").selectOption("2");
-    await code.panel.getByText("3 or more").waitFor();
+    await code.panel.getByText("3 or more", { exact: true }).waitFor();
   });
 
   test("keeps its scroll and its focused node while the counts change", async () => {
@@ -181,8 +192,12 @@ describe("PL/I with no other extension", () => {
     await code.editor.locator(".squiggly-error").first().waitFor();
     await code.revert();
     await code.open(LEDGER, 5, 4);
-    await code.command("Fold");
-    await eventually(async () => assert.doesNotMatch(await code.text(), /TOTAL \+ I/));
+    await eventually(async () => {
+      await code.command("Unfold All");
+      await code.command("Fold");
+      await code.editor.locator(".inline-folded").waitFor(SOON);
+      assert.match(await code.text(), /DO I = 1 TO 3;\n +END;/);
+    });
     await code.command("Unfold All");
   });
 
@@ -228,11 +243,10 @@ test("the augmentation command writes a data set", async () => {
 test("Export saves a report that turns its own pages and names nothing of the workspace", async () => {
   await code.command("Branchline: Export Coverage Report…");
   const file = path.join(code.server.home, "workspace/grammar-coverage.html");
-  await eventually(async () => {
-    if (!existsSync(file))
-      await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click(SOON);
-    await code.notification("Saved the report").waitFor(SOON);
-  });
+  await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).waitFor();
+  await eventually(async () => assert.match(await code.page.locator(".quick-input-box input").inputValue(), /\.html$/));
+  await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+  await code.notification("Saved the report").waitFor();
   const html = readFileSync(file, "utf8");
   assert.doesNotMatch(html, /ledger|onerror/i);
   const page = await code.newPage();

@@ -6,7 +6,7 @@ import { required } from "./codeServer";
 import { eventually, Workbench } from "./workbench";
 
 const [corpus = "", out = ""] = process.argv.slice(2);
-const SHOWN = "PLACEHOLDER";
+const SHOWN = "payroll.pli";
 const settings = {
   "branchline.python": required("PYTHON"),
   "workbench.colorTheme": "Default Dark Modern",
@@ -30,11 +30,14 @@ async function draw(code: Workbench): Promise<void> {
     code.server.configure({ "workbench.colorTheme": name });
     await code.panel.locator(`body.${style}`).waitFor();
   };
-  await code.open(SHOWN, 20);
+  await code.open(SHOWN, 32);
   await code.command("View: Close Primary Side Bar");
   await code.command("Branchline: Show Grammar Coverage");
-  await code.command("View: Increase Editor Width");
-  await code.command("View: Increase Editor Width");
+  await code.panel.locator("#covered").waitFor();
+  await code.page.locator(".part.editor .monaco-sash.vertical").first().hover();
+  await code.page.mouse.down();
+  await code.page.mouse.move(590, 400, { steps: 4 });
+  await code.page.mouse.up();
   await code.panel.locator("body:not(.indexing) #covered").waitFor({ timeout: 600_000 });
   await shoot("overview");
 

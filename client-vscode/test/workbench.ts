@@ -5,7 +5,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { type Browser, chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { CodeServer, type Profile } from "./codeServer";
 
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 90_000);
+let patience = 90_000;
 
 export function launchBrowser(): Promise<Browser> {
   const executablePath = (process.env.PATH ?? "")
@@ -18,7 +18,7 @@ export function launchBrowser(): Promise<Browser> {
 
 /** Repeats `attempt` until it no longer throws. */
 export async function eventually<T>(attempt: () => T | Promise<T>): Promise<T> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + patience;
   for (;;) {
     try {
       return await attempt();
@@ -43,7 +43,7 @@ export class Workbench {
     const server = new CodeServer(profile);
     const [address, browser] = await Promise.all([server.start(), launchBrowser()]);
     const page = await browser.newPage({ viewport, deviceScaleFactor: scale });
-    page.setDefaultTimeout(PATIENCE_MS);
+    page.setDefaultTimeout(patience);
     await page.goto(address);
     await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
     return new Workbench(server, browser, page);
@@ -58,6 +58,8 @@ export class Workbench {
   async keepEvidence(context: object): Promise<void> {
     const { name, passed } = context as { name: string; passed?: boolean };
     if (passed !== false) return;
+    // The later tests share this window, and may well fail with it: they should not each wait so long.
+    this.page.setDefaultTimeout((patience = 15_000));
     const stem = path.join("build/failures", name.replaceAll(/\W+/g, "-").slice(0, 60));
     await this.page.screenshot({ path: `${stem}.png` });
     writeFileSync(`${stem}.log`, this.server.log());

@@ -1,4 +1,5 @@
 /** The bar on top: the languages, N and D, and workspace or current file. */
+import { percentage } from "../src/percentage";
 import type { Page } from "../src/protocol";
 import { make } from "./dom";
 
@@ -9,7 +10,7 @@ const CONTROLS = [
 
 export function header({ status, language, file }: Page, currentFile: boolean): HTMLElement {
   const tabs = status.languages.map((each) => {
-    const percent = make("span", {}, `${Math.floor(each.percent * 10) / 10}%`);
+    const percent = make("span", {}, percentage(each.percent));
     const tab = make(
       "button",
       { id: `tab-${each.language}`, ariaCurrent: String(each.language === language) },

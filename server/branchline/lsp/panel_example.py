@@ -11,10 +11,12 @@ from lsprotocol import types
 from branchline.coverage.planning import Planner
 from branchline.errors import BranchlineError
 from branchline.generation.examples import example_insertion, example_program
+from branchline.grammar.rules import Grammar
 from branchline.lsp.panel_protocol import EXAMPLE, Example, ExampleParams
 from branchline.lsp.server import Server
 
 _PATHS_TRIED = 4
+_WORD = re.compile(r"\w\w+")
 
 
 def register(server: Server) -> None:
@@ -37,6 +39,13 @@ def register(server: Server) -> None:
                 line, preview = found[1]
                 edit = types.TextEdit(types.Range(*[buffer.position(line, 0)] * 2), preview)
         preview = dedent(re.sub(r"\r\n?", "\n", preview)).strip("\n")
-        words = {terminal.label for terminal in coverage.language.grammar.terminals.values()}
-        keywords = sorted(words.intersection(re.findall(r"\w\w+", preview)))
+        keywords = sorted(_keywords(coverage.language.grammar).intersection(_WORD.findall(preview)))
         return Example(list(program.paths[0].nodes), preview, keywords, program.text, edit)
+
+
+def _keywords(grammar: Grammar) -> set[str]:
+    """A keyword's pattern spells out its label and its synonyms, such as `DCL`."""
+    patterns = (
+        each.pattern for each in grammar.terminals.values() if each.pattern and each.label in each.pattern
+    )
+    return set(_WORD.findall(" ".join(patterns)))
