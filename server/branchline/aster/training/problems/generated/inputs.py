@@ -144,7 +144,8 @@ def _point(rng: Random) -> Draw:
 
 def _mapping(rng: Random) -> Draw:
     keys: list[Draw] = [texts.FIELDS["word"], texts.FIELDS["First"], _between(1, 9)]
-    key = rng.choice([*keys, lambda rng: rng.choice("abcde"), lambda rng: rng.choice("abcxyz")])
+    keys += [lambda rng: rng.choice("abcde"), lambda rng: rng.choice("abcxyz")]
+    key = rng.choice(keys)
     number = _item_integer(rng)
     value = rng.choice([number] * 5 + [texts.short_text_theme(rng), _sequence(rng, number, 3)])
     return lambda rng: {key(rng): value(rng) for _ in range(rng.randint(2, 5))}
