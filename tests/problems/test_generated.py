@@ -1,5 +1,6 @@
 import ast
 import os
+import re
 import subprocess
 import sys
 from itertools import islice
@@ -35,8 +36,9 @@ def test_examples_are_literals_with_distinct_inputs_and_varied_outputs(tasks):
 
 def test_the_stream_has_loops_recursion_dates_patterns_and_scripts(tasks):
     sources = "\n".join(task.source for task in tasks)
-    for idiom in ("while ", "    for ", "+ f(", "strptime", "re.sub", "key=", "accumulate", "input()"):
+    for idiom in ("while ", "    for ", "strptime", "re.sub", "key=", "accumulate", "input()"):
         assert idiom in sources
+    assert re.search(r"(?<!def) f\(", sources)
     assert {len(task.spec.examples[0].args) for task in tasks} == {1, 2, 3}
     assert len({task.source for task in tasks}) > len(tasks) / 3.5
 
