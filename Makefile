@@ -10,7 +10,7 @@ demo: .venv/core
 	rm -rf build/demo
 	$(BIN)/branchline augment examples/pli examples/python --out build/demo --count 40 --files
 	@cat build/demo/programs/pli-0-000000.pli build/demo/programs/python-0-000000.py
-	$(BIN)/branchline synthesize examples/synthesis/names.py
+	$(BIN)/branchline synthesize examples/synthesis/cleanups.py
 
 test: lint test-server test-client
 

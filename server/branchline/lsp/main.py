@@ -38,8 +38,6 @@ _CLIENT_CHECK_SECONDS = 3
 def create() -> Server:
     server = Server()
     for name in FEATURES:
-        if not os.path.exists(os.path.join(os.path.dirname(__file__), name + ".py")):
-            continue  # TEMPORARY
         import_module(f"{__package__}.{name}").register(server)
     return server
 
