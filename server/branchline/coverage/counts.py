@@ -30,7 +30,9 @@ class Coverage:
                 ]
                 for diagram, reasons in layout.reasons.items()
             }
-        self.visits = {diagram: [0] * len(reasons) for diagram, reasons in self.reasons.items()}
+        self.visits: dict[Diagram, list[int]] = {
+            diagram: [0] * len(reasons) for diagram, reasons in self.reasons.items()
+        }
         self.nodes = sum(reasons.count(None) for reasons in self.reasons.values())
         self.covered = 0
         self.uses: Counter[str] = Counter()

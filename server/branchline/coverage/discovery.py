@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pathspec import GitIgnoreSpec
 
@@ -146,7 +147,7 @@ class Finder:
 
 def _patterns(lines: Iterable[str]) -> GitIgnoreSpec:
     """Git passes over a pattern that is not valid, and so does this."""
-    patterns = []
+    patterns: list[Any] = []
     for line in lines:
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns

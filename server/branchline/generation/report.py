@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from html import escape
 
+from branchline.coverage.counts import Coverage
 from branchline.coverage.report import render_html
 from branchline.generation.track import Track
 
@@ -12,7 +13,8 @@ _WIDTH, _HEIGHT, _MARGIN = 640, 260, 44
 
 
 def render(tracks: Sequence[Track]) -> str:
-    coverages, summary = {}, []
+    coverages: dict[str, Coverage] = {}
+    summary = []
     for track in tracks:
         title, generated = track.coverage.language.title, track.coverage.without(track.before)
         coverages |= {

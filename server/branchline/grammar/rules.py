@@ -58,7 +58,7 @@ def load_definitions(text: str, source: str) -> LarkGrammar:
     from lark.lexer import TerminalDef
 
     try:
-        loaded, _ = lark.load_grammar(text, source, [], True)
+        loaded: LarkGrammar = lark.load_grammar(text, source, [], True)[0]
         to_pattern = lark.PrepareLiterals() * lark.TerminalTreeToPattern()
         terminals = [
             TerminalDef(name, to_pattern.transform(lark.nr_deepcopy_tree(tree)), priority)
@@ -137,7 +137,8 @@ class _Converter:
         self.inlined = {name for name in hidden if not self._reaches(name, name, hidden)}
 
     def _reaches(self, rule: str, goal: str, through: set[str]) -> bool:
-        pending, seen = [rule], set()
+        pending = [rule]
+        seen: set[str] = set()
         while pending:
             used = self.trees[pending.pop()].scan_values(lambda value: getattr(value, "name", "") in through)
             fresh = {symbol.name for symbol in used} - seen
