@@ -19,6 +19,7 @@ from branchline.settings import Dialect
 
 PLI = languages.load("pli")
 STATEMENT_WORDS = ("DCL", "DECLARE", "CALL", "IF", "GOTO", "OPEN", "READ", "WRITE", "PUT", "EXEC", "ALLOCATE")
+TYPED = "  TOTAL = TOTAL + 1;"
 ATTRIBUTES = ("FIXED", "CHAR", "BIN", "DEC", "BIT", "INIT", "BASED", "STATIC", "POINTER", "PIC")
 
 
@@ -114,17 +115,20 @@ def mutate(texts: list[str], count: int, show: bool) -> None:
 
 
 def edit(texts: list[str]) -> None:
-    """Type into the file that is nearest to 5,000 lines."""
+    """In the file nearest to 5,000 lines, move a half-typed line to a far place and then type one more key."""
     text = min(texts, key=lambda text: abs(sources.count_lines(text) - 5000))
     document = PLI.open(Dialect())
     document.update(text)
     lines, rng = sources.split_lines(text), Random(0)
-    times: dict[str, list[float]] = {"update": [], "uses": [], "statement_words": []}
+    times: dict[str, list[float]] = {"far edit": [], "next key": [], "uses": [], "words": []}
     for _ in range(200):
         line = rng.randrange(len(lines))
-        edited = "".join([*lines[:line], "  TOTAL = TOTAL + 1;"[: rng.randint(4, 20)] + "\n", *lines[line:]])
-        marks = [time.process_time()]
-        document.update(edited)
+        length = rng.randint(4, 19)
+        marks = []
+        edits = ["".join([*lines[:line], TYPED[:n] + "\n", *lines[line:]]) for n in (length, length + 1)]
+        for edited in edits:
+            marks.append(time.process_time())
+            document.update(edited)
         marks.append(time.process_time())
         list(document.uses(line + 1))
         marks.append(time.process_time())

@@ -176,6 +176,7 @@ def test_a_preprocessor_procedure_is_one_statement():
         "DCL C SQL TYPE IS CLOB(1K); EXEC CICS PERFORM SHUTDOWN; EXEC DLI GET UNIQUE SEGMENT(S);",
         "IF A ^ = B THEN PUT EDIT(A, B) ((B4(8), X(1)), 10B(1)); FREE (A, B);",
         "%DCL (D CHAR, F ENTRY(CHAR) RETURNS(CHAR)); %IF D %THEN DO; %INCLUDE a.inc; %END;",
+        "DEFAULT (FIXED & ^DEFINED & ^PRECISION) PRECISION(21);",
         "(SIZE): (NOFOFL): X = 1; (CHECK(X)): BEGIN; END;",
         "DCL F FILE EXCLUSIVE ENV(F(80) BUFFERS(2) TOTAL); OPEN FILE(F) BACKWARDS;",
     ],

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from branchline.grammar.graph import Context
@@ -15,37 +16,45 @@ from branchline.languages.pli.shapes import Shape, placed
 from branchline.settings import Dialect
 
 
-class Node:
+class Node(ABC):
     """A rule or a token, under its name in the grammar."""
 
-    def __init__(
-        self,
-        source: reader.Source,
-        symbol: str,
-        extent: Callable[[], tuple[int, int]],
-        children: Callable[[], list[Node]] | None = None,
-        context: Context = (),
-    ) -> None:
-        self.symbol = symbol
-        self.context = context
-        """The clauses around a `block`."""
-        self._source, self._extent, self._children = source, extent, children
+    __slots__ = ("_children", "_source", "symbol")
+    symbol: str
+    _source: reader.Source
+    _children: Sequence[Node] | None
 
-    @cached_property
+    @abstractmethod
+    def _extent(self) -> tuple[int, int]: ...
+
+    @abstractmethod
+    def _make_children(self) -> Sequence[Node]: ...
+
+    @property
     def children(self) -> Sequence[Node]:
-        return self._children() if self._children else ()
+        if self._children is None:
+            self._children = self._make_children()
+        return self._children
 
-    @cached_property
+    @property
+    def context(self) -> Context:
+        """The clauses around a `block`."""
+        return ()
+
+    @property
     def span(self) -> Span:
         return self._source.span(*self._extent())
 
     @property
     def text(self) -> str:
         """A token as written; empty for a rule."""
-        return "" if self._children else self._source.code[slice(*self._extent())]
+        return "" if self.symbol.islower() else self._source.code[slice(*self._extent())]
 
     def child(self, symbol: str) -> Node | None:
-        return next((child for child in self.children if child.symbol == symbol), None)
+        for child in self.children:
+            if child.symbol == symbol:
+                return child
+        return None
 
     def all(self, symbol: str) -> list[Node]:
         return [child for child in self.children if child.symbol == symbol]
@@ -58,10 +67,55 @@ class Node:
             pending.extend(reversed(node.children))
 
     def tokens(self) -> Iterator[Node]:
-        return (node for node in self.walk() if not node._children)
+        return (node for node in self.walk() if not node.symbol.islower())
 
     def __repr__(self) -> str:
         return f"<{self.symbol} {self.text}>" if self.text else f"<{self.symbol}>"
+
+
+class _Within(Node):
+    """A node inside one statement. Nearly all are, so it is kept light."""
+
+    __slots__ = ("_first", "_index", "_shape")
+
+    def __init__(self, source: reader.Source, index: int, shape: Shape, first: int) -> None:
+        self.symbol, self._source, self._children = shape.symbol, source, None
+        self._index, self._shape, self._first = index, shape, first
+
+    def _extent(self) -> tuple[int, int]:
+        return self._source.extent(self._index, self._first, self._first + self._shape.size)
+
+    def _make_children(self) -> Sequence[Node]:
+        children, first = [], self._first
+        for shape in self._shape.children:
+            children.append(_Within(self._source, self._index, shape, first))
+            first += shape.size
+        return children
+
+
+class _Across(Node):
+    """A whole statement, or more than one."""
+
+    def __init__(
+        self,
+        source: reader.Source,
+        symbol: str,
+        extent: Callable[[], tuple[int, int]],
+        children: Callable[[], Sequence[Node]] = tuple,
+        context: Context = (),
+    ) -> None:
+        self.symbol, self._source, self._children = symbol, source, None
+        self._find_extent, self._find_children, self._context = extent, children, context
+
+    @property
+    def context(self) -> Context:
+        return self._context
+
+    def _extent(self) -> tuple[int, int]:
+        return self._find_extent()
+
+    def _make_children(self) -> Sequence[Node]:
+        return self._find_children()
 
 
 class Tree(NamedTuple):
@@ -85,25 +139,16 @@ class Nodes:
     def __init__(self, source: reader.Source) -> None:
         self.source = source
 
-    def shape(self, index: int, shape: Shape, first: int) -> Node:
-        def children() -> list[Node]:
-            return [self.shape(index, *child) for child in placed(shape.children, first)]
-
-        def extent() -> tuple[int, int]:
-            return self.source.extent(index, first, first + shape.size)
-
-        return Node(self.source, shape.symbol, extent, children if shape.reduction else None)
-
     def phrase(self, index: int, phrase: Phrase) -> list[Node]:
         if phrase.symbols == ("PROCESS_LINE",):
-            return [Node(self.source, "PROCESS_LINE", lambda: self.source.whole(self.source.process or 0))]
-        return [self.shape(index, *child) for child in placed(phrase.shapes, phrase.first)]
+            return [_Across(self.source, "PROCESS_LINE", lambda: self.source.whole(self.source.process or 0))]
+        return [_Within(self.source, index, *child) for child in placed(phrase.shapes, phrase.first)]
 
     def part(self, part: Group | Place) -> Node:
         if isinstance(part, Group):
             return self.group(part)
         index, phrase = part
-        return Node(
+        return _Across(
             self.source,
             phrase.symbols[0],
             lambda: self.extent(part),
@@ -115,7 +160,7 @@ class Nodes:
             parts = group.parts
             return (self.extent(parts[0])[0], self.extent(parts[-1])[1]) if parts else (0, 0)
 
-        return Node(self.source, "block", extent, lambda: list(map(self.part, group.parts)), group.context)
+        return _Across(self.source, "block", extent, lambda: list(map(self.part, group.parts)), group.context)
 
     def group(self, group: Group) -> Node:
         def children() -> list[Node]:
@@ -123,7 +168,7 @@ class Nodes:
             tail = self.phrase(group.last, group.tail) if group.tail else []
             return [*self.phrase(group.first, group.head), *inner, *tail]
 
-        return Node(self.source, group.rule, lambda: self.extent(group), children)
+        return _Across(self.source, group.rule, lambda: self.extent(group), children)
 
     def extent(self, part: Group | Place) -> tuple[int, int]:
         """A part starts with a phrase and, unless it is a prefix, ends with a statement."""
