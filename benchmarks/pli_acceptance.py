@@ -115,7 +115,7 @@ def mutate(texts: list[str], count: int, show: bool) -> None:
 
 
 def edit(texts: list[str]) -> None:
-    """In the file nearest to 5,000 lines, move a half-typed line to a far place and then type one more key."""
+    """In the file nearest to 5,000 lines, move a half-typed line far away and then type one more key."""
     text = min(texts, key=lambda text: abs(sources.count_lines(text) - 5000))
     document = PLI.open(Dialect())
     document.update(text)
