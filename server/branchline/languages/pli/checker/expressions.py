@@ -147,7 +147,7 @@ class Expressions:
     def builtin(self, word: Node, arguments: Node | None) -> Value:
         name = word.children[0].symbol
         signature, given = signatures()[name], arguments.all("argument") if arguments else []
-        if not signature.takes(len(given)) and (given or arguments or word.symbol != "builtin_subroutine"):
+        if not signature.takes(len(given)):
             self.report(word, f"{name} takes {signature.describe()}, not {len(given)}")
             return UNKNOWN
         values = []

@@ -117,7 +117,7 @@ class PliWriter(Writer):
 
 
 def _summary(program: Program) -> Summary:
-    return reader.read(_text(program.lines()), program.layout.dialect, reader.shared()).reading().summary
+    return reader.read(_text(program.lines()), program.layout.dialect).reading().summary
 
 
 def _text(lines: Sequence[Line]) -> str:

@@ -143,7 +143,7 @@ def _depths(words: list[str]) -> list[int]:
 
 
 def _wrap(words: list[str], indent: int, right: int, step: int = 2) -> list[str]:
-    """Break after THEN, or else at the last of the least nested blanks that leaves the line half full."""
+    """Break after THEN or before PUT, or else at the least nested blank in the line's second half."""
     lines: list[str] = []
     margin, depths = indent, None
     while margin + len(" ".join(words)) > right and len(words) > 1:
@@ -153,7 +153,8 @@ def _wrap(words: list[str], indent: int, right: int, step: int = 2) -> list[str]
             width += len(word) + 1
             if width > right:
                 break
-            rank = (word.upper() == "THEN", 2 * width > right + margin, 9 - depths[index], word.endswith(","))
+            starts_unit = word.upper() == "THEN" or (depths[index] == 0 and words[index + 1].upper() == "PUT")
+            rank = (starts_unit, 2 * width > right + margin, 9 - depths[index], word.endswith(","))
             if rank >= best:
                 best, cut = rank, index + 1
         lines.append(" " * margin + " ".join(words[:cut]))

@@ -5,13 +5,11 @@ from __future__ import annotations
 import re
 
 from branchline.grammar.graph import Context, Path
-from branchline.languages.pli.feasibility import BLOCKS, DECLARATIVES, can_loop
+from branchline.languages.pli.feasibility import BLOCKS, DECLARATIVES, JUMPS, can_loop
 from branchline.languages.pli.writer.composer import Composer
 
 _BRANCHES = ("then", "else", "when", "otherwise")
-_SAY_NOTHING = frozenset(
-    {"null_stmt", "goto_stmt", "do_group", "on_stmt", "exec_stmt", "package_exec_stmt", "if_stmt"}
-)
+_SAY_NOTHING = frozenset({"null_stmt", "do_group", "on_stmt", "exec_stmt", "package_exec_stmt", "if_stmt"})
 _LOOP_JUMPS = ("leave_stmt", "iterate_stmt")
 _HALTS = ("stop_stmt", "exit_stmt")
 _COMPOUND = frozenset({"if_stmt", "do_group", "select_group", "begin_block", "on_stmt"})
@@ -66,7 +64,7 @@ def _enclosed(
     """`text` in each clause of `chain`, from the innermost. No path fixes the first `added` of them."""
     repeats = _ONCE_ONLY.isdisjoint(kinds)
     untaken = _last(chain, _BRANCHES) if kinds[-1] in _HALTS else None
-    is_unit = kinds[:-1] in ((), ("prefix",)) and kinds[-1] not in _COMPOUND | DECLARATIVES
+    is_unit = len(kinds) == 1 and kinds[0] not in _COMPOUND | DECLARATIVES
     is_unit &= kinds[-1] != "leave_stmt" or bool(loop)
     for index, clause in reversed(list(enumerate(chain))):
         if clause in _BRANCHES:
@@ -81,7 +79,7 @@ def _enclosed(
             text += " ".join(composer.parts["entered"] if repeats else ())
             composer.parts["entered"] = []
         elif clause == "on":
-            is_bare = is_unit and len(kinds) == 1 and index == len(chain) - 1
+            is_bare = is_unit and index == len(chain) - 1
             text = composer.phrase("in_on", text if is_bare else f"BEGIN; {text} END;")
         else:
             text = f"BEGIN; {text} END;"
@@ -127,6 +125,8 @@ def _prefix(composer: Composer, kind: str) -> str:
     """A condition prefix where the statement could raise one, and else a label that says what it does."""
     if f"checks_{kind}" in composer.book.phrases:
         return composer.phrase(f"checks_{kind}")
+    if kind in JUMPS:
+        return composer.scope.new_name("way_out", composer.rng) + ":"
     verb = "" if kind in _SAY_NOTHING else kind.split("_")[0]
     return composer.scope.new_name("step", composer.rng, verb) + ":"
 
