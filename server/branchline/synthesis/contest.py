@@ -8,7 +8,7 @@ from typing import Any
 from branchline.execution.sandbox import Sandbox
 from branchline.synthesis.nearby import nearby_inputs
 from branchline.synthesis.proposers import Candidate
-from branchline.synthesis.ranking import LIKELY, Fit, Reading, differences, rank
+from branchline.synthesis.ranking import Fit, Reading, differences, least_confidence, rank
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.results import Alternative, Answer, Miss, Result
 from branchline.synthesis.tables import is_table
@@ -99,7 +99,7 @@ class Contest:
         leader = self.leader()
         if leader is None:
             return replace(result, miss=self._closest_miss())
-        if leader.confidence < LIKELY and not guess:
+        if leader.confidence < least_confidence(self._spec) and not guess:
             return replace(result, withheld=leader)
         return replace(result, answer=leader, alternatives=tuple(self._alternatives(leader)))
 

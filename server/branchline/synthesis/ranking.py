@@ -1,5 +1,6 @@
 """Which of the programs that fit is likeliest to be what the user meant, and how likely that is."""
 
+import ast
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,18 +12,18 @@ from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.search import appraise
 from branchline.synthesis.search.confidence import confidence
+from branchline.synthesis.tables import used_arguments
 
 SURE = 0.8
 """At this confidence, waiting for more candidates rarely changes the answer."""
-LIKELY = 0.35
-"""Below this, the program is withheld."""
 
 _BITS_A_DOUBLING = 2.5
 """A program that is this much cheaper is taken to be twice as likely."""
 _VARIANT_BITS = 3
 _LLM_DISCOUNT = 0.4
 """An LLM has also read the name and the docstring, so less of its program is owed to the examples."""
-WEIGHTS = {"constant": -0.3, "prior": 1.0, "support": 0.6, "both": 1.0, "errors": -1.0}
+WEIGHTS = {"constant": -3.76, "prior": 0.81, "support": 3.58, "errors": -1.43, "unused": -1.72, "both": 1.0}
+"""A logistic regression on development tasks that the search solved. "both" alone is set by judgement."""
 
 Behaviour = tuple[str | None, ...]
 """A program's result on each nearby input; None where it fails."""
@@ -38,6 +39,8 @@ class Fit:
     """Its description length in bits, measured the same way for every engine."""
     cost: float
     """That length, corrected by what its own engine knows."""
+    ignores_an_argument: bool
+    """One whose value differs among the examples."""
 
     @classmethod
     def of(
@@ -59,7 +62,12 @@ class Fit:
         else:
             cost = 0.6 * length + 0.6 * candidate.bits
         behaviour = tuple(None if outcome.error else signature(outcome.value) for outcome in outcomes)
-        return cls(candidate, behaviour, length, max(cost, 1))
+        columns = zip(*(example.args for example in request.spec.examples))
+        used = used_arguments(ast.parse(candidate.source), request.spec)
+        ignores = any(
+            not is_used and len(set(map(repr, column))) > 1 for is_used, column in zip(used, columns)
+        )
+        return cls(candidate, behaviour, length, max(cost, 1), ignores)
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,11 @@ class Reading:
     @property
     def confidence(self) -> float:
         return 1 / (1 + math.exp(-sum(weight * self.features[name] for name, weight in WEIGHTS.items())))
+
+
+def least_confidence(spec: Spec) -> float:
+    """Below this, a program is withheld. On text, few fits are by chance, so declining gains little."""
+    return 0.15 if spec.kind == "function" and str in map(type, spec.examples[0].args) else 0.5
 
 
 def signature(value: object) -> str | None:
@@ -114,13 +127,14 @@ def rank(fits: Sequence[Fit], spec: Spec) -> list[Reading]:
     readings = []
     for behaviour, group in groups.items():
         agreeing = [other for other in groups if not differences(behaviour, other)]
-        prior = min(max(confidence(group[0].cost, spec.examples), 0.001), 0.999)
+        prior = min(max(confidence(group[0].cost, spec.examples), 0.001), 0.95)
         features = {
             "constant": 1,
             "prior": math.log(prior / (1 - prior)),
             "support": sum(shares[other] for other in agreeing),
             "both": len({fit.candidate.engine for other in agreeing for fit in groups[other]}) > 1,
             "errors": _failing(behaviour),
+            "unused": group[0].ignores_an_argument,
         }
         readings.append(Reading(tuple(group), shares[behaviour], features))
     return sorted(readings, key=lambda reading: -reading.share)

@@ -21,7 +21,7 @@ from branchline.synthesis.proposers import Candidate, Job, Proposer
 from branchline.synthesis.proposers.chat import ChatProposer
 from branchline.synthesis.proposers.model import ModelProposer
 from branchline.synthesis.proposers.searcher import SearchProposer
-from branchline.synthesis.ranking import LIKELY, SURE
+from branchline.synthesis.ranking import SURE, least_confidence
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.results import Notice, Result
 
@@ -30,7 +30,7 @@ _FINISHING_SECONDS = 0.15
 """Kept back from the time limit for writing the answer out and verifying it."""
 _GRACE_SECONDS = 0.15
 """How long a sure answer waits for a plainer one, and for alternatives."""
-_IMPATIENCE = 0.15
+_IMPATIENCE = 0.2
 _POLL_SECONDS = 0.02
 
 _Report = tuple[str, list[Candidate] | Exception | None]
@@ -134,7 +134,7 @@ class Synthesizer:
             # Once the search has nothing to add, a wider beam is worth less with every second.
             enough = SURE if running & {"search", "llm"} else SURE - _IMPATIENCE * (now - start)
             if (
-                contest.confidence >= max(enough, LIKELY)
+                contest.confidence >= max(enough, least_confidence(job.request.spec))
                 and contest.leader()
                 and contest.confidence >= enough
             ):

@@ -11,7 +11,7 @@ from branchline.execution.literals import NotALiteral, read_literal
 def is_table(source: str, spec: Spec) -> bool:
     """Whether the program ignores its input, or has a written-out result for each or most examples."""
     tree = ast.parse(source)
-    if not _reads_input(tree, spec):
+    if not any(used_arguments(tree, spec)):
         return True
     keys: set[str] = set()
     results: set[str] = set()
@@ -42,12 +42,13 @@ def is_table(source: str, spec: Spec) -> bool:
     return by_input >= max(2, len(outputs) / 2) and results.issuperset(outputs)
 
 
-def _reads_input(tree: ast.Module, spec: Spec) -> bool:
+def used_arguments(tree: ast.Module, spec: Spec) -> list[bool]:
+    """Whether the program reads each argument. A script has one: standard input."""
     if spec.kind == "stdio":
-        return any(word in ast.dump(tree) for word in ("'input'", "'stdin'", "'open'"))
+        return [any(word in ast.dump(tree) for word in ("'input'", "'stdin'", "'open'"))]
     entry = [node for node in tree.body if isinstance(node, ast.FunctionDef)][-1]
-    parameters = {arg.arg for arg in ast.walk(entry.args) if isinstance(arg, ast.arg)}
-    return any(isinstance(node, ast.Name) and node.id in parameters for node in ast.walk(entry))
+    names = {node.id for node in ast.walk(entry) if isinstance(node, ast.Name)}
+    return [arg.arg in names for arg in ast.walk(entry.args) if isinstance(arg, ast.arg)]
 
 
 def _plain(value: object) -> str:
