@@ -379,13 +379,14 @@ def pipeline_tasks(seed: int, count: int) -> Iterator[Drawn]:
         for stage in rng.sample(STAGES.strip().splitlines(), rng.randint(2, 3)):
             reference = stage.format(reference)
         reference = rng.choice(["{}", "{}", "{}", "sum({})", "max({})"]).format(reference)
-        yield reference, _list_examples(reference, rng, count)
+        if len(examples := _list_examples(reference, rng, count)) == count:
+            yield reference, examples
 
 
 def _list_examples(reference: str, rng: random.Random, count: int) -> list[Example]:
     names = [name for name in "abcpkn" if re.search(rf"\b{name}\b", reference)]
     examples: list[Example] = []
-    while len(examples) < count:
+    for _ in range(20 * count):
         size, top = rng.randint(3, 9), rng.choice([9, 20, 50])
         sizes = {"a": size, "b": rng.randint(3, 9), "c": size}
         given: dict[str, Any] = {
@@ -396,4 +397,4 @@ def _list_examples(reference: str, rng: random.Random, count: int) -> list[Examp
             examples.append(Example(tuple(given[name] for name in names), eval(reference, NAMESPACE | given)))
         except (ValueError, IndexError):
             continue
-    return examples
+    return examples[:count]

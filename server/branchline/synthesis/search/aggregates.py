@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import combinations, compress, product
+from itertools import combinations, compress, islice, product
 from typing import Any
 
 from branchline.execution.compare import same_value
@@ -96,7 +96,8 @@ def _over_tests(goal: Goal, elements: Elements, checker: _Checker, effort: int) 
     for place, (mask, test) in enumerate(_with_pairs(singles, math.isqrt(effort) // 5)):
         if spent + test.cost >= goal.limit:
             return
-        bank.setting.check_time()
+        if not place % 32:
+            bank.setting.check_time()
         flags = mask.to_bytes(bank.rows, "little")
         for name, function in {"bool": (("all", all), ("any", any)), "int": (("sum", sum),)}.get(
             goal.kind, ()
@@ -120,7 +121,10 @@ def _over_tests(goal: Goal, elements: Elements, checker: _Checker, effort: int) 
 def _with_pairs(tests: list[tuple[int, Term]], count: int) -> list[tuple[int, Term]]:
     """The tests, and `and` and `or` of the cheapest, in order of cost."""
     cheapest = dict(tests)
-    for (mask, first), (other, second) in combinations(tests[:count], 2):
+    # Thresholds are many and cheap, and would crowd out comparisons with a parameter.
+    general = (test for test in tests if not any(t.template[0] in "-123456789" for t in test[1].walk()))
+    chosen = dict([*tests[: count // 2], *islice(general, count)])
+    for (mask, first), (other, second) in combinations(chosen.items(), 2):
         for joined, template in ((mask & other, "$0 and $1"), (mask | other, "$0 or $1")):
             if joined not in cheapest or first.cost + second.cost + 5 < cheapest[joined].cost:
                 cheapest[joined] = combine(template, 5, first, second)

@@ -1,7 +1,6 @@
 """Bottom-up enumeration by cost, keeping one expression for each vector of values (Udupa et al., 2013)."""
 
 import heapq
-import math
 import re
 from array import array
 from collections import defaultdict
@@ -11,22 +10,21 @@ from itertools import combinations_with_replacement, islice, product
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from branchline.execution.compare import same_value
 from branchline.execution.operators import CHOICES, type_of
 from branchline.synthesis.search.productions import (
     FIXED,
     Production,
     on_every_row,
-    on_one_row,
     productions_for,
 )
 from branchline.synthesis.search.terms import Term, Values, constant, key_of
 
 by_cost = attrgetter("cost")
 Kept = TypeVar("Kept")
+Grammar = Callable[[str], Sequence[Production]]
 
 _BATCH = 100
-_INEXACT = 3  # for a float that is right to seven digits only
+INEXACT = 3  # for a float that is right to seven digits only
 
 
 class OutOfTime(Exception):
@@ -47,6 +45,8 @@ class Setting:
 
     banks: list["Bank"] = field(default_factory=list)
 
+    _priced: dict[tuple[Grammar, str], list[tuple[Production, int]]] = field(default_factory=dict)
+
     def release(self) -> None:
         """Free the terms now. Left to the cycle collector, that takes three times as long."""
         while self.banks:
@@ -56,7 +56,15 @@ class Setting:
         if self.clock() > self.deadline:
             raise OutOfTime
 
-    def surcharge(self, production: Production) -> int:
+    def priced(self, grammar: Grammar, kind: str) -> list[tuple[Production, int]]:
+        """The productions for a type, each with what it costs in this task."""
+        if (grammar, kind) not in self._priced:
+            self._priced[grammar, kind] = [
+                (each, each.cost + self._surcharge(each)) for each in grammar(kind)
+            ]
+        return self._priced[grammar, kind]
+
+    def _surcharge(self, production: Production) -> int:
         made, taken = production.result, " ".join(production.pools)
         far_fetched = not self.numeric and re.search(
             r" (%|&|\^|<<|>>) |bit_|math\.", production.operator.template
@@ -81,7 +89,7 @@ class Bank:
     setting: Setting
     rows: int
     seeds: list[Seed]
-    grammar: Callable[[str], Sequence[Production]] = productions_for
+    grammar: Grammar = productions_for
     in_loop: bool = False
     parameters: Sequence[
         Term
@@ -96,7 +104,7 @@ class Bank:
         self._nearly: dict[bytes, Term] = {}
         self._borrowed: dict[str, list[Term]] = defaultdict(list)
         self._borrowed_by_key: dict[bytes, Term] = {}
-        self._productions: list[tuple[Production, int]] = []
+        self.productions: list[tuple[Production, int]] = []
         self._kept: dict[Any, Any] = {}
         self._steps = self._enumerate()
         self.setting.banks.append(self)
@@ -113,9 +121,12 @@ class Bank:
 
     def grow(self, work: int, level: int = 99) -> None:
         """Enumerate until this much work has been done in all, or every term below `level` is here."""
+        checked = self.work
         while self.level < level and (self.work < work or self.level < 7):
-            self.setting.check_time()
             self.work += next(self._steps)
+            if self.work > checked + 500:
+                checked = self.work
+                self.setting.check_time()
 
     def select(self, rows: Sequence[int], *extra: Seed) -> "Bank":
         """A new bank over the same variables, on some of the rows."""
@@ -150,58 +161,21 @@ class Bank:
         if exact:
             return min(exact, key=by_cost)
         if type_of(*values) == "float" and (near := self._nearly.get(_rough_key(values))):
-            return Term("$0", (near,), near.cost + _INEXACT, values)
+            return Term("$0", (near,), near.cost + INEXACT, values)
         return None
 
-    def peek(self, target: Values, work: int, limit: int, using: Sequence[Term] = ()) -> Term | None:
-        """The cheapest term for `target` that is one operator beyond the bank, tried on one row first.
-
-        With `using`, one that holds all of those terms, even if a cheaper one without them is known.
-        """
-        kind = kind_of(target)
-        row = max(range(self.rows), key=lambda row: _telling(target[row], target))
-        wanted, key, best = target[row], key_of(target), None
-        fitting = [
-            (production, cost)
-            for production, cost in self._productions
-            if _may_give(production.result, kind) and not production.operator.is_loop
-        ]
-        columns: dict[int, list[tuple[Any, Term]]] = {}
-        for level in range(1 if kind == "float" or using else self.level, min(limit, self.level + 12)):
-            for production, cost in fitting:
-                for pools in self._splits(production, level - cost):
-                    size = math.prod(map(len, pools))
-                    plain = production.pools[0].removeprefix(FIXED) in ("int", "float")
-                    spent = 3 + (size // 14 if plain else size * self.weight // 6)
-                    if spent > work:
-                        continue
-                    work -= spent
-                    self.setting.check_time()
-                    for pool in pools:
-                        if id(pool) not in columns:
-                            columns[id(pool)] = [(term.values[row], term) for term in pool]
-                    run = on_every_row(production.operator)
-                    hits = on_one_row(production.operator, kind == "float")(
-                        wanted, *(columns[id(pool)] for pool in pools)
-                    )
-                    del hits[work // self.weight + 20 :]
-                    work -= len(hits) * self.weight
-                    for children in hits:
-                        try:
-                            values = run(*children)
-                        except Exception:
-                            continue
-                        if using and (
-                            values != target or not {*using} <= {t for c in children for t in c.walk()}
-                        ):
-                            continue
-                        if values == target and (key_of(values) == key or same_value(values, target)):
-                            return Term(production.operator.template, children, level, target)
-                        if kind == "float" and best is None and same_value(values, target):
-                            best = Term(production.operator.template, children, level + _INEXACT, target)
-            if work <= 0 or (best and best.cost <= level):
-                break
-        return best
+    def applications(
+        self, level: int, productions: Sequence[tuple[Production, int]]
+    ) -> Iterator[tuple[Production, list[list[Term]]]]:
+        """Each production with each choice of argument pools that makes terms of this cost."""
+        known: dict[tuple[tuple[str, ...], bool, int], list[list[list[Term]]]] = {}
+        for production, cost in productions:
+            if cost < level:
+                key = production.pools, production.symmetric, level - cost
+                if key not in known:
+                    known[key] = list(self._splits(production, level - cost))
+                for pools in known[key]:
+                    yield production, pools
 
     def _enumerate(self) -> Iterator[int]:
         waiting = defaultdict(list)
@@ -217,10 +191,9 @@ class Bank:
             self.level += 1
             for seed in waiting.pop(self.level, ()):
                 self._add_seed(seed)
-            for production, cost in self._productions[:]:
-                for pools in self._splits(production, self.level - cost):
-                    yield from self._apply(production, pools)
-            yield 20 + len(self._productions) // 2
+            for production, pools in self.applications(self.level, self.productions[:]):
+                yield from self._apply(production, pools)
+            yield 20 + len(self.productions) // 2
 
     def _splits(self, production: Production, total: int) -> Iterator[list[list[Term]]]:
         """Each way to draw the arguments so that their costs add up to `total`."""
@@ -233,13 +206,13 @@ class Bank:
                 yield [first[total]]
             return
         second = self._pools[names[1]]
-        for cost, terms in list(first.items()):
+        for cost, terms in first.items():
             if len(names) == 2:
                 if total - cost in second and not (production.symmetric and 2 * cost < total):
                     yield [terms, second[total - cost]]
             elif cost < total:
                 third = self._pools[names[2]]
-                for other, others in list(second.items()):
+                for other, others in second.items():
                     if total - cost - other in third:
                         yield [terms, others, third[total - cost - other]]
 
@@ -278,9 +251,9 @@ class Bank:
     def _file(self, kind: str, terms: list[Term], fixed: bool = False) -> None:
         level = self.level
         if not self.terms[kind]:
-            self._productions += [
-                (production, production.cost + self.setting.surcharge(production))
-                for production in self.grammar(kind)
+            self.productions += [
+                (production, cost)
+                for production, cost in self.setting.priced(self.grammar, kind)
                 if not (self.in_loop and production.operator.is_loop)
             ]
         self.terms[kind] += terms
@@ -305,12 +278,3 @@ def _rough_key(values: Values) -> bytes:
         return array("f", values).tobytes()
     except (OverflowError, TypeError):
         return b""
-
-
-def _may_give(result: str, kind: str) -> bool:
-    return result == kind or (("any" in result or "any" in kind) and result[:3] in (kind[:3], "any"))
-
-
-def _telling(value: Any, target: Values) -> tuple[bool, int, int]:
-    """How few wrong terms will give this value by chance."""
-    return bool(value), -target.count(value), min(len(repr(value)), 12)

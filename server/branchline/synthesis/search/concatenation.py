@@ -69,7 +69,8 @@ def _shortest_paths(goal: Goal, pieces: list[Term]) -> dict[Places, tuple[int, t
         if places in paths:
             continue
         paths[places] = cost, parts
-        goal.bank.setting.check_time()
+        if not len(paths) % 16:
+            goal.bank.setting.check_time()
         steps = [
             step
             for step in starting[places[lead]]
@@ -88,6 +89,7 @@ def _shortest_paths(goal: Goal, pieces: list[Term]) -> dict[Places, tuple[int, t
             total = cost + piece.cost + _JOIN_COST + 3 * (0 in sizes and sizes != end)
             after = tuple(map(add, places, sizes))
             total += 2 * _splits_a_word(target[lead], after[lead])
+            total += 4 * (len(target) == 1 and not piece.children and _splits_a_word(target[0], places[0]))
             if total < goal.limit and after not in paths:
                 heapq.heappush(queue, (total, next(serial), after, (*parts, piece)))
     return paths
@@ -112,7 +114,7 @@ def _constant_cost(goal: Goal, text: str) -> int:
         ],
     )
     cost = 1 + len(re.findall(r"[\W_]", text)) // 2
-    for word in re.findall(r"\d+|[^\W\d_]+", text):
+    for word in re.findall(r"\d+|[A-Z][a-z]+|[^\W\d_A-Z]+|[A-Z]+", text):
         cost += 2 + (3 if word.isdigit() else 1) * len(word)
         if all(word.lower() in row for row in inputs):
             cost += 2 * len(word) + (6 if bank.rows == 1 else 1)

@@ -37,7 +37,7 @@ def constants_for(examples: Sequence[Example]) -> list[tuple[Any, int]]:
     costs: dict[Any, int] = {number: literal_cost(number) for number in (0, 1, 2, -1, 3, 4, 10, 5, -2)}
     costs |= {100: 6, 6: 7, 7: 7, 8: 7, 9: 7, -3: 7}
     sizes = {len(example.output) if isinstance(example.output, str | list) else 0 for example in examples}
-    if len(sizes) == 1 and max(sizes) > 4:
+    if len(sizes) == 1 < len(examples) and max(sizes) > 4:
         costs[max(sizes)] = 5
     texts: dict[str, int] = {}
     for text, cost in _text_constants(examples):

@@ -76,6 +76,7 @@ def _edits(term: Term, target: list[str]) -> Iterator[Term]:
         cost = 1 + literal_cost(old) + literal_cost(new) - 2
         # A word that is replaced in several rows is no accident.
         cost -= (cost - 6) // 2 if cost > 6 and sum(old in text for text in texts) > 1 else 0
+        cost += 5 * sum(map(str.isalnum, (old + new)[:2])) if sum(old in text for text in texts) == 1 else 0
         replaced = [text.replace(old, new) for text in texts]
         yield combine(
             "$0.replace($1, $2)", cost, term, constant(old, cost=0), constant(new, cost=0), values=replaced

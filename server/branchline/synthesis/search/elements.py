@@ -44,6 +44,9 @@ class Elements:
         self._lent: set[Term] = set()
         outer.grow(30_000, 10)
         seeds = [Seed(self.element), Seed(self.index), *self._parts(), *self._alongside(), *self._outside()]
+        seeds.append(
+            Seed(combine("$0 + 1", 2, self.index, values=[index + 1 for index in self.index.values]))
+        )
         seeds += parsed_seeds(self.element)
         self.bank = Bank(outer.setting, len(self._owners), seeds, in_loop=True)
 

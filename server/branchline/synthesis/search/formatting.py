@@ -20,14 +20,14 @@ _ORDINAL = "'th' if 11 <= $0 % 100 <= 13 else {1: 'st', 2: 'nd', 3: 'rd'}.get($0
 _CLOCK_LAYOUTS = ("%H:%M", "%I:%M", "%H%M", "%H:%M:%S")
 _CLOCK_FIELDS = ("%H", "%I", "%M", "%S", "%p")
 _NUMBERED: list[tuple[str, int, Callable[[Any], int]]] = [
-    ("$0.day", 3, lambda day: day.day),
+    ("$0.day", 2, lambda day: day.day),
     ("$0.month", 3, lambda day: day.month),
     ("($0.month + 2) // 3", 4, lambda day: (day.month + 2) // 3),
     ("$0.isocalendar().week", 6, lambda day: day.isocalendar().week),
     ("$0.year // 10 * 10", 8, lambda day: day.year // 10 * 10),
 ]
 _NUMBERED_CLOCK: list[tuple[str, int, Callable[[Any], int]]] = [
-    ("$0.hour", 3, lambda day: day.hour),
+    ("$0.hour", 4, lambda day: day.hour),
     ("$0.hour % 12 or 12", 3, lambda day: day.hour % 12 or 12),
     ("$0.minute", 5, lambda day: day.minute),
 ]
@@ -102,7 +102,12 @@ def _date_pieces(date: Term, target: list[str]) -> Iterator[Term]:
     for layout in (*layouts, *(_CLOCK_LAYOUTS if timed else ()), *formats_of(target[0][:50])):
         if first.strftime(layout).lower() in target[0].lower():
             values = [day.strftime(layout) for day in date.values]
-            yield combine(STRFTIME, 1 + layout.count("%"), date, constant(layout, cost=0), values=values)
+            # "March 4" is written far more often than "March 04".
+            doubt = 14 * bool(re.search("%[bB] %d", layout) and all(day.day > 9 for day in date.values))
+            doubt += layout == "%d"
+            yield combine(
+                STRFTIME, 1 + layout.count("%") + doubt, date, constant(layout, cost=0), values=values
+            )
     for template, cost, field in _NUMBERED + (_NUMBERED_CLOCK if timed else []):
         yield combine(f"str({template})", cost, date, values=[str(field(day)) for day in date.values])
     yield _ordinal(combine("$0.day", 0, date, values=[day.day for day in date.values]))

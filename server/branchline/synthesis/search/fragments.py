@@ -83,7 +83,7 @@ class Fragments:
         ranked = sorted(
             self._counts, key=lambda template: self._costs[template] / self._counts[template] ** 0.5
         )
-        for template in ranked[:most]:
+        for place, template in enumerate(ranked[:most]):
             lines = f"{template}\nreturn $r" if "\n" in template else f"return {template}"
             try:
                 run = metered(self._parameters, lines.replace("$r", "result").splitlines(), _STEPS)
@@ -93,7 +93,7 @@ class Fragments:
                 continue
             if all(is_small(value) for value in values) and b" at 0x" not in key and len(key) < 20_000:
                 full = self._costs[template]
-                cost = min(full, max(3, 3 + full // 4 - self._counts[template].bit_length() // 2), 10)
+                cost = min(full, 3 + (place // 15).bit_length())
                 terms.setdefault(key, (Term(template, (), cost, values), full - cost))
         return dict(terms.values())
 

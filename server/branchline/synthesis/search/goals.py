@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from branchline.synthesis.search.bank import Bank, kind_of
+from branchline.synthesis.search.peeking import peek
 from branchline.synthesis.search.terms import Term, Values, constant, key_of, literal_cost
 
 Strategy = Callable[["Goal"], Iterator[Term]]
@@ -34,7 +35,9 @@ class Goal:
     def outcome(self, value: Any) -> Term:
         """A constant result. A label is cheap whatever its length; a value seen only once is suspect."""
         cost, recurs = literal_cost(value), self.target.count(value) > 1
-        if recurs and isinstance(value, str):
+        if len(self.target) == 1:
+            cost = 2 * cost + 3  # with a single row, anything is constant
+        elif recurs and isinstance(value, str):
             cost = min(cost, 3 if value in self._labels else 10)
         elif not recurs and value and value != -1:
             lone = [label for label in self._labels if self.target.count(label) == 1]
@@ -54,12 +57,14 @@ class Goal:
 
     def using_every_parameter(self, target: Values, spent: int) -> Term | None:
         """With few examples, a cheaper term that ignores a parameter often hides the one that was meant."""
-        parameters = self.bank.parameters
-        return (
-            self.bank.peek(target, self.effort // 3, self.limit - spent, parameters)
-            if len(parameters) > 1
-            else None
-        )
+        parameters, known = self.bank.parameters, self.bank.find(target)
+        if (
+            not parameters
+            or (known and {*parameters} <= {*known.walk()})
+            or (not known and len(parameters) < 2)
+        ):
+            return None
+        return peek(self.bank, target, self.effort // 3, self.limit - spent, parameters)
 
     def answers(self) -> Iterator[Term]:
         """Terms that give the target, each within the limit of its moment."""
@@ -77,10 +82,12 @@ class Goal:
             return
         bank.grow(self.effort, self.limit)
         yield bank.find(target)
+        bank.setting.check_time()
         for strategy in self.strategies:
             if self.limit <= min(bank.level, 10):
                 return
-            bank.setting.check_time()
+            if self.effort > 3000:
+                bank.setting.check_time()
             # Values that cannot be compared, hashed or converted just mean that this strategy does not apply.
             with suppress(*_ODD_VALUES):
                 yield from strategy(self)
@@ -91,7 +98,6 @@ class Goal:
         effort, limit = int(self.effort * share), self.limit - spent
         if limit <= 1:
             return None
-        bank.setting.check_time()
         tried: dict[bytes, tuple[int, int, Term | None]] = bank.keep("goals", dict)
         key = key_of(target)
         old_effort, old_limit, best = tried.get(key, (-1, 0, None))
@@ -108,7 +114,7 @@ class Goal:
 def one_step_further(goal: Goal) -> Iterator[Term]:
     # A single row says too little about a test to be a useful filter.
     worthwhile = goal.kind != "bool" or goal.bank.rows > 10
-    if worthwhile and (term := goal.bank.peek(goal.target, goal.effort // 2, goal.limit)):
+    if worthwhile and (term := peek(goal.bank, goal.target, goal.effort // 2, goal.limit)):
         yield term
     if goal.bank.find(goal.target) and (term := goal.using_every_parameter(goal.target, 0)):
         yield term

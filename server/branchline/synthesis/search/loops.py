@@ -95,7 +95,7 @@ def filter_elements(goal: Goal) -> Iterator[Term]:
 def take_while(goal: Goal) -> Iterator[Term]:
     """The target is a sequence up to, or from, the first element that fails a test."""
     for source in goal.bank.variables[:2] if _is_list(goal) else ():
-        if not isinstance(source.values[0], list | tuple | str) or not (
+        if not kind_of(source.values).startswith(("list", "tuple", "str")) or not (
             elements := Elements.of(goal.bank, source)
         ):
             continue

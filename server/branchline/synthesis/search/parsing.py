@@ -15,6 +15,7 @@ _DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "su
 _WORDS = {name[:3]: ("%b",) for name in _MONTHS} | dict.fromkeys(_MONTHS, ("%B",)) | {"may": ("%b", "%B")}
 _WORDS |= {name[:3]: ("%a",) for name in _DAYS} | dict.fromkeys(_DAYS, ("%A",))
 _WORDS |= {"am": ("%p",), "pm": ("%p",)}
+_CONNECTING = ("T", "Z", "UTC", "GMT", "at", "of", "h", "年", "月", "日")
 _RUNS = {
     4: ("%Y", "%H%M"),
     6: ("%y%m%d", "%H%M%S", "%d%m%y", "%m%d%y", "%Y%m", "%f"),
@@ -46,7 +47,8 @@ def formats_of(text: str) -> dict[str, int]:
     options: list[tuple[str, ...]] = []
     for place, token in enumerate(tokens):
         if not token.isdecimal():
-            options.append(_WORDS.get(token.lower(), (token.replace("%", "%%"),)))
+            plain = not token.isalpha() or token in _CONNECTING
+            options.append(_WORDS.get(token.lower(), (token.replace("%", "%%"),) if plain else ()))
         elif len(token) > 2:
             options.append(_RUNS.get(len(token), ()))
         else:
@@ -64,9 +66,11 @@ def formats_of(text: str) -> dict[str, int]:
         day, time = re.sub("[HMSf]", "", fields), re.sub("[Ymd]", "", fields)
         if day in _DATE_ORDERS and time in _TIME_ORDERS and (day + time == fields or "%b" in layout):
             named = re.search("%[bBp]", layout)
+            if time and day and ((len(day) < 3 and not named) or re.search("[/.]%[HI]", layout)):
+                continue
             if named or len(fields) > 2 or ":" in layout or (len(fields) == 2 and "%Y" in layout):
                 odd = 3 * ("%y" in layout[:2]) + 3 * bool(time and not named and ":" not in layout)
-                odd += 5 * bool(re.search(r"(?<!%)[^\W\d_]{3}", re.sub("%.|UTC|GMT", " ", layout)))
+                odd += 3 * bool(re.fullmatch("(%.)+", layout) and len(fields) < 3)
                 formats[layout] = _DATE_ORDERS[day] + _TIME_ORDERS[time] + odd
     return formats
 
@@ -89,19 +93,17 @@ def dates_in(term: Term) -> Iterator[Term]:
 def _read(text: str, layout: str) -> datetime | None:
     with warnings.catch_warnings(action="ignore"):  # from 3.13, of a day without a year
         try:
-            return datetime.strptime(text, layout)
+            day = datetime.strptime(text, layout)
         except (ValueError, re.error):
             return None
+    return day if 1500 <= day.year <= 2200 else None
 
 
 def mixed_dates_in(term: Term) -> Iterator[Term]:
     """The term read as a date by the first of a few formats that works, if no single one does."""
     if not all(isinstance(text, str) and 5 < len(text) < 50 for text in term.values):
         return
-    options = [
-        {f: cost for f, cost in formats_of(text).items() if cost < 5 and _read(text, f)}
-        for text in term.values
-    ]
+    options = [{f: cost for f, cost in formats_of(text).items() if _read(text, f)} for text in term.values]
     if not all(options) or set.intersection(*map(set, options)):
         return
     for day_first in (False, True):

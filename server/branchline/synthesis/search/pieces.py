@@ -91,5 +91,7 @@ def _fixed_slices(term: Term, folded: list[str], row: int) -> Iterator[Term]:
                 (start, start - size) if start else (0,), (end, end - size) if end < size else (0,)
             ):
                 cost = 3 + sum(min(literal_cost(abs(n)), 5) + (n < 0) for n in (a, b) if n)
+                # One row cannot show that a field always has the same width.
+                cost += 4 * (len(folded) == 1 and not text.isalnum())
                 values = [value[a : b or None] for value in term.values]
                 yield combine(f"$0[{a or ''}:{b or ''}]", cost + 2 * (a < 0 < b), term, values=values)

@@ -61,6 +61,7 @@ _MOST_EFFORT = 4_000_000  # bounds the memory, however late the deadline
 _MOST_ROWS = 12
 _STEPS = 100_000
 _POLL_SECONDS = 0.1
+_BELIEVABLE = 0.15
 _MOST_HINTS = 200
 _RIVAL_BITS = 3  # a program this much dearer than the best is still worth reporting
 _MOST_RIVALS = 12
@@ -108,7 +109,9 @@ class _Search:
         self._discounts: dict[Term, int] = {}
         self._best: Found | None = None
         self._miss: Miss | None = None
-        self._limit = int(60 + 1.5 * min(evidence(self._examples), 100))
+        # Beyond this, a program is never believed. Text may need many pieces and constants.
+        bits = min(evidence(self._examples), 120)
+        self._limit = int(60 + bits if isinstance(self._examples[0].output, str) else 40 + bits / 3)
         self._start_over(_working_set(self._examples))
 
     def _start_over(self, rows: list[Example]) -> None:
@@ -141,8 +144,8 @@ class _Search:
             while effort <= enough:
                 bank, before = self._bank, self._best
                 yield from self._round(bank, effort)
-                if effort > 15_000 and bank is self._bank and (seeded := self._seeded_bank()):
-                    yield from self._round(seeded, effort // 3)
+                if effort > 5000 and bank is self._bank and (seeded := self._seeded_bank()):
+                    yield from self._round(seeded, effort // 2)
                 if bank is not self._bank:
                     effort = max(_FIRST_EFFORT, effort // 4)
                     continue
@@ -176,7 +179,8 @@ class _Search:
             text = "\n".join(lines)
             cost += UNUSED_PARAMETER * sum(term.template not in text for term in self._bank.parameters)
             cost += memorised(text, self._examples)
-            if cost >= self._limit or text in self._given:
+            reads_input = any(name in text for name in self._parameters)
+            if cost >= self._limit or text in self._given or not reads_input:
                 continue
             failing = self._failing(lines)
             if not failing:
@@ -187,7 +191,11 @@ class _Search:
                 slack = _RIVAL_BITS if len(self._given) < _MOST_RIVALS else 0
                 self._limit = goal.limit = int(self._best.cost) + slack
                 yield found
-            elif unseen := [example for example in failing if not any(example is row for row in self._rows)]:
+                continue
+            unseen = [example for example in failing if not any(example is row for row in self._rows)]
+            # Starting over loses the banks, which only a believable answer is worth.
+            if unseen and confidence(cost, self._rows) > _BELIEVABLE:
+                self.setting.release()
                 self._start_over([*self._rows, min(unseen, key=_size)])
                 return
 

@@ -42,6 +42,8 @@ def _undoings(goal: Goal) -> Iterator[Undoing]:
         if kind in ("list[int]", "list[float]"):
             steps = [value[:1] + [b - a for a, b in pairwise(value)] for value in target]
             yield "list(accumulate($0))", 6, 0.12, steps
+        if kind in ("list[int]", "list[str]") and all(value == sorted(set(value)) for value in target):
+            yield "sorted($0)", 3, 0.3, [set(value) for value in target]
         yield from _chunks(goal, "[$y for $x in $0 for $y in $x]", 4)
 
 
