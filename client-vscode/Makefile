@@ -13,14 +13,11 @@ TESTS ?= *
 
 vsix: $(MODULES)
 	$(PYTHON) scripts/bundle.py
-	rm -rf dist
 	$(ESBUILD) --minify --outdir=dist --platform=node --external:vscode src/extension.ts
 	$(ESBUILD) --minify --outdir=dist webview/panel.ts webview/panel.css
-	cp ../LICENSE dist/LICENSE.txt
-	cp ../examples/synthesis/initials.py dist/sample.py
-	cp -R ../docs/images dist/images
 	$(BIN)/vsce package --no-dependencies --allow-missing-repository --no-rewrite-relative-links \
-		--skip-license --out $(VSIX) | tail -1
+		--skip-license --readme-path dist/README.md --out $(VSIX) >build/vsce.log
+	@tail -1 build/vsce.log
 
 lint: $(MODULES)
 	$(BIN)/prettier --log-level=warn --check $(FORMATTED)

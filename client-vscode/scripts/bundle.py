@@ -1,6 +1,7 @@
-"""Fill `bundled/` with the server, its grammars and weights, and its dependencies, for every platform."""
+"""Fill `bundled/` with the server and all that it needs on any platform, and `dist/` with the pages."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 CLIENT = Path(__file__).resolve().parents[1]
 ROOT = CLIENT.parent
 BUNDLED = CLIENT / "bundled"
+DIST = CLIENT / "dist"
 LIBRARIES = CLIENT / "build" / "libraries"
 NO_BYTECODE = shutil.ignore_patterns("__pycache__")
 
@@ -28,6 +30,16 @@ def fetch_libraries(requirements: list[str]) -> None:
     record.write_text(json.dumps(requirements))
 
 
+def copy_pages() -> None:
+    shutil.rmtree(DIST, ignore_errors=True)
+    shutil.copytree(ROOT / "docs" / "images", DIST / "images")
+    shutil.copy(ROOT / "LICENSE", DIST / "LICENSE.txt")
+    shutil.copy(ROOT / "examples" / "synthesis" / "initials.py", DIST / "sample.py")
+    readme = (CLIENT / "README.md").read_text(encoding="utf-8")
+    # On an extension's page VS Code loads pictures from the web alone. The walkthrough shows them instead.
+    (DIST / "README.md").write_text(re.sub(r"(?m)^!\[.*\n\n", "", readme), encoding="utf-8")
+
+
 def main() -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     manifest = json.loads((CLIENT / "package.json").read_text(encoding="utf-8"))
@@ -41,6 +53,7 @@ def main() -> None:
     shutil.copytree(ROOT / "grammars", BUNDLED / "branchline" / "grammars")
     extras = {name: project["optional-dependencies"][name] for name in ("aster", "llm")}
     (BUNDLED / "extras.json").write_text(json.dumps(extras))
+    copy_pages()
 
 
 if __name__ == "__main__":

@@ -42,6 +42,7 @@ export interface Places {
 export interface Example {
   path: number[];
   preview: string;
+  focus?: number | null;
   keywords: string[];
   program: string;
   edit?: TextEdit;

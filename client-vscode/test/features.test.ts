@@ -1,6 +1,9 @@
 /** The features, in one window of a real VS Code that has nothing installed but the .vsix. */
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import * as path from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
 import { required } from "./codeServer";
@@ -255,6 +258,32 @@ test("Export saves a report that turns its own pages and names nothing of the wo
   await page.locator("#rule-string_builtin").click();
   await page.locator(".node.found", { hasText: /^TRIM: \d+ visits/ }).waitFor();
   await page.close();
+});
+
+test("a key from secret storage reaches the LLM that the user named, and no settings file", async () => {
+  const keys: unknown[] = [];
+  const llm = createServer((request, response) => {
+    keys.push(request.headers.authorization);
+    response.writeHead(400).end("{}");
+  });
+  await once(llm.listen(0, "127.0.0.1").unref(), "listening");
+  const url = `http://127.0.0.1:${(llm.address() as AddressInfo).port}/v1`;
+  code.server.configure({ "branchline.llmUrl": url, "branchline.llmModel": "stand-in" });
+  await code.command("Branchline: Set a Key…");
+  await code.row("LLM key").click();
+  await code.page.locator(".quick-input-box input[type=password]").fill("open-sesame");
+  await code.page.keyboard.press("Enter");
+  await eventually(async () => {
+    await code.open("orders.py", 5);
+    await code.command("Branchline: Generate Under-Covered Example");
+    await code.page.locator(".tab.active.dirty").waitFor();
+    await code.revert();
+    assert.ok(keys.includes("Bearer open-sesame"));
+  });
+  const written = ["User", "Machine"].map((scope) => readFileSync(`${code.server.home}/data/${scope}/settings.json`));
+  assert.doesNotMatch([...written, code.server.log()].join(), /open-sesame/);
+  code.server.configure({});
+  llm.close();
 });
 
 test("a killed server is restarted, and the panel follows again", async () => {

@@ -43,16 +43,15 @@ async function draw(code: Workbench): Promise<void> {
 
   await theme("Default Light Modern", "vscode-light");
   await code.showRule("block");
-  await code
-    .nodes(/^signal_stmt: never visited/)
-    .last()
-    .click();
+  await code.panel.locator("[data-context]", { hasText: /^do/ }).click();
+  await code.panel.locator("h1", { hasText: "in do" }).waitFor();
+  await code.nodes(/^begin_block: never visited; item 1 of 2/).click();
   await code.panel.locator("#drawer pre").waitFor();
   await shoot("example");
 
   await code.panel.locator("#close").click();
   await theme("Default High Contrast", "vscode-high-contrast");
-  await code.showRule("specification");
+  await code.showRule("procedure_stmt");
   await shoot("diagram");
 
   await theme("Default Dark Modern", "vscode-dark");
@@ -60,7 +59,7 @@ async function draw(code: Workbench): Promise<void> {
   await code.command("Branchline: Try Synthesis on a Sample");
   await eventually(() => code.editor.locator(".ghost-text-decoration").first().waitFor());
   await pause(1000);
-  await code.page.screenshot({ path: path.join(out, "synthesis.png"), clip: { x: 0, y: 0, width: 640, height: 300 } });
+  await code.page.screenshot({ path: path.join(out, "synthesis.png"), clip: { x: 0, y: 0, width: 640, height: 210 } });
 }
 
 void Workbench.start({ files: { "workspace/README.md": "" }, settings }, { width: 1440, height: 900 }).then(

@@ -54,6 +54,8 @@ export class Drawer {
     this.element.replaceChildren(...children);
     this.element.hidden = false;
     if (document.hasFocus()) (document.getElementById(focused ?? "") ?? this.element).focus({ preventScroll: true });
+    const aim = this.element.querySelector<HTMLElement>(".aim");
+    aim?.parentElement?.scrollTo(0, aim.offsetTop - this.element.clientHeight * 0.7);
     document.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
   }
 
@@ -87,10 +89,15 @@ export class Drawer {
   }
 
   private async example(choice: Choice, title: string, seed: number): Promise<() => HTMLElement[]> {
-    const { path, preview, keywords, program, edit, into } = await ask("example", { ...choice, seed });
+    const { path, preview, focus, keywords, program, edit, into } = await ask("example", { ...choice, seed });
     const insert = (): void => this.act(ask("insert", { ...choice, seed }).then(() => this.close(true)));
     const open = (): void => this.act(ask("open", { language: choice.language ?? "", text: program }));
     const another = (): void => this.load(() => this.example(choice, title, seed + 1));
+    const lines = preview
+      .split("\n")
+      .map((line, index) =>
+        make("span", { className: index === focus ? "aim" : "" }, ...coloured(`${line}\n`, keywords)),
+      );
     const why = into ? `It cannot stand at the cursor in ${into}` : "Open a file to insert it into";
     return () => {
       this.onPath(path);
@@ -109,7 +116,7 @@ export class Drawer {
         make("button", { id: "open", className: "secondary", onclick: open, title: "As a whole program" }, "Open"),
         make("button", { id: "another", className: "secondary", onclick: another }, "Another"),
       ];
-      return [this.top(title, "example", ...buttons), make("pre", { tabIndex: 0 }, ...coloured(preview, keywords))];
+      return [this.top(title, "example", ...buttons), make("pre", { tabIndex: 0 }, ...lines)];
     };
   }
 

@@ -93,7 +93,7 @@ async def test_an_example_repeats_by_its_seed_and_covers_its_node(editor, name, 
     asked = {"language": language, "rule": rule, "node": node}
     alone = await editor.request("branchline/example", **asked)
     assert not alone.get("edit")
-    assert label in alone["preview"]
+    assert label in alone["preview"].split("\n")[alone["focus"]]
     assert label in alone["keywords"]
 
     asked |= {"uri": f"untitled:{name}", "line": at.line}

@@ -8,12 +8,16 @@ from textwrap import dedent
 
 from lsprotocol import types
 
+from branchline.coverage.counts import Coverage
+from branchline.coverage.layout import Diagram
 from branchline.coverage.planning import Planner
 from branchline.errors import BranchlineError
 from branchline.generation.examples import example_insertion, example_program
 from branchline.grammar.rules import Grammar
+from branchline.lsp.panel_places import children_read, spans
 from branchline.lsp.panel_protocol import EXAMPLE, Example, ExampleParams
 from branchline.lsp.server import Server
+from branchline.settings import Dialect
 
 _PATHS_TRIED = 4
 _WORD = re.compile(r"\w\w+")
@@ -40,7 +44,19 @@ def register(server: Server) -> None:
                 edit = types.TextEdit(types.Range(*[buffer.position(line, 0)] * 2), preview)
         preview = dedent(re.sub(r"\r\n?", "\n", preview)).strip("\n")
         keywords = sorted(_keywords(coverage.language.grammar).intersection(_WORD.findall(preview)))
-        return Example(list(program.paths[0].nodes), preview, keywords, program.text, edit)
+        path = program.paths[0]
+        aim = next(iter(coverage.gaps(path)), path.nodes[0]) if params.node is None else params.node
+        line_of_node = _line_of(coverage, preview, diagram, aim)
+        return Example(list(path.nodes), preview, line_of_node, keywords, program.text, edit)
+
+
+def _line_of(coverage: Coverage, preview: str, diagram: Diagram, node: int) -> int | None:
+    """Where the preview visits the node. On its own, its outermost statements have lost their context."""
+    document = coverage.language.open(Dialect())
+    document.update(preview)
+    children = children_read(coverage.layout, diagram, node)
+    found = spans(document, children) or spans(document, lambda key: children((diagram[0], *key[1:])))
+    return found[0].line if found else None
 
 
 def _keywords(grammar: Grammar) -> set[str]:

@@ -35,7 +35,7 @@ def register(server: Server) -> None:
         coverage = params.coverage(server)
         diagram, node = params.diagram(coverage), params.node or 0
         visits, limit = coverage.visits[diagram][node], max(params.limit, 0)
-        children = _children_read(coverage.layout, diagram, node)
+        children = children_read(coverage.layout, diagram, node)
         found: list[Place] = []
         for buffer in list(project.buffers.values()):
             wanted = buffer is server.buffer(params.only) if params.only else buffer.counted
@@ -53,7 +53,7 @@ def register(server: Server) -> None:
         return Places(", ".join(filter(None, (stop.label, stop.place))), visits, stop.excluded, found[:limit])
 
 
-def _children_read(layout: Layout, diagram: Diagram, node: int) -> Children:
+def children_read(layout: Layout, diagram: Diagram, node: int) -> Children:
     graph = layout.graphs[diagram[1]]
     symbol = graph.nodes[node].symbol
 
@@ -90,13 +90,19 @@ def _on_disk(
         yield from _places(file.as_uri(), Lines(text, encoding), document, reading, children)
 
 
-def _places(uri: str, text: Lines, document: Document, reading: Reading, children: Children) -> list[Place]:
-    spans = sorted(
+def spans(document: Document, children: Children) -> list[Span]:
+    return sorted(
         next(filter(None, use.children[index : index + 1]), use.span)
         for use in document.uses()
         for index in children(use.key)
     )
-    return [Place(uri, text.range(span), _excerpt(text, span, reading.dialect.margins)) for span in spans]
+
+
+def _places(uri: str, text: Lines, document: Document, reading: Reading, children: Children) -> list[Place]:
+    return [
+        Place(uri, text.range(span), _excerpt(text, span, reading.dialect.margins))
+        for span in spans(document, children)
+    ]
 
 
 def _excerpt(text: Lines, span: Span, margins: tuple[int, int] | None) -> str:

@@ -122,6 +122,8 @@ class Example:
     path: list[int]
     preview: str
     """What `edit` inserts or, without one, the part of `program` that follows the path."""
+    focus: int | None
+    """The line of `preview` that visits the node."""
     keywords: list[str]
     """The words of `preview` that are the grammar's."""
     program: str

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from math import ceil, sqrt
 
@@ -11,6 +11,7 @@ from branchline.coverage.report.figures import HEATS, Figures, Tally, total
 from branchline.coverage.report.pieces import goes_to, legend, plural
 
 _PITCH = 9
+_HALF_LETTER = 3
 _TILE_SQUARES = 400
 
 
@@ -22,19 +23,34 @@ def mosaics(figures: Figures, width: int) -> str:
     # Squares shrink before the mosaic grows taller than a third of its width.
     rows = max(3, min(ceil(nodes / columns), ceil(sqrt(nodes / 3))))
     columns = max(ceil(nodes / rows), columns * 9 // 10)
-    drawn, filled = [], 0
+    drawn, middles, filled = [], {}, 0
     for rule in rules:
         tally = figures.by_rule[rule]
         title = f"<title>{escape(rule)}: {tally.covered:,} of {plural(tally.nodes, 'node')}</title>"
         target = f'<path class="target" d="{_runs(filled, tally.nodes, rows)}"/>'
         drawn.append(f"<g {goes_to(rule)}>{title}{target}{_squares(tally.by_heat, filled, rows)}</g>")
+        middles[rule] = (filled + tally.nodes // 2) // rows * _PITCH + 4
         filled += tally.nodes
+    drawn += _landmarks(figures, middles, columns * _PITCH, rows * _PITCH)
     heading = "Rule by rule" if apart else "The grammar"
     return (
         f'<div class="above"><h2>{heading} <small>a square is a node</small></h2>'
-        f"{legend(figures, of_diagram=False)}</div>{_svg('mosaic', ''.join(drawn), columns, rows)}"
+        f"{legend(figures, of_diagram=False)}</div>{_svg('mosaic', ''.join(drawn), columns, rows + 2)}"
         f"{_sequences(figures, apart) if apart else ''}"
     )
+
+
+def _landmarks(figures: Figures, middles: dict[str, int], width: int, y: int) -> Iterator[str]:
+    """As many names under the mosaic as fit: the hottest rules, and between them the largest."""
+    taken: list[tuple[int, int]] = []
+    for rule in sorted(
+        middles, key=lambda rule: (-figures.by_rule[rule].by_heat[-1], -figures.by_rule[rule].nodes)
+    ):
+        x, half = middles[rule], len(rule) * _HALF_LETTER + 6
+        if half <= x <= width - half and all(abs(x - other) >= half + its for other, its in taken):
+            taken.append((x, half))
+            yield f'<g {goes_to(rule)}><rect x="{x}" y="{y}" width="1" height="5"/>'
+            yield f'<text x="{x}" y="{y + 15}">{escape(rule)}</text></g>'
 
 
 def _sequences(figures: Figures, rule: str) -> str:

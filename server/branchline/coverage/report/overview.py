@@ -81,7 +81,7 @@ def rule_list(figures: Figures, current: str | None) -> str:
         nodes = tallies[rule].nodes
         return tallies[rule].covered / nodes if nodes else 2, -nodes
 
-    rows = []
+    rows: list[str] = []
     for rule in sorted(tallies, key=need):
         tally = tallies[rule]
         words = dict.fromkeys(
