@@ -36,7 +36,8 @@ class Contest:
         self._sandbox, self._verifier = sandbox, verifier
         self._probes = nearby_inputs(self._spec)
         self._seen: set[tuple[str, str]] = set()
-        self._misses: list[tuple[int, Candidate]] = []
+        self._misses: list[tuple[int, Candidate, bool]] = []
+        """How many examples each passed, and whether it then raised."""
         self._bodies: dict[Candidate, Body | None] = {}
         self._challenged: set[Candidate] = set()
         self._syntax_errors = 0
@@ -72,7 +73,7 @@ class Contest:
                 continue
             runnable.append(candidate.source)
             if not verdict.fits:
-                self._misses.append((verdict.passed, candidate))
+                self._misses.append((verdict.passed, candidate, bool(error)))
             elif len(self.fits) < _MOST_FITS or not from_model:
                 self._admit(candidate)
         if len(self.fits) > known:
@@ -166,9 +167,9 @@ class Contest:
 
     def _closest_miss(self) -> Miss | None:
         """Checking stopped at each candidate's first failure, so the most promising are run in full."""
-        promising = sorted(self._misses, key=lambda miss: (miss[1].engine == "aster", -miss[0]))
+        promising = sorted(self._misses, key=lambda miss: (miss[1].engine == "aster", -miss[0], miss[2]))
         claims, best = self._request.claims, None
-        for _, candidate in promising[:_MISSES_RECOUNTED]:
+        for _, candidate, _ in promising[:_MISSES_RECOUNTED]:
             inputs = [claim.example.args for claim in claims]
             outcomes = self._sandbox.run(
                 candidate.source, self._spec.kind, inputs, PROBE_SECONDS, shown=True, timeouts=0

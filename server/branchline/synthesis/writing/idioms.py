@@ -89,8 +89,8 @@ class _Idioms(ast.NodeTransformer):
                 if not isinstance(right, ast.List | ast.ListComp):  # `+=` would change a list in place
                     return [ast.AugAssign(ast.Name(name, ast.Store()), op, right)]
             case [ast.Assign([ast.Name(name)], start), ast.For(orelse=[]) as loop]:
-                if value := self._folded(name, start, loop):
-                    return [assign(name, value)]
+                if folded := self._folded(name, start, loop):
+                    return [assign(name, folded)]
         return None
 
     def _expression(self, node: ast.expr) -> ast.expr:
