@@ -1,6 +1,7 @@
 """Each case gives a reference and inputs. The last input is hidden from the search."""
 
 from datetime import date
+from decimal import Decimal
 
 import pytest
 
@@ -24,6 +25,8 @@ CASES = {
     ),
     "a date's format": ("datetime.strptime(a, '%Y-%m-%d').strftime('%d %B %Y')", DAYS),
     "date arithmetic": ("a + timedelta(days=3)", [date.fromisoformat(day) for day in DAYS]),
+    "text to a date": ("datetime.strptime(a, '%Y-%m-%d').date()", DAYS),
+    "decimals": ("a * 3 + 1", [Decimal(text) for text in ("1.25", "3.10", "7", "0.05")]),
     "a number's format": ("f'${float(a):,.2f}'", ["1234.5", "7.126", "98765.432", "1000000.1"]),
     "padding": ("a.ljust(8, '.')", ["ab", "hello", "xyz", "four"]),
     "a condition on text": ("f'({a[1:]})' if '-' in a else a", ["-12", "7", "-305", "48", "-9"]),

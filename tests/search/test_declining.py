@@ -13,6 +13,7 @@ from branchline.synthesis.search import CONFIDENT, Found, Miss, appraise
     [
         [(("a",), 13127), (("bb",), -5), (("x",), 977)],
         [((1,), "walrus"), ((2,), "teapot"), ((3,), "quartz"), ((4,), "violin")],
+        [(("tea",), "~~~~T34~~~~"), (("beaver",), "~~~B34V3R~~"), (("ox",), "~~~~~OX~~~~")],
         [((n,), output) for n, output in zip((4, 9, 15, 22, 31), (871, 12, 5309, 77, 460))],
     ],
 )

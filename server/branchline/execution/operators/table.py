@@ -89,7 +89,7 @@ $0 or $1 :: bool bool -> bool :: 4
 $1 in $0 :: str sep -> bool :: 3
 $1 in $0 :: list[T] T -> bool :: 3
 $1 in $0 :: dict[K,V] K -> bool :: 3
-$0.lower() in 'aeiou' :: str -> bool :: 6 :: len($0) == 1
+$0.lower() in 'aeiou' :: str -> bool :: 8 :: len($0) == 1
 $0.lower() == $1.lower() :: str str -> bool :: 5
 $1.lower() in $0.lower() :: str sep -> bool :: 5
 $0 < $1 :: str str -> bool :: 8
@@ -177,6 +177,7 @@ format($0, $1) :: num @float_format -> str :: 5
 datetime.strptime($0, $1) :: str @date_format -> date :: 4
 $0.strftime($1) :: date @date_format -> str :: 3
 $0.strftime($1) :: date @date_field -> str :: 3
+$0.date() :: date -> date :: 4
 $0.year :: date -> int :: 3
 $0.month :: date -> int :: 3
 $0.day :: date -> int :: 3

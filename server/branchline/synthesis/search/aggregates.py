@@ -16,6 +16,10 @@ from branchline.synthesis.search.productions import direct_productions
 from branchline.synthesis.search.terms import Term, combine
 
 Finish = tuple[str, int, Callable[[Any], Any]]
+_OF_FLAGS: dict[str, dict[str, Callable[[bytes], Any]]] = {
+    "bool": {"all": all, "any": any},
+    "int": {"sum": sum},
+}
 
 
 @cache
@@ -99,9 +103,7 @@ def _over_tests(goal: Goal, elements: Elements, checker: _Checker, effort: int) 
         if not place % 32:
             bank.setting.check_time()
         flags = mask.to_bytes(bank.rows, "little")
-        for name, function in {"bool": (("all", all), ("any", any)), "int": (("sum", sum),)}.get(
-            goal.kind, ()
-        ):
+        for name, function in _OF_FLAGS.get(goal.kind, {}).items():
             if checker.holds(lambda span: function(flags[span])):  # noqa: B023
                 one = Term("1", (), 0, [])
                 loop = elements.loop(0, one, test) if name == "sum" else elements.loop(0, test)

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import combinations_with_replacement, product
 from operator import eq, floordiv, mod
 from typing import Any
@@ -54,8 +55,8 @@ def meet_in_the_middle(goal: Goal) -> Iterator[Term]:
     distinct = {value: row for row, value in enumerate(target)}
     rows = [distinct[value] for value in sorted(distinct, key=abs, reverse=True)] * 3
     i, j, k = rows[:3]
-    rough: Callable[[float], float] = lambda value: round(value, 5)  # noqa: E731
-    index = defaultdict(list)
+    rough = partial(round, ndigits=5)
+    index: dict[tuple[Any, ...], list[Term]] = defaultdict(list)
     for term in terms:
         v = term.values
         index[(v[i], v[j], v[k]) if exact else (rough(v[i]), rough(v[j]), rough(v[k]))].append(term)

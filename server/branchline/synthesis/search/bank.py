@@ -23,7 +23,7 @@ by_cost = attrgetter("cost")
 Kept = TypeVar("Kept")
 Grammar = Callable[[str], Sequence[Production]]
 
-_BATCH = 100
+_BATCH = 200  # work between two chances to stop
 INEXACT = 3  # for a float that is right to seven digits only
 
 
@@ -224,7 +224,7 @@ class Bank:
         largest = self.rows * (24 if kind == "int" else self.setting.largest)
         mirrored = production.symmetric and pools[0] is pools[1]
         arguments = combinations_with_replacement(pools[0], 2) if mirrored else product(*pools)
-        while batch := list(islice(arguments, _BATCH)):
+        while batch := list(islice(arguments, 1 + _BATCH // self.weight)):
             fresh, size = [], 0
             for children in batch:
                 try:

@@ -52,7 +52,9 @@ class Conditions:
 
     def telling(self, yes: int, no: int, limit: int, pairs: int) -> Term | None:
         """The cheapest test, or `and` or `or` of two, that holds on the rows `yes` and on none of `no`."""
-        best, wide, narrow = None, {}, {}
+        best = None
+        wide: dict[int, Term] = {}  # by the rows of `no` that the test lets through
+        narrow: dict[int, Term] = {}  # by the rows of `yes` that it misses
         for mask, term in self.tests:
             if term.cost >= limit:
                 break
@@ -224,7 +226,7 @@ def _first_cases(
 def _price_of_a_row(case: tuple[int, Term, Term]) -> float:
     taken, test, term = case
     is_edge = test.cost <= 7 and term.cost <= 3  # such as `if not items: return 0`
-    return float(test.cost + term.cost - 5) / taken.bit_count() ** 0.7 / (1 + is_edge)
+    return (test.cost + term.cost - 5) / math.pow(taken.bit_count(), 0.7) / (1 + is_edge)
 
 
 def _extremes(goal: Goal, branches: list[tuple[int, Term]], rows: int) -> Iterator[Term]:

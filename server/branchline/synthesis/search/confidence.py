@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -87,10 +88,19 @@ def _text_bits(text: str, given: str, others: list[str]) -> float:
 
 
 def memorised(source: str, examples: Sequence[Example]) -> int:
-    """What it costs a program to spell out several outputs that occur only once: all that they were worth."""
+    """What it costs a program with branches to spell out several outputs that occur only once."""
+    if not re.search(r"\bif\b", source):
+        return 0
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"'.*?'|\b\d{2,}\b", source))))
     tally = Counter(repr(example.output) for example in examples)
-    listed = [e for e in examples if tally[text := repr(e.output)] == 1 and len(text) > 2 and text in source]
-    return int(evidence(listed)) if len(listed) > 1 else 0
+    listed = []
+    for example in examples[:40]:
+        text = "".join(re.findall(r"\w+", str(example.output)))
+        own = [word for word in words if word in text and sum(word in other for other in tally) == 1]
+        if tally[repr(example.output)] == 1 and 2 * sum(map(len, own)) > len(text):
+            listed.append(example)
+    # Twice what they are worth as evidence: once to cancel that, and once for having fitted by listing.
+    return int(2 * evidence(listed)) if len(listed) > 1 else 0
 
 
 def confidence(cost: float, examples: Sequence[Example]) -> float:

@@ -70,7 +70,7 @@ def _edits(term: Term, target: list[str]) -> Iterator[Term]:
     lost = sorted({*"".join(texts)} - {*"".join(target)})
     marks = [mark for mark in lost if not mark.isalnum()]
     gained = Counter(new for _, new in changes if len(new) <= 2 and not new.isalnum()).most_common(2)
-    options = [change for change, _ in changes.most_common(12) if change[0]]
+    options = [change for change, _ in changes.most_common(12) if change[0] and change[0] not in texts]
     options += [(mark, new) for mark in marks[:8] for new in dict.fromkeys(("", *dict(gained)))]
     for old, new in options:
         cost = 1 + literal_cost(old) + literal_cost(new) - 2

@@ -68,7 +68,8 @@ class Fragments:
                     inliner.values[name] = value
 
     def _is_closed(self, node: ast.AST) -> bool:
-        read, bound = set(), set()
+        read: set[str] = set()
+        bound: set[str] = set()
         for part in ast.walk(node):
             if isinstance(part, ast.Name):
                 (read if isinstance(part.ctx, ast.Load) else bound).add(part.id)

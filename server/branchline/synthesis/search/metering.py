@@ -25,7 +25,7 @@ _LARGEST = 100_000  # bits of a number, or elements of a sequence
 
 
 class _Meter(ast.NodeTransformer):
-    def visit(self, node: ast.AST) -> ast.AST:
+    def visit(self, node: ast.AST) -> Any:
         self.generic_visit(node)
         if isinstance(node, ast.comprehension | ast.For):
             node.iter = _call("_each", node.iter)

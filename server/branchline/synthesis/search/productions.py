@@ -48,6 +48,13 @@ def _ventured(kind: str, known: set[Operator]) -> Iterator[Production]:
     """Values of mixed types may still all have a length, or all be numbers. Trying is the way to know."""
     if kind not in ("any", "list[any]", "tuple[any]"):
         return
+    for production in direct_productions("float") if kind == "any" else ():
+        # Decimals and fractions. The guard keeps a sequence from being repeated.
+        if production.operator.template in ("$0 + $1", "$0 - $1", "$0 * $1", "$0 / $1", "round($0, $1)"):
+            guard = "not any(isinstance(value, (str, list, tuple, bytes)) for value in ($0, $1))"
+            operator = replace(production.operator, guard=guard)
+            pools = tuple(pool.replace("float", "any") for pool in production.pools)
+            yield Production(operator, pools, "any", production.cost + 1)
     for guess in ("float", "str", "list[int]"):
         like = kind.replace("any", guess)
         for production in productions_for(like):

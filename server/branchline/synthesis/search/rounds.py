@@ -1,6 +1,7 @@
 """The search from the top: rounds of growing effort, until an answer is trusted or time is up."""
 
 import operator
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -177,10 +178,10 @@ class _Search:
             used = list(term.walk())
             cost = term.cost + sum(self._discounts.get(part, 0) for part in set(used)) * 2 // 3
             text = "\n".join(lines)
-            cost += UNUSED_PARAMETER * sum(term.template not in text for term in self._bank.parameters)
+            read = set(re.findall(r"\barg\d+\b", text))
+            cost += UNUSED_PARAMETER * sum(term.template not in read for term in self._bank.parameters)
             cost += memorised(text, self._examples)
-            reads_input = any(name in text for name in self._parameters)
-            if cost >= self._limit or text in self._given or not reads_input:
+            if cost >= self._limit or text in self._given or not read:
                 continue
             failing = self._failing(lines)
             if not failing:
@@ -223,8 +224,9 @@ class _Search:
     def _closest(self) -> Miss | None:
         """Of the bank's terms and the answers that failed a held-back example, the one that passes most."""
         terms = self._bank.cheapest(kind_of(self._target), 3000)
-        scores = [sum(map(operator.eq, term.values, self._target)) for term in terms]
-        if scores and max(scores):
+        terms = [term for term in terms if term.children or term in self._variables]
+        scores: list[int] = [sum(map(operator.eq, term.values, self._target)) for term in terms]
+        if any(scores):
             self._failing(statements(terms[scores.index(max(scores))]))
         return self._miss
 
@@ -236,11 +238,13 @@ class _Search:
 
 def _effort_to_be_sure(found: Found, effort: int) -> int:
     """How long to go on looking for something simpler than what was found with this effort."""
-    if found.confidence > 0.9:
+    # Each condition makes a chance fit several times likelier.
+    sure = found.confidence * 0.6 ** len(re.findall(r"\belse\b|^ +if ", found.source, re.MULTILINE))
+    if sure > 0.9:
         return max(effort, 9000)
-    if found.confidence > 0.6:
-        return max(effort * 3, 25_000)
-    return min(max(effort * 8, 150_000), _MOST_EFFORT) if found.confidence > 0.3 else _MOST_EFFORT
+    if sure > 0.5:
+        return min(max(effort * 3, 25_000), _MOST_EFFORT)
+    return min(max(effort * 8, 150_000), _MOST_EFFORT) if sure > 0.3 else _MOST_EFFORT
 
 
 def _size(example: Example) -> int:

@@ -61,7 +61,7 @@ def _text_undoings(goal: Goal) -> Iterator[Undoing]:
     marks = Counter(mark for text in target for mark in dict.fromkeys(re.findall(r"[\W_]{1,3}", text)))
     marks.update(mark for text in target for mark in dict.fromkeys(re.findall(r"[\W_]", text)))
     for (mark, _), share in zip(marks.most_common(2), (0.4, 0.1)):
-        parts = [text.split(mark) if text else [] for text in target]
+        parts: Values = [text.split(mark) if text else [] for text in target]
         if len(set(shape_of(parts))) == 1:
             share /= 3
         yield f"{literal(mark)}.join($0)", 3 + len(mark), share, parts

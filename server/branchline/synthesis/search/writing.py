@@ -5,6 +5,7 @@ import copy
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from branchline.synthesis.search.terms import IF, Term
 
@@ -64,7 +65,7 @@ class _Replace(ast.NodeTransformer):
     def __init__(self, old: str, new: ast.expr) -> None:
         self._old, self._new = old, new
 
-    def visit(self, node: ast.AST) -> ast.AST:
+    def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.expr) and ast.unparse(node) == self._old:
             return copy.deepcopy(self._new)
         return self.generic_visit(node)
@@ -80,7 +81,7 @@ _OPPOSITE = {ast.Lt: ast.GtE, ast.LtE: ast.Gt, ast.Gt: ast.LtE, ast.GtE: ast.Lt}
 class _Tidy(ast.NodeTransformer):
     """Undoes the marks that building from small parts leaves."""
 
-    def visit(self, node: ast.AST) -> ast.AST:
+    def visit(self, node: ast.AST) -> Any:
         self.generic_visit(node)
         match node:
             case ast.UnaryOp(ast.Not(), ast.Compare(left, [op], right)) if type(op) in _OPPOSITE:
