@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from torch import distributed
@@ -204,8 +205,8 @@ class _Run:
         report += f" ({progress['fresh_tasks']:,} fresh), loss {loss:.3f}"
         for origin, group in held_out.items():
             # With gradients on, as in training, so that nothing is compiled a second time.
-            total = sum(objective(batch).item() * batch.tasks for batch in group)
-            report += f", held-out {origin} {total / max(sum(batch.tasks for batch in group), 1):.3f}"
+            if losses := [objective(batch).item() for batch in group]:
+                report += f", held-out {origin} {fmean(losses, [batch.tasks for batch in group]):.3f}"
         self.say(report)
 
     def say(self, message: str) -> None:
