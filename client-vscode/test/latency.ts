@@ -4,11 +4,13 @@ import { required } from "./codeServer";
 import { Workbench } from "./workbench";
 
 const [folder = "", file = "", line = ""] = process.argv.slice(2);
-const EDITS = 40;
+const EDITS = 20;
 
 /** Each edit visits a node for the first time, or takes that visit back, so the paths are planned anew as well. */
 async function measure(code: Workbench, label: string): Promise<void> {
   await code.open(file, Number(line), 2);
+  await code.page.keyboard.insertText("DELAY(1);");
+  await pause(3000);
   const times: number[] = [];
   for (let edit = -2; edit < EDITS; edit++) {
     await pause(700);
@@ -29,7 +31,6 @@ async function measure(code: Workbench, label: string): Promise<void> {
         }),
     );
     await pause(200);
-    if (edit === -2) await code.page.keyboard.insertText("DELAY(1);");
     await code.page.keyboard.press(edit % 2 ? "Control+Y" : "Control+Z");
     const milliseconds = (await shown) - (await typed);
     if (edit >= 0) times.push(milliseconds);
@@ -42,6 +43,7 @@ async function measure(code: Workbench, label: string): Promise<void> {
 void Workbench.start({ folder, settings: { "branchline.python": required("PYTHON") } }).then(async (code) => {
   try {
     await code.open(file);
+    await code.command("View: Close Primary Side Bar");
     await code.command("Branchline: Show Grammar Coverage");
     await code.panel.locator("body:not(.indexing) #covered").waitFor({ timeout: 900_000 });
     console.log((await code.panel.locator(".facts").innerText()).replaceAll("\n", " "));

@@ -96,10 +96,8 @@ export class Workbench {
   }
 
   row(label: string): Locator {
-    return this.page
-      .locator(".quick-input-list .monaco-list-row")
-      .filter({ has: this.page.getByText(label, { exact: true }) })
-      .first();
+    const whole = new RegExp(`^${label.replaceAll(/[.()?+]/g, "\\$&")}$`);
+    return this.page.locator(".quick-input-list .label-name", { hasText: whole }).first();
   }
 
   command(title: string): Promise<void> {
