@@ -64,7 +64,7 @@ def register(server: Server) -> None:
             if not running:
                 raise BranchlineError("augmentation was cancelled; the same command goes on from here")
 
-        async with server.progress("Augmenting", cancellable=True) as bar:
+        async with server.progress_bar("Augmenting", cancellable=True) as bar:
             work = asyncio.ensure_future(asyncio.to_thread(_work(server, params, out), on_progress))
             try:
                 while not (await asyncio.wait([work], timeout=_REPORT_SECONDS))[0]:

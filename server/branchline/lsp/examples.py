@@ -79,7 +79,7 @@ def register(server: Server) -> None:
             if not (endpoint and path):
                 return None
             style = style_for(coverage, Dialect())
-            async with server.progress("Asking the LLM for an example"):
+            async with server.progress_bar("Asking the LLM for an example"):
                 chat = await asyncio.to_thread(Chat, endpoint, timeout=60, retries=1)
                 writer = LlmWriter(chat, coverage.layout, style)
                 result = await asyncio.to_thread(writer.write, path, str(Random().random()))

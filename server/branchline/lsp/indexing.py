@@ -26,7 +26,7 @@ def register(server: Server) -> None:
         project.configure(
             folders() or ([root] if root else []), _section(server.initialization_options) or {}
         )
-        tasks.append(asyncio.create_task(project.keep_indexed(lambda: server.progress("Indexing"))))
+        tasks.append(asyncio.create_task(project.keep_indexed(lambda: server.progress_bar("Indexing"))))
         if server.supports("workspace.did_change_watched_files.dynamic_registration"):
             # Everything: a deleted folder is one event, and host members have no suffix.
             everything = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])

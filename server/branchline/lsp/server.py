@@ -124,7 +124,7 @@ class Server(LanguageServer):
         return register
 
     @asynccontextmanager
-    async def progress(self, title: str, *, cancellable: bool = False) -> AsyncIterator[Progress]:
+    async def progress_bar(self, title: str, *, cancellable: bool = False) -> AsyncIterator[Progress]:
         token, bar = str(uuid.uuid4()), self.work_done_progress
         shown = bool(self.supports("window.work_done_progress"))
         try:

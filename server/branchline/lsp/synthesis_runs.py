@@ -57,7 +57,9 @@ class Runs:
         )
         result = None
         try:
-            async with self._server.progress(f"Writing {request.stub.name}", cancellable=True) as progress:
+            async with self._server.progress_bar(
+                f"Writing {request.stub.name}", cancellable=True
+            ) as progress:
                 while not (await asyncio.wait([work], timeout=_WATCH_SECONDS))[0]:
                     if progress.cancelled() or not self._is_current(buffer, text):
                         return None
