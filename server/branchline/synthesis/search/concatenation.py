@@ -116,6 +116,7 @@ def _constant_cost(goal: Goal, text: str) -> int:
     cost = 1 + len(re.findall(r"[\W_]", text)) // 2
     for word in re.findall(r"\d+|[A-Z][a-z]+|[^\W\d_A-Z]+|[A-Z]+", text):
         cost += 2 + (3 if word.isdigit() else 1) * len(word)
+        cost += 3 * (word.lower() in ("am", "pm"))  # likelier to come from a time than to be fixed
         if all(word.lower() in row for row in inputs):
             cost += 2 * len(word) + (6 if bank.rows == 1 else 1)
         elif bank.rows == 1 and (word.isdigit() or word.isupper()):

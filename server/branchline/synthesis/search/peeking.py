@@ -84,7 +84,7 @@ def _confirmed(
 def _all_matter(
     using: Sequence[Term], production: Production, children: Sequence[Term], values: Values
 ) -> bool:
-    idle = any(child.values == values for child in children)
+    idle = len(set(children)) < len(children) or any(child.values == values for child in children)
     idle &= not production.operator.template.startswith(("min(", "max("))
     return not idle and {*using} <= {term for child in children for term in child.walk()}
 

@@ -13,7 +13,7 @@ FIXED = "="  # marks the pool of a type's terms that do not depend on the row: c
 
 # Conditions are combined on bit masks, and date formats are inferred, both far faster than by enumeration.
 _ELSEWHERE = {"not $0:bool", "$0 and $1:bool", "$0 or $1:bool", "$1 if $0 else $2:bool", "$0 != $1:T"}
-_ELSEWHERE |= {"datetime.strptime($0, $1):str"}
+_ELSEWHERE |= {"datetime.strptime($0, $1):str", "$0.strftime($1):date"}
 _SYMMETRIC = re.compile(r"\$0 [+*^&|] \$1|\$0 == \$1|(min|max|math\.(gcd|lcm|hypot))\(\$0, \$1\)")
 _ORDER_FREE = re.compile(r"(len|min|max|sum|sorted)\(|not |\$0 . \$1")
 # What is rarer for some types than the table's one cost says: (types, templates, extra cost).
