@@ -118,7 +118,11 @@ class Workers:
 
         # A new interpreter would otherwise import from the current folder, which may be anyone's workspace.
         os.environ["PYTHONSAFEPATH"] = "1"
-        return ProcessPoolExecutor(min(self.jobs, 61), get_context("spawn"), _begin, (self.background,))
+        most = 61 if sys.platform == "win32" else self.jobs
+        pool = ProcessPoolExecutor(min(self.jobs, most), get_context("spawn"), _begin, (self.background,))
+        # Start them all at once: one that starts just as another is killed makes the pool wait for ever.
+        pool._safe_to_dynamically_spawn_children = False  # type: ignore[attr-defined]
+        return pool
 
     def _connect(self, address: str) -> Executor:
         try:
