@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from branchline.languages.pli import reader
 from branchline.languages.pli.tree import parse
 from branchline.settings import Dialect
 from tests.pli.reading import EXAMPLES, PLI, read
@@ -94,3 +95,11 @@ def test_the_tree_has_every_counted_rule_and_every_token(name):
     assert keys == read(text).summary
     words = [word.text for word in opened(text).words() if word.kind != "comment"]
     assert [token.text for token in root.tokens()] == words
+
+
+def test_the_tree_of_an_open_text_is_not_read_again(monkeypatch):
+    text = " OPENED: PROC;\n N = 1;\n END OPENED;\n"
+    document = PLI.open(Dialect())
+    dialect = document.update(text).dialect
+    monkeypatch.setattr(reader, "read", None)
+    assert [token.text for token in parse(text, dialect).root.tokens()][:3] == ["OPENED", ":", "PROC"]

@@ -129,3 +129,14 @@ def test_a_mistake_past_column_72_is_not_taken_for_a_sequence_field():
 )
 def test_other_languages_include_files_are_not_taken_for_pli(text, is_pli):
     assert PLI.recognises(text) == is_pli
+
+
+@pytest.mark.parametrize("card", ["       ++INCLUDE PAYREC", "-INC PAYREC", f"{'-INC PAYREC':72}00000020"])
+@pytest.mark.parametrize("before", [" DCL N FIXED;", " DCL 1 ROW,"])
+def test_panvalet_and_librarian_cards_are_includes(before, card):
+    text = f" P: PROC;\n{before}\n{{}}\n N = 1;\n END P;\n"
+    assert summary(text.format(card)) == summary(text.format(" %INCLUDE PAYREC;"))
+
+
+def test_a_variable_named_inc_after_carriage_control_is_no_card():
+    assert summary("1P: PROC;\n-INC = 1;\n END P;\n") == summary(" P: PROC;\n INC = 1;\n END P;\n")

@@ -174,3 +174,8 @@ def test_every_builtin_of_the_grammar_has_a_signature():
     rules = LANGUAGE.grammar.rules
     families = [rule for rule in rules if rule.endswith(("_builtin", "_subroutine", "pseudovariable"))]
     assert {name for rule in families for name in symbols(rules[rule])} == set(signatures())
+
+
+def test_an_e_format_needs_its_fractional_digits():
+    assert findings("PUT EDIT(PRICE) (E(16));")
+    assert not findings("PUT EDIT(PRICE) (E(16,4));")

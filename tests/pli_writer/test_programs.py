@@ -48,7 +48,7 @@ def test_valid_programs_reach_every_countable_node_in_well_under_a_thousand():
         coverage.add(verdict.summary.items())
         programs += 1
     assert coverage.percent == 100
-    assert programs < 600
+    assert programs < 900
 
 
 @pytest.mark.parametrize(("unfold", "depth"), [(1, 0), (4, 2), (1, 3)])
@@ -129,6 +129,44 @@ def test_every_program_prints_something():
     layout = layout_for(LANGUAGE, 2, 1)
     for seed, path in enumerate(islice(planned(layout, "random"), 40)):
         assert re.search(r"(?i)\bPUT\b", checked(layout, [path], Style(), seed)[0].text)
+
+
+@pytest.mark.parametrize(
+    ("first", "kept"),
+    [
+        ("delay_stmt", {"delay_stmt"}),
+        ("assert_stmt", {"assert_stmt", "reinit_stmt"}),
+        ("exec_stmt", {"exec_stmt"}),
+    ],
+)
+def test_a_program_takes_only_paths_that_belong_together(first, kept):
+    offered = ("delay_stmt", "assert_stmt", "reinit_stmt", "exec_stmt")
+    paths = [block(kind) for kind in (first, *offered)]
+    _, verdict = checked(layout_for(LANGUAGE, 2, 1), paths, Style(lines=(10, 90)))
+    assert {path.symbols[0] for path in verdict.taken} == kept
+
+
+def test_ordinary_code_is_classic_whatever_the_workspace_uses():
+    usage = {"string_builtin": {"TRIM": 9000}, "block": {"assert_stmt": 9000, "assignment_stmt": 9000}}
+    writer = LANGUAGE.writer(Style((50, 60), usage))
+    text = "".join(writer.program([ASSIGNMENT], Random(seed)).text for seed in range(15))
+    assert not re.search(r"(?i)\b(TRIM|ASSERT|PACKAGE|DEFINE|EXEC)\b|[-+]=|%", text)
+
+
+def test_an_output_file_is_not_opened_again_and_an_on_unit_is_not_repeated():
+    paths = [
+        block(kind, context=(clause,)) for kind in ("write_stmt", "delete_stmt") for clause in ("then", "do")
+    ]
+    draft, verdict = checked(layout_for(LANGUAGE, 2, 1), paths, Style(lines=(10, 90)))
+    written = re.findall(r"WRITE FILE\((\w+)", draft.text.upper())
+    assert len(verdict.taken) == 4
+    assert len(set(written)) == len(written) >= 2
+    assert draft.text.upper().count("ON KEY") == 1
+
+
+def test_descriptors_get_no_default_dimensions():
+    assert not LANGUAGE.allows(Path("default_rule", (), (), ("DESCRIPTORS", "dimensions")))
+    assert LANGUAGE.allows(Path("default_rule", (), (), ("DESCRIPTORS", "default_attribute")))
 
 
 def digest():

@@ -44,6 +44,7 @@ class PliDocument(Document):
         self._known.trim(8 * len(text) + 1_000_000)
         with collector_paused():
             self._source = reader.read(text, self._dialect, self._known)
+            reader.OPEN[text, self._source.dialect] = self._source
             return self._source.reading()
 
     def uses(self, line: int | None = None) -> Iterator[Use]:

@@ -95,6 +95,8 @@ def allows(path: Path) -> bool:
             return "ASTERISK" not in symbols or "level" in symbols
         case "allocation":  # IN and SET are for based variables, and the rest for controlled ones.
             return not (symbols & {"in_option", "set_option"} and symbols & {"level", "dimensions"})
+        case "default_rule":  # The manual shows default dimensions only for names.
+            return not {"DESCRIPTORS", "dimensions"} <= symbols
         case "builtin_call":
             return "arguments" in symbols or not symbols.isdisjoint(_WITHOUT_ARGUMENTS)
         case "macro_stmt":  # A clause takes no label.

@@ -15,6 +15,8 @@ CARRIAGE_CONTROL = frozenset("01-+")
 
 _CARD = re.compile(r"\s*//(?:\*.*\n//)*[\w$#@.]* +(?:JOB|EXEC|DD|PROC|JCLLIB|SET)(?!\S)")
 _STREAM_END = re.compile(r"//(?:\*|[A-Z$#@][\w$#@.]* | +[A-Z]+ |\s*\d*$)|/\*\s*\w{0,8}\s*$")
+_LIBRARY_CARD = re.compile(r"^(?:( +)\+\+INCLUDE|-INC) +([\w$#@]+)(?:[ ,][^;'*\n]*)?$", re.M)
+"""Panvalet's and Librarian's ways to include a member. The rest of the card is a comment."""
 _SOURCE = re.compile(r":\s*(?:PROC|PROCEDURE|PACKAGE)\b|\b(?:DCL|DECLARE)\b|%\s*INCLUDE\b", re.I)
 _PROCESS = re.compile(r" ?[*%] ?PROCESS\b", re.I)
 _COMMENT = re.compile(r"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/")
@@ -34,7 +36,7 @@ _SAMPLE = 100
 
 class Layout(NamedTuple):
     code: str
-    """The text with LF line ends and without what lies outside the margins. Nothing else has moved."""
+    """The text with LF line ends and without what lies outside the margins. Only a `-INC` card has moved."""
     dialect: Dialect
     """The margins in use, and the signs that a setting or `*PROCESS` gave."""
 
@@ -45,6 +47,8 @@ def layouts(text: str, given: Dialect) -> Iterator[Layout]:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if _CARD.match(text):
         text = _without_job_control(text)
+    if "++INCLUDE" in text or "-INC " in text:
+        text = _LIBRARY_CARD.sub(r"\1 %INCLUDE \2;", text)
     declared = _declared(text)
     margins = given.margins or declared.margins
     signs = (given.or_signs or declared.or_signs, given.not_signs or declared.not_signs)

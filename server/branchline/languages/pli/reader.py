@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain, count
 from operator import add, attrgetter
+from weakref import WeakValueDictionary
 
 from branchline.languages.base import Problem, Reading, Span, Summary
 from branchline.languages.pli import excuses, lexer, messages
@@ -138,6 +139,10 @@ class Source:
                 summary[reduction.key] = summary.get(reduction.key, 0) + times
         statements = sum(times for plan, times in repeats.items() if plan.reductions)
         return Reading(summary, self.errors, statements, self.dialect)
+
+
+OPEN: WeakValueDictionary[tuple[str, Dialect], Source] = WeakValueDictionary()
+"""What the open documents have read, by text and the dialect found, so a tree needs no second reading."""
 
 
 def read(text: str, dialect: Dialect, known: Known | None = None) -> Source:

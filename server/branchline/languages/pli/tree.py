@@ -127,7 +127,7 @@ class Tree(NamedTuple):
 
 @lru_cache(maxsize=1)
 def parse(text: str, dialect: Dialect) -> Tree:
-    source = reader.read(text, dialect)
+    source = reader.OPEN.get((text, dialect)) or reader.read(text, dialect)
     nodes = Nodes(source)
     root = source.blocks.root
     return Tree(nodes.group(root) if root.key else nodes.block(root), source.errors, source.dialect)

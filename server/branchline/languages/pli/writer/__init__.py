@@ -22,7 +22,8 @@ from branchline.settings import Dialect
 
 _ATTEMPTS = 6
 _MISSES = 4
-"""A program is full when this many passages have not fitted."""
+"""A program is full when this many passages have not fitted in its last lines."""
+_NEARLY_FULL = 15
 _ROOM_FOR_OUTPUT = 4
 _BUILTIN_RULES = ("_builtin", "builtin_subroutine", "pseudovariable")
 
@@ -45,8 +46,8 @@ class PliWriter(Writer):
             )
             program = Program(self._composer(rng), layout, self._fits, shared=shared)
             if attempt == 0 and rng.random() < 2 / len(paths):
-                program.add(sequence.ordinary)
-            if program.add(self._passage(paths[0]), marked=True):
+                program.add(sequence.ordinary, planned=False)
+            if program.add(self._passage(paths[0])):
                 self._fill(program, [path for path in paths[1:] if self._is_external(path) == shared], rng)
                 lines = program.lines()
                 snippet = [line for line in lines if line.marked] or lines
@@ -58,14 +59,14 @@ class PliWriter(Writer):
         least, most = self._style.lines
         misses = 0
         for path in paths:
-            misses += not program.add(self._passage(path))
+            misses += not program.add(self._passage(path)) and len(program.lines()) > most - _NEARLY_FULL
             if misses == _MISSES:
                 break
         length = rng.randint(least, (least + most) // 2)
         for _ in range(length + 2 * _ATTEMPTS):
             if len(program.lines()) >= length and program.has_output():
                 break
-            program.add(sequence.ordinary)
+            program.add(sequence.ordinary, planned=False)
 
     def insertion(self, path: Path, rng: Random, text: str, line: int) -> Insertion | None:
         site = host.site(text, line, self._style.dialect)

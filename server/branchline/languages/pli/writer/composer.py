@@ -73,6 +73,16 @@ class Composer:
     def phrase(self, name: str, *arguments: str) -> str:
         return self._phrase(name, Bindings(arguments=arguments))
 
+    def fresh_phrase(self, name: str) -> str:
+        """By preference, an alternative that this program has not had yet."""
+        options = self.book.phrases[name]
+        for _ in options:
+            template = self.odds.alternative(options, self.rng)
+            if id(template) not in self.scope.told:
+                break
+        self.scope.told.add(id(template))
+        return self._expand(template, Bindings(), 0)
+
     def along(self, path: Path) -> str:
         """Statements that hold `path`, which is of any rule but the sequence."""
         row = self.book.row(path.rule, path.symbols)
@@ -191,7 +201,7 @@ class Composer:
                 sent = text(0)
                 self.parts[place].append(sent)
                 return ""
-            case "setup" | "cleanup":
+            case "setup" | "cleanup" | "single":
                 bindings.values[call.name] = text(0)
                 return ""
             case "needs":

@@ -109,7 +109,7 @@ def _statement(layout: Layout, text: str, depth: int) -> tuple[list[str], int]:
     if _DECLARES.match(code) and re.search(r", \d+ ", code):
         lines = [line for shift, item in _members(words) for line in _wrap(item, indent + shift, right)]
     else:
-        if code.startswith(("DCL ", "DECLARE ")) and len(words) > 2 and "," not in code and depth <= 1:
+        if re.match(r"(DCL|DECLARE) \w", code) and len(words) > 2 and "," not in code and depth <= 1:
             padded = [words[0], words[1].ljust(layout.name_width), *words[2:]]
             words = padded if indent + len(" ".join(padded)) <= right else words
         lines = _wrap(words, indent, right, layout.step)

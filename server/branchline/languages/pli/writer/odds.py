@@ -10,6 +10,7 @@ from random import Random
 from branchline.grammar.expression import symbols
 from branchline.grammar.rules import Grammar
 from branchline.languages.base import Style
+from branchline.languages.pli.writer.families import CLASSIC_WORDS
 from branchline.languages.pli.writer.layout import SHORT_FORMS
 from branchline.languages.pli.writer.template import Template, literal_text
 
@@ -30,6 +31,7 @@ class Odds:
             for symbol, count in children.items():
                 self._counts[grammar.label(symbol)] += count
         self._keywords = {terminal.label for terminal in grammar.terminals.values()}
+        self.newer_words = {word for word in self._keywords if word.isalnum()} - CLASSIC_WORDS
         self._long = {short: long for long, short in SHORT_FORMS.items()}
         self.banned = {grammar.label(symbol) for symbol in style.excluded}
         for rule in style.excluded:
@@ -38,7 +40,7 @@ class Odds:
         self._weights: dict[int, list[float]] = {}
 
     def alternative(self, options: tuple[Template, ...], rng: Random) -> Template:
-        """Each is as likely as its rarest keyword is in the workspace."""
+        """Each is as likely as its rarest keyword is in the workspace. Classic ones go first."""
         if id(options) not in self._weights:
             self._weights[id(options)] = self._weigh(options)
         weights = self._weights[id(options)]
@@ -53,7 +55,9 @@ class Odds:
         most = max((count for count in rarest if count is not None), default=0)
         counts = [most if count is None else count for count in rarest]
         floor = _SMOOTHING * sum(counts) / len(counts) or 1
-        return [0 if words & self.banned else count + floor for words, count in zip(keywords, counts)]
+        weights = [0 if words & self.banned else count + floor for words, count in zip(keywords, counts)]
+        classic = [0 if words & self.newer_words else weight for words, weight in zip(keywords, weights)]
+        return classic if any(classic) else weights
 
     def child(self, rule: str, habits: Mapping[str, int], rng: Random) -> str:
         """One of the symbols in `habits`, which also gives their odds where the workspace uses none."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from branchline.languages.pli.writer.composer import MAIN, Composer
+from branchline.languages.pli.writer.families import CLASSIC, Family, can_join, family
 from branchline.languages.pli.writer.layout import Layout, Line
 from branchline.languages.pli.writer.odds import Unwritable
 
@@ -36,22 +37,42 @@ class Program:
         self.name, self.package = (
             composer.scope.new_name(role, composer.rng) for role in ("module", "package")
         )
+        self._family: Family | None = None
+        """That of the first planned passage, which the others must keep to."""
         self._printer = composer.rng.choice(("LIST", "LIST", "DATA", "EDIT"))
         self._laid_out: dict[tuple[str, int], list[Line]] = {}
         self._lines: tuple[Composer, list[Line]] | None = None
 
-    def add(self, write: Callable[[Composer], str], *, marked: bool = False) -> bool:
+    def add(self, write: Callable[[Composer], str], *, planned: bool = True) -> bool:
         """Whether the passage was added. If not, the program is as it was."""
         before, self.composer = self.composer, self.composer.copy()
-        self.composer.marking = marked
+        self.composer.marking = planned and self._family is None
         try:
             self.composer.end_passage(write(self.composer))
-            if self._settle() and self.accepts(self):
+            needs = self._needs(before)
+            if self._belongs(needs, planned) and self._settle() and self.accepts(self):
+                if planned and self._family is None:
+                    self._family = needs
                 return True
         except Unwritable:
             pass
         self.composer = before
         return False
+
+    def _needs(self, before: Composer) -> Family:
+        """The features of what has been added since `before`."""
+        parts = self.composer.parts
+        added = [
+            text for place in parts if place != "alone" for text in parts[place][len(before.parts[place]) :]
+        ]
+        if len(parts["external"]) > len(before.parts["external"]):
+            added.append("PACKAGE")
+        return family(" ".join(added), self.composer.odds.newer_words)
+
+    def _belongs(self, needs: Family, planned: bool) -> bool:
+        if not planned:
+            return needs == CLASSIC
+        return self._family is None or can_join(needs, self._family)
 
     def _settle(self) -> bool:
         """Declare the standard files, and say whether the passages can stand in one program."""

@@ -35,6 +35,8 @@ class Scope:
     live: list[Variable] = field(default_factory=list)
     """What the present passage has opened, allocated or started, and must still put away."""
     spent: set[Variable] = field(default_factory=set)
+    told: set[int] = field(default_factory=set)
+    """The identities of the templates that its ordinary code has come from."""
     faults: int = 0
 
     def copy(self) -> Scope:
@@ -77,6 +79,7 @@ class Scope:
         if found and not found[0].name:
             return found[0]
         found = [variable for variable in found if variable not in taken]
+        found = [v for v in found if v in self.live or "single" not in v.fields]
         match mode:
             case "?":
                 found = [v for v in found if v not in self.changed]

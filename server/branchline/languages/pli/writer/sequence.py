@@ -13,6 +13,8 @@ _SAY_NOTHING = frozenset({"null_stmt", "do_group", "on_stmt", "exec_stmt", "pack
 _LOOP_JUMPS = ("leave_stmt", "iterate_stmt")
 _HALTS = ("stop_stmt", "exit_stmt")
 _COMPOUND = frozenset({"if_stmt", "do_group", "select_group", "begin_block", "on_stmt"})
+_IN_A_GROUP = _COMPOUND - {"begin_block"} | DECLARATIVES | {"assert_stmt"}
+"""What gets a DO and an END even as the only statement of a clause."""
 _ONCE_ONLY = frozenset({
     "allocate_stmt", "free_stmt", "attach_stmt", "detach_stmt", "wait_stmt", "cancel_stmt", "delete_stmt",
     "locate_stmt", "open_stmt", "close_stmt", "release_stmt",
@@ -30,7 +32,7 @@ _USED_ABOVE = ("procedure", "format_stmt")
 def ordinary(composer: Composer) -> str:
     """A statement that no path asks for."""
     kind = composer.odds.child("block", _HABITS, composer.rng)
-    return composer.phrase(f"ordinary_{kind}" if f"ordinary_{kind}" in composer.book.phrases else kind)
+    return composer.fresh_phrase(f"ordinary_{kind}" if f"ordinary_{kind}" in composer.book.phrases else kind)
 
 
 def planned(composer: Composer, path: Path, *, external: bool) -> str:
@@ -64,7 +66,7 @@ def _enclosed(
     """`text` in each clause of `chain`, from the innermost. No path fixes the first `added` of them."""
     repeats = _ONCE_ONLY.isdisjoint(kinds)
     untaken = _last(chain, _BRANCHES) if kinds[-1] in _HALTS else None
-    is_unit = len(kinds) == 1 and kinds[0] not in _COMPOUND | DECLARATIVES
+    is_unit = len(kinds) == 1 and kinds[0] not in _IN_A_GROUP
     is_unit &= kinds[-1] != "leave_stmt" or bool(loop)
     for index, clause in reversed(list(enumerate(chain))):
         if clause in _BRANCHES:
@@ -79,7 +81,7 @@ def _enclosed(
             text += " ".join(composer.parts["entered"] if repeats else ())
             composer.parts["entered"] = []
         elif clause == "on":
-            is_bare = is_unit and index == len(chain) - 1
+            is_bare = is_unit and index == len(chain) - 1 and kinds != ("begin_block",)
             text = composer.phrase("in_on", text if is_bare else f"BEGIN; {text} END;")
         else:
             text = f"BEGIN; {text} END;"
@@ -115,7 +117,7 @@ def _statements(composer: Composer, kinds: tuple[str, ...], target: str) -> str:
             texts[index] = _prefix(composer, kinds[index + 1])
         elif use and index not in texts:
             uses.remove(use)
-            texts[index] = composer.phrase(f"{kind}_around", use) if kind in _COMPOUND else use
+            texts[index] = composer.phrase(f"{kind}_around", use) if kind != _kind_of(use) else use
         elif index not in texts:
             texts[index] = composer.phrase(kind, target)
     return " ".join(text for _, text in sorted(texts.items()))
@@ -132,5 +134,7 @@ def _prefix(composer: Composer, kind: str) -> str:
 
 
 def _kind_of(statement: str) -> str:
+    if statement.startswith("BEGIN"):
+        return "begin_block"
     keyword = re.match(r"(PUT|CALL) ", statement)
     return f"{keyword[1].lower()}_stmt" if keyword else "assignment_stmt"

@@ -23,6 +23,7 @@ These directives look at the planned path:
 The others are the places in `composer.PLACES`, and:
 
     {setup: a}  {cleanup: a}      in a variable: what goes before and after a passage that uses it
+    {single:}                     in a variable: it serves one passage, as a second OPEN would erase its file
     {given: x \\ a \\ b}            a if x is not empty, else b
     {needs: a}  {named: a}        only declare what a needs; claim a as a name
     {caption: a}  {braces: a}     a in words, for output; a in braces
