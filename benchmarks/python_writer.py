@@ -1,96 +1,64 @@
-"""Python's reader against bare `ast.parse`, and its writer against pysource-codegen, in CPU time.
+"""The whole `branchline augment` command on Python against pysource-codegen, and what its programs are worth.
 
-python benchmarks/python_writer.py [--read FOLDER] [--start FOLDER] [--programs 1000] [--peer FOLDER]
+python -m benchmarks.python_writer [FOLDER] [--count 1000] [--peer FOLDER]
 """
 
 import argparse
 import ast
 import contextlib
-import gc
 import io
+import json
 import statistics
 import sys
-import sysconfig
-import time
+import tempfile
 import warnings
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
-from random import Random
 from typing import Any
 
+from pyflakes import messages
 from pyflakes.checker import Checker
-from pyflakes.messages import UndefinedName
 
-from branchline import languages, sources
-from branchline.coverage.counts import Coverage
-from branchline.coverage.layout import layout_for
-from branchline.coverage.planning import Planner
-from branchline.languages.base import Style
-from branchline.settings import Dialect
+from benchmarks.measuring import run, table
+from branchline import sources
 
-PYTHON = languages.load("python")
-LIBRARY = Path(sysconfig.get_path("stdlib"))
-TYPED = ("x", " ", "\n", "(", "[", '"', '"""', ":", "\nif ", "def f(", "#", "😀")
+PEER = """
+import json, sys
+sys.path.append(sys.argv[1])
+from pysource_codegen import generate
+print(json.dumps([generate(seed, node_limit=100, depth_limit=5) for seed in range(200)]))
+"""
+UNDEFINED = (messages.UndefinedName, messages.UndefinedLocal)
+OUTSIDE = (
+    "open",
+    "os.",
+    "shutil.",
+    "subprocess.",
+    "socket.connect",
+    "socket.bind",
+    "socket.get",
+    "socket.send",
+)
+reached: list[str] = []
+"""The audit events of the program that is running, as far as they concern files, processes or the network."""
 
 
-def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    start = time.process_time()
-    result = function(*arguments)
-    return time.process_time() - start, result
+def audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event.startswith(OUTSIDE) and "importlib" not in sys._getframe(1).f_code.co_filename:
+        reached.append(event)
 
 
-def texts_in(folder: Path) -> Iterator[tuple[Path, str]]:
-    for file in sorted(folder.rglob("*.py")):
-        if "site-packages" not in file.relative_to(folder).parts:
-            yield file, PYTHON.decode(file.read_bytes(), None)
-
-
-def bare_parse(text: str) -> bool:
+def compiles(text: str) -> bool:
     try:
-        ast.parse(text)
-    except (SyntaxError, ValueError):
+        compile(text, "<program>", "exec")
+    except SyntaxError:
         return False
     return True
 
 
-def reading(folder: Path) -> None:
-    files = lines = refused = disputed = 0
-    bare = without_collector = ours = 0.0
-    for file, text in texts_in(folder):
-        seconds, is_valid = timed(bare_parse, text)
-        bare += seconds
-        gc.disable()
-        without_collector += timed(bare_parse, text)[0]
-        gc.enable()
-        seconds, found = timed(PYTHON.read, text, Dialect())
-        ours += seconds
-        files, lines, refused = files + 1, lines + sources.count_lines(text), refused + bool(found.errors)
-        disputed += is_valid and bool(found.errors)
-        if found.errors:
-            print(f"  {file.relative_to(folder)}: {found.errors[0].message}")
-    print(f"read {files} files, {lines:,} lines: {refused} with errors, of which ast.parse takes {disputed}")
-    print(f"  {ours / bare:.2f} times ast.parse; {ours / without_collector:.2f} with its collector off too")
-
-
-def editing(title: str, text: str) -> None:
-    rng, document, writer = Random(0), PYTHON.open(Dialect()), PYTHON.writer(Style())
-    paths = Planner(Coverage(layout_for(PYTHON, 2, 1), {}), rng).paths()
-    document.update(text)
-    times: dict[str, list[float]] = {"update": [], "uses": [], "insertion": []}
-    for key in TYPED * 20:
-        at = rng.randrange(len(text))
-        edited, line = text[:at] + key + text[at:], text.count("\n", 0, at)
-        times["update"].append(timed(document.update, edited)[0])
-        times["uses"].append(timed(list, document.uses(line))[0])
-        times["insertion"].append(timed(writer.insertion, next(paths), rng, edited, line)[0])
-        document.update(text)
-    figures = (f"{name} {1000 * statistics.quantiles(each, n=20)[-1]:.1f}" for name, each in times.items())
-    print(f"{title}, {sources.count_lines(text):,} lines, ms at the 95th percentile: {', '.join(figures)}")
-
-
-def is_clean(text: str) -> bool:
-    return not any(isinstance(found, UndefinedName) for found in Checker(ast.parse(text)).messages)
+def lacking(kinds: Any, texts: Sequence[str]) -> int:
+    """How many of the texts pyflakes has no message of these kinds for."""
+    return sum(not any(isinstance(m, kinds) for m in Checker(ast.parse(text)).messages) for text in texts)
 
 
 def share_that_runs(text: str) -> float | None:
@@ -117,59 +85,44 @@ def share_that_runs(text: str) -> float | None:
     return len(statements & visited) / len(statements) if printed.getvalue() else None
 
 
-def writing(start: Path, programs: int) -> float:
-    coverage = Coverage(layout_for(PYTHON, 2, 1), {})
-    for _, text in texts_in(start):
-        coverage.add(PYTHON.read(text, Dialect()).summary.items())
-    writer, paths = PYTHON.writer(Style(usage=coverage.usage())), Planner(coverage, Random(0)).paths()
-    batches = [list(islice(paths, 8)) for _ in range(programs)]
-
-    def write() -> list[tuple[str, bool]]:
-        drafts = filter(None, (writer.program(batch, Random(seed)) for seed, batch in enumerate(batches)))
-        return [
-            (text, not PYTHON.read(text, Dialect()).errors and not PYTHON.check(text, Dialect()))
-            for text, _ in drafts
-        ]
-
-    seconds, written = timed(write)
-    texts = [text for text, _ in written]
-    speed = sum(sources.count_lines(text) for text, passes in written if passes) / seconds
-    shares = [share for share in map(share_that_runs, texts) if share is not None]
-    print(
-        f"wrote {len(texts)} of {programs} programs; {sum(passes for _, passes in written)} pass the checker"
-    )
-    print(f"  {sum(map(is_clean, texts))} have no undefined name; {len(shares)} print and run to the end")
-    print(f"  {statistics.mean(shares):.0%} of their statements run; {speed:,.0f} checked lines a second")
-    return speed
+def running(texts: Sequence[str]) -> None:
+    sys.addaudithook(audit)
+    shares, outside = [], 0
+    for text in texts:
+        reached.clear()
+        if (share := share_that_runs(text)) is not None:
+            shares.append(share)
+        outside += bool(reached)
+    print(f"\n{len(shares)} print and run to the end; {statistics.mean(shares):.0%} of their statements run")
+    print(f"{outside} touch a file, a process or the network")
+    starred = [text for text in texts if "import *" in text]
+    doubtful = len(texts) - lacking(messages.ImportStarUsage, texts)
+    print(f"{doubtful} have a name that may be undefined; {len(starred)} have `import *`")
+    print(f"{len(texts) - lacking(messages.UnusedImport, texts)} have an unused import")
 
 
-def peer(folder: Path, ours: float) -> None:
-    sys.path.append(str(folder))
-    from pysource_codegen import generate
-
-    seconds, texts = timed(lambda: [generate(seed, node_limit=100, depth_limit=5) for seed in range(200)])
+def row(name: str, texts: Sequence[str], seconds: float) -> tuple[object, ...]:
     speed = sum(map(sources.count_lines, texts)) / seconds
-    print(
-        f"pysource-codegen: {speed:,.0f} unchecked lines a second; ours is {ours / speed:.1f} times as fast"
-    )
-    print(f"  {sum(map(is_clean, texts))} of {len(texts)} have no undefined name")
+    return name, len(texts), f"{speed:,.0f}", sum(map(compiles, texts)), lacking(UNDEFINED, texts)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--read", type=Path, default=LIBRARY, help="code to read")
-    parser.add_argument("--start", type=Path, default=Path("examples/python"), help="code to augment")
-    parser.add_argument("--programs", type=int, default=1000)
-    parser.add_argument("--peer", type=Path, help="from: pip install --target FOLDER pysource-codegen")
+    parser.add_argument("folder", nargs="?", default="examples/python", help="the code to augment")
+    parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--peer", help="from: pip install --no-deps --target FOLDER pysource-codegen")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    reading(arguments.read)
-    editing("_pydecimal.py", (LIBRARY / "_pydecimal.py").read_text(encoding="utf-8"))
-    method = '    def m{0}(self, a):\n        """Number {0}."""\n        b = a + {0}\n        return b\n\n'
-    editing("one class", "class Giant:\n" + "".join(map(method.format, range(1000))))
-    speed = writing(arguments.start, arguments.programs)
+    with tempfile.TemporaryDirectory() as out:
+        cost = run("augment", arguments.folder, "--out", out, "--count", arguments.count, "--jobs", 1)
+        texts = [json.loads(line)["text"] for line in Path(out, "programs.jsonl").read_bytes().splitlines()]
+    print(cost.output, end="")
+    rows = [row("branchline augment", texts, cost.cpu)]
     if arguments.peer:
-        peer(arguments.peer, speed)
+        cost = run(arguments.peer, command=(sys.executable, "-P", "-c", PEER))
+        rows.append(row("pysource-codegen", json.loads(cost.output), cost.cpu))
+    table(("writer", "programs", "lines a CPU-second", "compile", "no undefined name"), rows)
+    running(texts)
 
 
 if __name__ == "__main__":

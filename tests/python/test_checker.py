@@ -1,5 +1,16 @@
-import pytest
+import ast
+import re
+from itertools import islice
+from random import Random
 
+import pytest
+from pyflakes.checker import Checker
+from pyflakes.messages import UndefinedName
+
+from branchline.coverage.counts import Coverage
+from branchline.coverage.layout import layout_for
+from branchline.coverage.planning import Planner
+from branchline.languages.base import Style
 from branchline.languages.python import LANGUAGE
 from branchline.settings import Dialect
 
@@ -16,6 +27,9 @@ def findings(text):
         ("print(missing)  #!", "undefined name 'missing'"),
         ("def f():\n    print(values)  #!\n    values = 1", "referenced before assignment"),
         ("from math import *\nprint(pi, missing)  #!", "undefined name 'missing'"),
+        ("print({1: later, (later := 2): 3})  #!", "undefined name 'later'"),
+        ("def f(a: 'Missing' | None): pass  #!", "undefined name 'Missing'"),
+        ("from typing import cast\nprint(cast('Missing', 1))  #!", "undefined name 'Missing'"),
         ("break  #!", "outside loop"),
         ("x = (  #!", "never closed"),
         ("def f():\n    return 1\n    print(2)  #!", "never run"),
@@ -55,6 +69,21 @@ def test_a_fault_is_found_on_its_line(code, cause):
 )
 def test_sound_code_is_left_alone(code):
     assert findings(START + code + "\n") == []
+
+
+def test_it_finds_the_same_undefined_names_as_plain_pyflakes():
+    rng, writer, total = Random(0), LANGUAGE.writer(Style()), 0
+    for path in islice(Planner(Coverage(layout_for(LANGUAGE, 2, 0), {}), rng).paths("random"), 100):
+        text = writer.program([path], rng).text
+        names = [node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)]
+        for name in rng.sample(names, 2):
+            text = re.sub(rf"\b{name}\b", f"{name}_misspelt", text, count=1)
+        if "import *" not in text and "nonlocal" not in text:  # which have other messages
+            expected = [m for m in Checker(ast.parse(text)).messages if isinstance(m, UndefinedName)]
+            found = {finding for finding in findings(text) if "undefined name" in finding[1]}
+            assert found == {(m.lineno - 1, m.message % m.message_args) for m in expected}, text
+            total += len(found)
+    assert total > 100
 
 
 def test_a_program_must_print_something_that_it_computed():

@@ -1,4 +1,5 @@
 import ast
+import asyncio
 import contextlib
 import io
 from itertools import islice
@@ -95,6 +96,35 @@ def test_an_example_fits_at_every_line_and_changes_nothing_of_the_users(indent):
         )
 
 
+HOSTS = {
+    "top level": ("RESULT = 'done'\n", 0),
+    "function": ("def work():\n    return 'done'\nRESULT = work()\n", 1),
+    "coroutine": (  # it must finish without giving way to other tasks
+        "async def work():\n    return 'done'\n"
+        "try: work().send(None)\nexcept StopIteration as stop: RESULT = stop.value\n",
+        1,
+    ),
+}
+RISKY = ("async", "await", "raise", "return", "break", "continue", "assert", "with", "global")
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("depth", [1, 2])
+def test_an_example_neither_raises_nor_leaves_nor_touches_the_event_loop(host, depth):
+    async def under_a_loop(text):
+        return result_of(text)
+
+    (text, line), rng = HOSTS[host], Random(host)
+    paths = Planner(Coverage(layout_for(LANGUAGE, 2, depth), {}), rng).paths("random")
+    risky = (path for path in paths if any(word in str(path) for word in RISKY))
+    offers = filter(None, (WRITER.insertion(path, rng, text, line) for path in risky))
+    with asyncio.Runner() as runner:
+        for insertion in islice(offers, 60):
+            changed = inserted(text, insertion)
+            assert runner.run(under_a_loop(changed)) == result_of(changed) == "done", changed
+            assert asyncio.get_event_loop() is runner.get_loop()
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [
@@ -126,10 +156,10 @@ def test_a_path_of_the_top_level_itself_cannot_be_inserted():
     assert WRITER.insertion(Path("block", ("module",), (), ("if_stmt",)), Random(0), "a = 1\n", 1) is None
 
 
-def test_a_whole_program_is_embedded_in_a_function_with_its_strings_intact():
+def test_a_whole_program_is_embedded_with_its_strings_intact_and_runs_only_when_called():
     program = 'price = """a\n  b"""\nif price:\n  seen.append(price)\n'
     text = "seen, price, example = [], 1, 2\nif seen == []:\n\tpass\nRESULT = seen, price, example\n"
     changed = inserted(text, WRITER.embed(program, text, 2))
-    assert result_of(changed) == (["a\n  b"], 1, 2)
-    assert isinstance(ast.parse(changed).body[1].body[0], ast.FunctionDef)
+    assert result_of(changed) == ([], 1, 2)
+    assert result_of(f"{changed}{ast.parse(changed).body[1].body[0].name}()") == (["a\n  b"], 1, 2)
     assert WRITER.embed("from math import *\nprint(pi)\n", text, 2) is None

@@ -105,14 +105,35 @@ def test_it_keeps_to_the_lines_asked_for(lines):
         assert lines[0] <= writer.program([path, *paths], Random(seed)).text.count("\n") <= lines[1]
 
 
-def test_what_the_user_excludes_is_not_written():
-    layout = layout_for(
-        LANGUAGE, 2, 0, ("f_string", "while_stmt", "lambda_expression", "conditional_expression")
-    )
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "f_string while_stmt lambda_expression conditional_expression",
+        "for_stmt list_display",
+        "binary_operation",
+    ],
+)
+def test_what_the_user_excludes_is_not_written_and_the_rest_still_is(rules):
+    layout = layout_for(LANGUAGE, 2, 1, tuple(rules.split()))
     writer = LANGUAGE.writer(Style(excluded=layout.unwanted))
-    for seed, path in enumerate(planned(layout)[:80]):
+    for seed, path in enumerate([path for path in planned(layout) if path.rule == "block"][:80]):
         summary = sound(layout, writer.program([path], Random(seed)), path)
         assert not any(layout.unwanted.intersection(children) for _, _, children in summary)
+
+
+@pytest.mark.parametrize("clause", ["if", "elif", "else", "case"])
+def test_the_other_clauses_refuse_when_only_one_binds_what_follows_needs(clause):
+    path = Path("block", (clause,), (), ("import_stmt",))
+    for seed in range(5):
+        text = LANGUAGE.writer(Style()).program([path], Random(seed)).text
+        assert "raise ValueError" in text and output_of(text)
+
+
+def test_an_import_goes_to_the_top_unless_a_path_puts_it_elsewhere():
+    planner = Planner(Coverage(layout_for(LANGUAGE, 2, 1), {}), Random(0))
+    for seed, path in enumerate(islice(planner.paths(within=((), "import_stmt")), 5)):
+        draft = LANGUAGE.writer(Style()).program([path], Random(seed))
+        assert draft.snippet in draft.text.partition("\n\n")[0]
 
 
 def test_unplanned_choices_follow_the_workspace():

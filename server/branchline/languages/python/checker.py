@@ -5,14 +5,14 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from pyflakes import checker, messages
+from pyflakes import messages
 
 from branchline.languages.base import Problem, Span
 from branchline.languages.python.clauses import COMPOUND, bodies
 from branchline.languages.python.counting import blocks
-from branchline.languages.python.parsing import FILE_NAME, Fault, parse, plain
+from branchline.languages.python.names import Names
+from branchline.languages.python.parsing import FILE_NAME, Fault, parse_file, plain
 
 GUIDANCE = (
     "Bind every name before it is used.",
@@ -53,27 +53,6 @@ _Finding = tuple[int, str]
 """A line, from 1, and what is wrong on it."""
 
 
-class _Names(checker.Checker):  # type: ignore[misc]
-    """Pyflakes, which also keeps the nodes that the other checks need: it visits them all anyway."""
-
-    def __init__(self, tree: ast.Module) -> None:
-        self.builtins_read: list[ast.Name] = []
-        self.attributes: list[ast.Attribute] = []
-        super().__init__(tree, withDoctest=False)
-
-    def handleNodeLoad(self, node: Any, parent: Any) -> None:
-        name = getattr(node, "id", None)
-        if name == "print" or name in _OUTSIDE_NAMES:
-            bindings = (scope.get(name) for scope in self.scopeStack)
-            if all(binding is None or isinstance(binding, checker.Builtin) for binding in bindings):
-                self.builtins_read.append(node)
-        super().handleNodeLoad(node, parent)
-
-    def ATTRIBUTE(self, node: ast.Attribute) -> None:
-        self.attributes.append(node)
-        self.handleNode(node.value, node)
-
-
 def check(text: str) -> list[Problem]:
     text = plain(text)
     try:
@@ -86,7 +65,7 @@ def check(text: str) -> list[Problem]:
 
 
 def _findings(text: str) -> Iterator[_Finding]:
-    tree = parse(text)
+    tree = parse_file(text)
     if isinstance(tree, Fault):
         yield tree.line + 1, tree.message
         return
@@ -95,7 +74,7 @@ def _findings(text: str) -> Iterator[_Finding]:
     except SyntaxError as error:
         yield error.lineno or 1, error.msg
         return
-    names = _Names(tree)
+    names = Names(tree, text, _OUTSIDE_NAMES | {"print"})
     yield from ((m.lineno, m.message % m.message_args) for m in names.messages if isinstance(m, _UNDEFINED))
     imports = []
     for context, block in blocks(tree.body, ()):
@@ -107,7 +86,7 @@ def _findings(text: str) -> Iterator[_Finding]:
         yield 1, "the program prints nothing that it computed"
 
 
-def _star_imported(imports: list[ast.Import | ast.ImportFrom], names: _Names) -> Iterator[_Finding]:
+def _star_imported(imports: list[ast.Import | ast.ImportFrom], names: Names) -> Iterator[_Finding]:
     """After `import *` pyflakes only suspects a name. The modules are known, so they can be asked."""
     starred = [getattr(node, "module", None) for node in imports if node.names[0].name == "*"]
     modules = [__import__(name, fromlist=["*"]) for name in starred if name in _MODULES]
@@ -118,7 +97,7 @@ def _star_imported(imports: list[ast.Import | ast.ImportFrom], names: _Names) ->
                 yield message.lineno, f"undefined name {name!r}"
 
 
-def _outside(imports: list[ast.Import | ast.ImportFrom], names: _Names) -> Iterator[_Finding]:
+def _outside(imports: list[ast.Import | ast.ImportFrom], names: Names) -> Iterator[_Finding]:
     used: list[tuple[int, str]] = []
     modules = {}
     for node in imports:
@@ -145,13 +124,12 @@ def _outside(imports: list[ast.Import | ast.ImportFrom], names: _Names) -> Itera
         if not is_inside:
             yield line, f"{dotted} reaches outside the program"
     yield from (
-        (n.lineno, f"{n.id} reaches outside the program") for n in names.builtins_read if n.id != "print"
+        (n.lineno, f"{n.id} reaches outside the program") for n, _ in names.builtins_read if n.id != "print"
     )
 
 
-def _prints(names: _Names) -> bool:
-    for name in names.builtins_read:
-        call = names.getParent(name)
+def _prints(names: Names) -> bool:
+    for name, call in names.builtins_read:
         if name.id == "print" and any(type(part) is not ast.Constant for part in getattr(call, "args", ())):
             return True
     return any(attribute.attr in ("stdout", "pprint") for attribute in names.attributes)

@@ -9,7 +9,7 @@ from branchline.languages.base import Document, Key, Reading, Span, Summary, Use
 from branchline.languages.python.counting import count
 from branchline.languages.python.layout import Block, Layout, Statement
 from branchline.languages.python.lines import Scanner
-from branchline.languages.python.parsing import Fault, parse, plain
+from branchline.languages.python.parsing import Fault, parse_file, plain
 from branchline.languages.python.pieces import Piece
 from branchline.languages.python.places import Places, hull
 from branchline.processes import collector_paused
@@ -20,7 +20,7 @@ _SPARE_PIECES = 2000
 
 def read(text: str) -> Reading:
     with collector_paused():
-        tree = parse(plain(text))
+        tree = parse_file(plain(text))
         if isinstance(tree, Fault):
             return PythonDocument().update(text)
         summary, sequences = count(tree.body, ("module",)) if tree.body else (Counter(), [])

@@ -6,12 +6,14 @@ import ast
 import re
 import sys
 import warnings
+from functools import lru_cache
 from typing import NamedTuple
 
 FILE_NAME = "<branchline>"
 # A standing filter, because `catch_warnings` is not safe beside other threads.
 warnings.filterwarnings("ignore", module=FILE_NAME)
 
+_SHORT = 4000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _GENERIC = r"^[ \t]*(?:(?:async\s+)?def|class|type)\s+\w+\s*\["
 _NEWER = (
@@ -58,6 +60,14 @@ def parse(text: str) -> ast.Module | Fault:
         return Fault(0, 0, "nested too deeply for Python's parser")
     except ValueError as error:
         return Fault(0, 0, str(error))
+
+
+_parse_once = lru_cache(maxsize=1)(parse)
+
+
+def parse_file(text: str) -> ast.Module | Fault:
+    """A generated program is read and then checked, so the tree of the latest short text is kept."""
+    return _parse_once(text) if len(text) < _SHORT else parse(text)
 
 
 def explain(fault: Fault, statement: str) -> str:

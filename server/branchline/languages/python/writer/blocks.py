@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from branchline.languages.python.clauses import CLAUSES, FUNCTIONS, LOOPS
+from branchline.languages.python.limits import JUMPS
 from branchline.languages.python.writer.data import EMPTY, NUMBERS
 from branchline.languages.python.writer.expressions import derive
 from branchline.languages.python.writer.reports import show, term_of
 from branchline.languages.python.writer.scope import Block, Goal, Live, Role, Value, binds_for_later
+from branchline.languages.python.writer.templates import fill
 
 Statement = Callable[[Block, Goal | None], None]
 STATEMENTS: dict[str, Statement] = {}
@@ -65,6 +67,17 @@ def mentions(lines: Sequence[str], name: str) -> bool:
 def is_steady(goal: Goal | None) -> bool:
     """Whether the goal has to be reached on every turn, since later code needs a name from it."""
     return goal is not None and goal.exact and binds_for_later(goal.kinds)
+
+
+def is_guarded(at: Block, goal: Goal | None) -> bool:
+    """Whether the other clauses should raise, since what follows needs a name that only the goal's binds."""
+    if not (goal and is_steady(goal) and len(goal.clauses) == 1 and JUMPS.isdisjoint(goal.kinds)):
+        return False
+    return not at.is_bare and not at.script.is_guest and at.script.odds.allows("raise_stmt")
+
+
+def refusal(inner: Block) -> list[str]:
+    return inner.indented(fill(inner, 'raise ValueError("<fault>")'))
 
 
 def is_exact(goal: Goal | None, clause: str) -> bool:
@@ -175,9 +188,9 @@ def close(inner: Block) -> None:
     for value in inner.values:
         lasts = inner.always and value.kind != "error" and not value.loop
         if value.unread and (lasts or value.role is Role.PROMISE):
-            parent.bind(value)
+            parent.arriving.append(value)
         elif lasts and parent.is_bare and value.kind in NUMBERS and value.role is not Role.USE:
-            parent.bind(replace(value, role=Role.DATA, samples=()))
+            parent.arriving.append(replace(value, role=Role.DATA, samples=()))
 
 
 def _finish_function(body: Block) -> None:

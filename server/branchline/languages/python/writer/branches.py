@@ -12,7 +12,9 @@ from branchline.languages.python.writer.blocks import (
     aims_at,
     branch,
     complete,
+    is_guarded,
     is_steady,
+    refusal,
     statement,
 )
 from branchline.languages.python.writer.data import NUMBERS, literal, numbers
@@ -30,6 +32,7 @@ def if_stmt(at: Block, goal: Goal | None) -> None:
         odds = partial(script.odds.share, "if_stmt")
         elifs = int(aims_at(goal, "elif") or (turning and script.chance(odds("elif_clause", "if", 0.15))))
         has_else = aims_at(goal, "else") or (turning and script.chance(odds("else_clause", "if", 0.4)))
+        has_else |= is_guarded(at, goal) and script.odds.allows("else_clause")
     clauses = ["if"] + ["elif"] * elifs + ["else"] * has_else
     taken = clauses.index(goal.clauses[0]) if goal else 0
     if elifs:
@@ -52,11 +55,15 @@ def if_stmt(at: Block, goal: Goal | None) -> None:
         inner = branch(at, clause, goal if index == taken else None, live, about)
         inner.lean |= len(clauses) > 1 and not (goal and index == taken)
         inner.mood = "" if at.is_bare else moods[index]
-        lines += [
-            f"{at.indent}{clause} {text}".rstrip() + ":",
-            *complete(inner, goal if index == taken else None),
-        ]
+        lines.append(f"{at.indent}{clause} {text}".rstrip() + ":")
+        lines += _fill_arm(at, inner, goal, index == taken, live)
     at.add(lines)
+
+
+def _fill_arm(at: Block, inner: Block, goal: Goal | None, is_taken: bool, live: Live | None) -> list[str]:
+    if not is_taken and live is None and is_guarded(at, goal):
+        return refusal(inner)
+    return complete(inner, goal if is_taken else None)
 
 
 def _ladder(at: Block, size: int, taken: int, steady: bool) -> tuple[Value, list[tuple[str, Live | None]]]:
@@ -103,5 +110,5 @@ def match_stmt(at: Block, goal: Goal | None) -> None:
         inner = branch(at, "case", aim, live, about)
         inner.lean |= aim is None
         inner.mood = "" if at.is_bare else slug(listed[index]) if index < len(listed) else "other"
-        lines += [f"{at.indent}{STEP}case {pattern}:", *complete(inner, aim)]
+        lines += [f"{at.indent}{STEP}case {pattern}:", *_fill_arm(at, inner, goal, not index, live)]
     at.add(lines)

@@ -65,7 +65,7 @@ def invent(script: Script, kind: str) -> tuple[list[str], str, Any]:
         if kind in NUMBERS:
             return [word], word, held[0]
         names = [f"{word}_per_{script.record}", f"daily_{word}", f"{word}_history", f"weekly_{word}"]
-        return rng.sample(names, 3), word, held
+        return rng.sample(names["_per_" in word :], 3), word, held
     if kind == "flag":
         word = script.word("flags")
         return [word], word, script.chance(0.7)
@@ -86,6 +86,13 @@ def invent(script: Script, kind: str) -> tuple[list[str], str, Any]:
     return [f"{word}_by_{label}"], word, dict(zip(texts[:3], numbers(script, "amount", 3)))
 
 
+def familiar(at: Block, kinds: Sequence[str]) -> str:
+    """One of `kinds`, by preference one that the program already has data of."""
+    there = {value.kind for value in at.script.body.values if value not in at.busy}
+    known = [kind for kind in kinds if kind in there]
+    return at.rng.choice(known if known and at.script.chance(0.9) else kinds)
+
+
 def need(at: Block, kind: str, avoid: Collection[Value] = (), known: bool = False) -> Value:
     """A variable of this kind, which now counts as read. One that is `known` is the same on every turn."""
     found = [
@@ -101,7 +108,8 @@ def need(at: Block, kind: str, avoid: Collection[Value] = (), known: bool = Fals
         assert boundary.caller
         passed = {argument for _, argument in boundary.parameters}
         there = [value for value in boundary.caller.visible() if value.text in passed or value in avoid]
-        if kind not in SCALARS or at.script.chance(0.5):
+        is_there = any(value.kind == kind and value not in there for value in boundary.caller.visible())
+        if kind not in SCALARS or is_there or at.script.chance(0.7):
             return _parameter(boundary, need(boundary.caller, kind, there, known))
     names, word, held = invent(at.script, kind)
     value = Value("", kind, word, samples=(held,))
@@ -118,9 +126,16 @@ def table_for(at: Block, label: Value, keys: Sequence[str]) -> Value:
 
 
 def display(at: Block, held: Any) -> str:
-    if isinstance(held, list) and not at.script.odds.allows("list_display"):
-        return f"list({literal(tuple(held))})"
-    return literal(held)
+    return respelled(at, literal(held))
+
+
+def respelled(at: Block, text: str) -> str:
+    """A list or an empty dictionary, as a call if the user excluded its display."""
+    allows = at.script.odds.allows
+    if text[0] == "[" and " for " not in text and not allows("list_display"):
+        items = text[1:-1] + "," * ("," not in text)
+        return "list()" if text == "[]" else f"list(({items}))"
+    return "dict()" if text == "{}" and not allows("dict_display") else text
 
 
 def provide(at: Block, names: Sequence[str], value: Value, initial: str, inline: bool = False) -> Value:
@@ -144,12 +159,21 @@ def provide(at: Block, names: Sequence[str], value: Value, initial: str, inline:
 
 def declare(home: Block, names: Sequence[str], value: Value, initial: str) -> Value:
     value.text = value.text or home.script.name(*names)
+    initial = respelled(home, initial)
     annotate = value.kind in TYPES and not home.script.odds.allows("assignment")
     line = f"{value.text}{f': {TYPES[value.kind]}' if annotate else ''} = {initial}"
     if len(home.indent + line) > _WIDTH and initial[0] == "{" and "\n" not in initial and "(" not in initial:
         line = line.replace(initial, bracketed("{", initial[1:-1].split(", "), "}", 0))
     home.emit(line)
     return home.bind(value)
+
+
+def loop_over(at: Block, item: str, source: str, body: Sequence[str]) -> str:
+    head = [f"for {item} in {source}:"]
+    if not at.script.odds.allows("for_stmt"):
+        rest = at.script.name("remaining")
+        head = [f"{rest} = list({source})\nwhile {rest}:", f"{item} = {rest}.pop(0)"]
+    return f"\n{STEP}".join([*head, *body])
 
 
 def _parameter(function: Block, argument: Value) -> Value:

@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
-from branchline.languages.python.writer.data import TYPES, bracketed, declare, literal, need, numbers
+from branchline.languages.python.writer.data import (
+    TYPES,
+    bracketed,
+    declare,
+    literal,
+    loop_over,
+    need,
+    numbers,
+)
 from branchline.languages.python.writer.expressions import derive
 from branchline.languages.python.writer.operators import amounts
 from branchline.languages.python.writer.scope import STEP, Block, Term, Value
@@ -56,7 +64,7 @@ def dict_display(at: Block, shape: Shape) -> Term | None:
         assign(at, Term("{}", "other", source.word, f"{source.word}_widths")),
         script.name(source.word),
     )
-    at.emit(f"for {item} in {source.text}:\n{STEP}{widths.text}[{item}] = len({item})")
+    at.emit(loop_over(at, item, source.text, [f"{widths.text}[{item}] = len({item})"]))
     return None
 
 
@@ -70,16 +78,18 @@ def comprehension(at: Block, shape: Shape) -> Term:
     filters = [f"{item} > 1", f"{item} < 500", *(f"{item} != {limit}" for limit in range(10, 200, 10))]
     clauses += [f"if {test}" for test in filters[: planned.count("if")]]
     size = shape.count("comprehension_clause")
+    multiplies = script.odds.allows("binary_operation")
+    scaled = "round(<last> * <more>, 2)" if multiplies else "round(<last>, 1)"
     if size == 1:
-        element = fill(at, "round(<it> * <more>, 2)", it=item)
+        element = fill(at, scaled, last=item)
     for index in range(1, size):
-        if index < 3:
+        if index < 3 and multiplies:
             name = script.name(*_FACTORS)
             clauses.append(fill(at, "for <it> in (<less>, <more>)", it=name))
             element = f"{element} * {name}"
         else:  # a single item binds a name, and does not multiply the turns
-            name = script.name(f"step_{index - 2}")
-            clauses.append(fill(at, "for <it> in [round(<last> * <more>, 2)]", it=name, last=element))
+            name = script.name(f"step_{index}")
+            clauses.append(fill(at, f"for <it> in ({scaled},)", it=name, last=element))
             element = name
     opening, closing = {"(": ("sum(", ")"), "{": ("{", "}"), "[": ("[", "]")}[shape[0]]
     pieces = [f"{first}: {element}" if ":" in shape else element, *clauses]
@@ -219,7 +229,7 @@ def assignment(at: Block, shape: Shape) -> Term | None:
     item = at.script.name(source.word, "value")
     at.emit(" = ".join([*names, f"{source.text}[0]"]))
     updates = [f"{name} = {pick}({name}, {item})" for name, pick in zip(names, ("min", "max"))]
-    at.emit(f"\n{STEP}".join([f"for {item} in {source.text}:", *updates]))
+    at.emit(loop_over(at, item, source.text, updates))
     at.values += [Value(name, "amount", source.word, unread=True) for name in names]
     return None
 

@@ -26,6 +26,7 @@ from branchline.languages.python.writer.blocks import (
     work,
     write_exactly,
 )
+from branchline.languages.python.writer.data import NUMBERS
 from branchline.languages.python.writer.scope import Block, Goal, Role, binds_for_later
 from branchline.languages.python.writer.script import Script, Shape
 from branchline.languages.python.writer.shapes import HOSTS, write_rule
@@ -114,6 +115,8 @@ def _rule_goal(script: Script, path: Path, lean: bool) -> Goal:
         around = ("async def",)
     elif rule == "raise_stmt" and shape == ("raise", "expression"):
         around = ("def", "if")
+    if not script.odds.allows("for_stmt"):
+        around = tuple("while" if clause == "for" else clause for clause in around)
     if rule not in HOSTS:
         script.wanted[rule] = shape
 
@@ -131,7 +134,7 @@ def _rule_goal(script: Script, path: Path, lean: bool) -> Goal:
             script.snippet = script.snippet or at.items[-1][0]
 
         return Goal(_surrounded(script, (), (), lean), clause)
-    is_fixed = is_rooted(path) or "def" in shape or "class" in shape or "parameter" in rule
+    is_fixed = "import" in kind or "def" in shape or "class" in shape or "parameter" in rule
     return Goal(around if is_fixed else _surrounded(script, around, (kind,), lean), write, (kind,))
 
 
@@ -162,6 +165,9 @@ def write_episode(at: Block, path: Path | None, lean: bool = False) -> None:
     if not at.ended:
         settle(at)
     script.wanted.clear()
+    for value in at.values:  # what one paragraph added up, the next can build on
+        if value.role is Role.RESULT and value.kind in NUMBERS and script.odds.allows("+="):
+            value.role, value.samples = Role.DATA, ()
     at.values[:] = [value for value in at.values if value.role is Role.DATA and value.kind != "other"]
     if at is script.body:
         script.variables = {value.text for value in at.values}

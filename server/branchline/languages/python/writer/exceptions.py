@@ -13,14 +13,16 @@ from branchline.languages.python.writer.blocks import (
     branch,
     complete,
     enter,
+    is_exact,
+    is_guarded,
     is_steady,
     mentions,
     statement,
 )
-from branchline.languages.python.writer.data import bracketed, numbers, provide, table_for
+from branchline.languages.python.writer.data import EMPTY, bracketed, numbers, provide, respelled, table_for
 from branchline.languages.python.writer.expressions import tested
 from branchline.languages.python.writer.reports import printing
-from branchline.languages.python.writer.scope import Block, Goal, Live, Term, Value
+from branchline.languages.python.writer.scope import READERS, Block, Goal, Live, Term, Value
 from branchline.languages.python.writer.simple import assign
 from branchline.languages.python.writer.templates import fill
 
@@ -28,6 +30,7 @@ _ERRORS = str.split(
     "TypeError ValueError KeyError ZeroDivisionError IndexError OverflowError AttributeError RuntimeError "
     "OSError EOFError MemoryError BufferError ImportError AssertionError NameError ReferenceError SystemError"
 )
+_RAISED_BY = {"import_stmt": "ImportError", "from_import": "ImportError", "assert_stmt": "AssertionError"}
 
 
 class _Risk(NamedTuple):
@@ -103,18 +106,25 @@ def _try(at: Block, goal: Goal | None, rule: str, keyword: str) -> None:
     jumps = goal is not None and aims_at(goal, "try") and not JUMPS.isdisjoint(goal.kinds)
     if at.is_bare or not handlers or body.exact or jumps:
         lines = complete(body, goal)
-        error = body.raises or error
-    elif keyword == "except*" and fails and script.odds.allows("raise_stmt") and script.chance(0.6):
+        kinds = goal.kinds if goal and body.exact else ()
+        error = body.raises or next((_RAISED_BY[kind] for kind in kinds if kind in _RAISED_BY), error)
+    elif keyword == "except*" and fails and script.odds.allows("raise_stmt") and script.chance(0.25):
         faults = [f'ValueError("{fault}")' for fault in at.rng.sample(script.subject.faults, 2)]
         name = script.name("failures")
-        body.emit(f"{name} = {bracketed('[', faults, ']')}")
+        body.emit(f"{name} = {respelled(at, bracketed('[', faults, ']'))}")
         body.emit(fill(at, f'raise ExceptionGroup("could not <verb> the <record>", {name})'))
         lines, worked, failed, body.ended = body.render(), None, at.live, True
     else:
         term, error, worked, failed = _risk(at, fails, is_steady(goal))
         value = assign(body, term)
         body.always, body.live = worked is at.live, worked or at.live
-        if has_else:
+        is_plain = not (goal or has_else or has_finally or script.wanted) and handlers == 1
+        if is_plain and at.will_be_used() and (at.scope.clause == "class" or script.chance(0.4)):
+            default = f"{body.indent}{value.text} = {EMPTY[value.kind]}"
+            at.add([f"{at.indent}try:", *body.render(), f"{at.indent}{keyword} {error}:", default])
+            at.bind(value)
+            return
+        if has_else and not (goal and is_exact(goal, "try else") and not READERS.issuperset(goal.kinds)):
             outcome, lines = [value], body.render()
         else:
             lines = complete(body, goal)
@@ -125,6 +135,8 @@ def _try(at: Block, goal: Goal | None, rule: str, keyword: str) -> None:
         aim = goal if not index and aims_at(goal, keyword) else None
         inner = branch(at, keyword, aim, None if index else failed)
         lines += _handler(at, inner, aim, errors[index], script.shape(handler_rule))
+        if not aim and failed is None and is_guarded(at, goal) and not aims_at(goal, "finally"):
+            lines += inner.indented("raise")
         never_completes &= inner.ended
     for clause, is_there, live in (("try else", has_else, worked), ("finally", has_finally, at.live)):
         if is_there:

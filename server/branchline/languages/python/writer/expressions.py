@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from branchline.languages.python.writer.data import NUMBERS, SCALARS, literal, need, table_for
+from branchline.languages.python.writer.data import NUMBERS, SCALARS, familiar, literal, need, table_for
 from branchline.languages.python.writer.scope import Block, Live, Role, Term, Value
 from branchline.languages.python.writer.templates import fill
 
@@ -103,7 +103,7 @@ def at_hand(at: Block, kinds: Collection[str] = _DERIVED) -> Value:
         elif turning or (found and at.script.chance(0.8)):
             value = at.rng.choice(turning or found[:3])
         else:
-            value = need(at, at.rng.choice([kind for kind in _SOURCES if kind in kinds] or list(kinds)))
+            value = need(at, familiar(at, [kind for kind in _SOURCES if kind in kinds] or list(kinds)))
     value.unread = False
     return value
 
@@ -160,7 +160,7 @@ def spend(at: Block, value: Value) -> str:
         return value.text
     if at.scope.clause == "async def":
         return f"await {value.text}"
-    under_a_loop = at.script.under_a_loop or any(block.clause == "async def" for block in at.chain())
+    under_a_loop = at.script.is_guest or any(block.clause == "async def" for block in at.chain())
     return f"{fill(at, '<finish>' if under_a_loop else '<asyncio.run>')}({value.text})"
 
 
@@ -206,7 +206,7 @@ def _checks(at: Block, value: Value) -> list[_Check]:
         found: list[_Check] = [
             (f"{it} {sign} {limit}", f"{it} {opposite} {limit}", lambda x: holds(x, limit))
         ]
-        if value.kind == "count" and at.script.chance(0.2):
+        if value.kind == "count" and at.script.chance(0.2) and at.script.odds.allows("binary_operation"):
             found.append((f"{it} % 2 == 0", f"{it} % 2 == 1", lambda x: x % 2 == 0))
         return found
     if value.kind == "label":
@@ -233,7 +233,7 @@ def tested(at: Block, kinds: Collection[str], steady: bool) -> Value:
         return value
     if at.is_bare:
         return Value("__name__", "label", "module", samples=("__main__",))
-    return need(at, at.rng.choice([kind for kind in SCALARS if kind in kinds]), at.busy, known=True)
+    return need(at, familiar(at, [kind for kind in SCALARS if kind in kinds]), at.busy, known=True)
 
 
 def test(at: Block, holds: bool = True, steady: bool = False) -> Test:

@@ -76,6 +76,8 @@ _LIBRARY: dict[str, list[tuple[str, str, str]]] = {
     ],
 }
 _ALIASES = {"statistics": "stats", "operator": "op", "textwrap": "tw", "urllib.parse": "urls"}
+_LATE_BECAUSE = ("not needed until now", "imported late to keep start-up quick", "loaded on first use")
+_UNUSED_BECAUSE = ("fail here if it is missing", "preloaded for later calls")
 _Use = tuple[str, str, str]
 
 
@@ -87,6 +89,19 @@ def _bind(at: Block, callee: str, use: _Use) -> None:
     call, kind, word = use
     arguments = call[len(_member(use)) :]
     at.bind(Value(callee + fill(at.outside_class(), arguments), kind, word, Role.USE, unread=True))
+
+
+def _emit(at: Block, text: str) -> None:
+    """An import goes to the top, unless a path puts it in a block. There it says why."""
+    script = at.script
+    if not at.exact:
+        lines = script.top.indented(text)
+        script.top.planned_imports += tuple(lines)
+        script.snippet = script.snippet or lines
+    elif not at.will_be_used():
+        at.emit(f"{text}  # noqa: F401 - {at.rng.choice(_UNUSED_BECAUSE)}")
+    else:
+        at.emit(text + f"  # {at.rng.choice(_LATE_BECAUSE)}" * (at.parent is not None and script.chance(0.5)))
 
 
 def _draw(at: Block, options: list[str], count: int) -> list[str]:
@@ -111,7 +126,7 @@ def import_stmt(at: Block, goal: Goal | None) -> None:
         if at.will_be_used():
             use = at.rng.choice(_LIBRARY[module][:5])
             _bind(at, f"{name if 'as' in shape else module}.{_member(use)}", use)
-    at.emit("import " + ", ".join(listed))
+    _emit(at, "import " + ", ".join(listed))
 
 
 @statement
@@ -137,7 +152,7 @@ def from_import(at: Block, goal: Goal | None) -> None:
         if at.will_be_used():
             _bind(at, name, use)
     names = bracketed("(", listed, ")")
-    at.emit(f"from {module} import {names if len(names) > 66 else ', '.join(listed)}")
+    _emit(at, f"from {module} import {names if len(names) > 66 else ', '.join(listed)}")
 
 
 def _import_all(at: Block, module: str) -> None:
@@ -148,4 +163,4 @@ def _import_all(at: Block, module: str) -> None:
     script.definitions.update(names)
     use = _LIBRARY[module][0]
     _bind(at, _member(use), use)
-    at.emit(f"from {module} import *")
+    _emit(at, f"from {module} import *")

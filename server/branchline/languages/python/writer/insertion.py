@@ -18,7 +18,7 @@ from branchline.languages.python.lines import Placed, Scanner
 from branchline.languages.python.parsing import Fault, parse, plain
 from branchline.languages.python.writer.episodes import ends_the_program, is_rooted, write_episode
 from branchline.languages.python.writer.odds import Odds
-from branchline.languages.python.writer.scope import STEP
+from branchline.languages.python.writer.scope import STEP, Stuck
 from branchline.languages.python.writer.script import Script
 
 _WORD = re.compile(r"\w+")
@@ -188,11 +188,14 @@ class Site:
     def write(self, path: Path, rng: Random, odds: Odds) -> str:
         """In a class the episode is a method, so that the class gets no new fields."""
         in_class = self.scope == "class"
-        script = Script(rng, odds, "def" if in_class else self.scope, self.file.words)
-        script.under_a_loop = any(header.line.word == "async def" for header in self.headers)
+        # Even in a coroutine nothing is awaited: other tasks would run where the user did not expect them.
+        script = Script(rng, odds, "module" if self.scope == "module" else "def", self.file.words)
+        script.is_guest = True
         script.top.indent = STEP * in_class
         head = [f"def {script.function_name()}(self):"] if in_class else []
         write_episode(script.top, path)
+        if script.top.raises or script.top.ended:
+            raise Stuck
         return "\n".join(head + script.top.render()) + "\n"
 
     def shadows_something_in(self, code: str) -> bool:
@@ -210,7 +213,10 @@ class Site:
         return Insertion(self.row, "\n".join(rows) + "\n" * (2 if follows else 1))
 
     def embed(self, program: str) -> Insertion | None:
-        """The program becomes the body of a function, unless it leans on being a module."""
+        """The program becomes the body of a function, unless it leans on being a module.
+
+        Nothing calls that function: an LLM's program may exit, sleep, or change the state of a library.
+        """
         program = plain(program)
         tree = parse(program)
         if isinstance(tree, Fault) or not tree.body or self.shadows_something_in(program):
@@ -233,4 +239,4 @@ class Site:
                 rows[index] = margin + rows[index].removeprefix(line.indent or "")
         in_class = self.scope == "class"
         text = f"{self.indent}def {name}({'self' * in_class}):\n" + "\n".join(rows).rstrip("\n") + "\n"
-        return Insertion(self.row, text + f"\n{self.indent}{name}()\n" * (not in_class))
+        return Insertion(self.row, text + "\n")

@@ -21,6 +21,7 @@ from branchline.languages.python.writer.blocks import (
 from branchline.languages.python.writer.data import (
     bracketed,
     display,
+    familiar,
     invent,
     literal,
     need,
@@ -45,7 +46,7 @@ def _turning(text: str, kind: str, word: str, samples: Sequence[Any], first: Val
 
 def _item(at: Block, source: Value) -> Value:
     kind = _ITEMS[source.kind]
-    name = at.script.name("entry" if kind == "entry" else source.word, "value", "item")
+    name = at.script.name("entry" if kind == "entry" else source.word, f"current_{source.word}")
     return _turning(name, kind, source.word, source.samples[0] if source.samples else ())
 
 
@@ -86,7 +87,7 @@ def _iteration(at: Block, goal: Goal | None, clause: str) -> tuple[str, str, Val
         seen = any(value.kind == "records" and value not in at.busy for value in at.visible())
         if (seen or not has_class) and script.odds.allows("class_def decorator annotated_assignment"):
             kinds += ["records"] * (6 if seen else 1)
-    kind = at.rng.choice(kinds)
+    kind = familiar(at, kinds)
     if kind == "records":
         source = _records(at)
         name = script.name(source.word)
@@ -162,14 +163,18 @@ def while_stmt(at: Block, goal: Goal | None) -> None:
         inner.emit(f"{name} -= 1")
         inner.bind(_turning(name, "count", word, range(start - 1, -1, -1)))
     else:
-        kind = at.rng.choice(("amounts", "counts"))
+        kind = familiar(at, ("amounts", "counts"))
         _, word, held = invent(script, kind)
+        initial = display(at, held)
+        if own or not script.body.exact:
+            source = need(at if own else script.body, kind, at.busy, known=True)
+            word, held, initial = source.word, source.samples[0], f"list({source.text})"
         queue, names = Value("", "other", word), [f"pending_{word}", f"queued_{word}"]
         if own:
             queue.text = script.name(*names)
-            at.emit(f"{queue.text} = {display(at, held)}")
+            at.emit(f"{queue.text} = {initial}")
         else:
-            queue = provide(at, names, queue, display(at, held))
+            queue = provide(at, names, queue, initial)
         item = inner.bind(_item(at, Value("", kind, word, samples=(held[::-1],))))
         condition = queue.text
         if not inner.exact:
@@ -234,7 +239,7 @@ def _manager(at: Block, inner: Block, is_async: bool, index: int) -> str:
         view = script.name("packet")
         assign(inner, Term(f"{view}.nbytes", "count", "size", "size"))
         return fill(at, 'memoryview(b"<record>") as <view>', view=view)
-    if is_async and not index and not binds:
+    if is_async and not index and not binds and not script.is_guest and script.chance(0.7):
         return fill(at, "<asyncio.timeout>(<small>)")
     if not binds:
         if not is_async and not index and script.odds.allows("yield_expression") and script.chance(0.5):
@@ -245,7 +250,7 @@ def _manager(at: Block, inner: Block, is_async: bool, index: int) -> str:
     if is_async:
         name = script.name(f"{word}_feed")
         assign(inner, Term(f"await anext({name})", "amount", word, word))
-        held = literal(numbers(script, "amount", 2))
+        held = display(at, numbers(script, "amount", 2))
         return fill(at, "<contextlib.aclosing>(<stream>(<held>)) as <name>", held=held, name=name)
     name = script.name(f"{word}_source")
     assign(inner, Term(f"float({name}.readline())", "amount", word, word))

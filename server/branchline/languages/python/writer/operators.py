@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from textwrap import indent
+
 from branchline.languages.python.writer.blocks import branch, complete
-from branchline.languages.python.writer.data import bracketed, declare, literal, need, numbers
+from branchline.languages.python.writer.data import bracketed, declare, literal, loop_over, need, numbers
 from branchline.languages.python.writer.expressions import truths
-from branchline.languages.python.writer.scope import Block, Term, Value
+from branchline.languages.python.writer.scope import STEP, Block, Term, Value
 from branchline.languages.python.writer.script import Shape
 from branchline.languages.python.writer.shapes import HOSTS, example, host, one_of, write_rule
 from branchline.languages.python.writer.simple import assign
@@ -29,14 +31,14 @@ OPERATIONS = {
 _SINGLE = {
     "constant": {
         "STRING": ('"<state>"', "label", "status"),
-        "INTEGER": ("<large> * <count>", "count", "scaled_{}"),
-        "FLOAT": ("<amount> * <more>", "amount", "raised_{}"),
+        "INTEGER": ("min(<count>, <large>)", "count", "capped_{}"),
+        "FLOAT": ("max(<amount>, <more>)", "amount", "minimum_{}"),
         "IMAGINARY": ("abs(<amount> + <small>j)", "amount", "{}_magnitude"),
-        "BYTES": ('b"#" + <label>.encode()', "other", "{}_record"),
+        "BYTES": ('<label>.encode().replace(b" ", b"_")', "other", "{}_bytes"),
         "True": ("sorted(<amounts>, reverse=True)", "amounts", "ranked_{}"),
         "False": ("dict.fromkeys(<labels>, False)", "other", "{}_checked"),
         "None": ('<table>.get("other") is None', "flag", "{}_missing"),
-        "...": ("<amounts>[:2] + [...]", "other", "{}_preview"),
+        "...": ("(*<amounts>[:2], ...)", "other", "{}_preview"),
     },
     "unary_operation": {
         "not": ("not <flag>", "flag", "not_{}"),
@@ -76,6 +78,7 @@ _PLAIN = {
     },
     "starred_expression": {
         "[*<amounts>, <amount>]": ("amounts", "extended_{}"),
+        "(*<amounts>, <amount>)": ("other", "all_{}"),
         '["all", *<labels>]': ("labels", "{}_choices"),
     },
     "lambda_expression": {
@@ -118,7 +121,7 @@ def amounts(at: Block, size: int) -> list[str]:
 @host("expression", "pattern")
 def choice(at: Block, shape: Shape) -> Term | None:
     if shape == ("NAME",):
-        return example(at, "<amount> + <amount2>", "amount", "combined_{}")
+        return example(at, "max(<amount>, <amount2>)", "amount", "larger_{}")
     write_rule(at, shape[0])
     return None
 
@@ -137,7 +140,7 @@ def comparison(at: Block, shape: Shape) -> Term:
     if size == 1:
         return example(at, "<amount> > <large>", "flag", "high_{}")
     bounds = " <= ".join(str(100 * step) for step in range(1, size - 2))
-    middle = " <= <amount> + <amount2>" * (size > 2)
+    middle = " <= max(<amount>, <amount2>)" * (size > 2)
     return example(
         at, f"0 < <amount>{middle}{bounds and ' <= '}{bounds} < {100 * size}", "flag", "{}_in_range"
     )
@@ -206,11 +209,11 @@ def generator(at: Block, shape: Shape) -> Term | None:
     source = need(at, "amounts")
     if "from" in shape:
         name = script.name("there_and_back", lasting=True)
-        body = "    yield from values\n    yield from reversed(values[:-1])"
+        body = "yield from values\nyield from reversed(values[:-1])"
     else:
         name = script.name("running_totals", lasting=True)
-        body = "    total = 0.0\n    for value in values:\n        total += value\n        yield total"
-    at.emit(f"def {name}(values):\n{body}", apart=True)
+        body = "total = 0.0\n" + loop_over(at, "value", "values", ["total += value", "yield total"])
+    at.emit(f"def {name}(values):\n{indent(body, STEP)}", apart=True)
     return Term(f"list({name}({source.text}))", "amounts", source.word, f"{source.word}_series")
 
 

@@ -67,15 +67,16 @@ class Program:
         script, top = self.script, self.script.top
         saved = [(block, block.items[:], block.values[:]) for block in (top, at)]
         given = top.imports.copy(), top.helpers.copy(), script.variables.copy(), script.definitions.copy()
-        is_stuck = True
+        planned_imports, is_stuck = top.planned_imports, True
         with suppress(Stuck):
             write_episode(at, path, self.lean or lean)
             is_stuck = False
             if len(self._lines()) <= self.most:
                 return True
         for block, items, values in saved:
-            block.items, block.values = items, values
+            block.items, block.values, block.arriving = items, values, []
         top.imports, top.helpers, script.variables, script.definitions = given
+        top.planned_imports = planned_imports
         script.wanted.clear()
         return is_stuck and path is not None
 
@@ -118,7 +119,7 @@ class Program:
         rows = []
         for _ in range(max(self.fewest - len(self._lines()) - 3, 1)):
             term = pending(top) or derive(top)
-            rows.append(f'"{spoken(term.name).capitalize()}: " + str({term.text})')
+            rows.append(f'"{spoken(term.name).capitalize()}: {{}}".format({term.text})')
         top.emit(bracketed("print(", [*rows, r'sep="\n"'], ")", 0))
 
 

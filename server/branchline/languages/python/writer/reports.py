@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from branchline.languages.python.writer.data import bracketed
+from branchline.languages.python.writer.data import NUMBERS, bracketed, loop_over
 from branchline.languages.python.writer.expressions import spend
 from branchline.languages.python.writer.scope import STEP, Block, Role, Term, Value
 from branchline.languages.python.writer.templates import spoken
@@ -43,10 +43,11 @@ def show(at: Block, values: Sequence[Value]) -> None:
             value.unread = False
             step = at.script.name(value.kind[:-1])
             call = spend(at, Value(f"{step}()", "other", "", awaited=value.kind == "jobs"))
-            at.emit(f"for {step} in {value.text}:\n{STEP}print({step}.__name__, {call})")
+            at.emit(loop_over(at, step, value.text, [f"print({step}.__name__, {call})"]))
         elif value.kind == "models":
             value.unread = False
-            at.emit(f'print("Registered:", [model.__name__ for model in {value.text}])')
+            model = at.script.name("model")
+            at.emit(loop_over(at, model, value.text, [f'print("Registered:", {model}.__name__)']))
         elif value.role is Role.USE:
             _put_to_work(at, value)
         else:
@@ -59,13 +60,17 @@ def show(at: Block, values: Sequence[Value]) -> None:
 
 def _put_to_work(at: Block, value: Value) -> None:
     term = term_of(at, value)
+    is_kept = at is at.script.body and value.kind in NUMBERS and not value.raises
+    can_name = term.name.isidentifier() and at.script.odds.allows("assignment")
     if value.kind == "action":
         statement = term.text
-    elif len(term.text) > 50 and term.name.isidentifier() and at.script.odds.allows("assignment"):
+    elif can_name and (is_kept or len(term.text) > 50):
         if at is at.script.body and all(other.text != term.name for other in at.values):
             at.script.variables.discard(term.name)  # it was local to the function
         name = at.script.name(term.name, f"final_{term.name}")
         statement = f"{name} = {term.text}\n{printing(at, [term._replace(text=name)])}"
+        if is_kept:
+            at.bind(Value(name, value.kind, term.name.rpartition("total_")[2]))
     else:
         statement = printing(at, [term])
     if value.raises:

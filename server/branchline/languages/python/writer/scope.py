@@ -109,6 +109,9 @@ class Block:
         self.mood = ""
         """What the test that leads here found, as a word for names: `high`, `urgent`, `retail`."""
         self.values: list[Value] = []
+        self.arriving: list[Value] = []
+        """What a clause of the unfinished statement binds. Its other clauses cannot use that."""
+        self.planned_imports: tuple[str, ...] = ()
         self.imports: dict[tuple[str, str], str] = {}
         self.helpers: dict[str, tuple[str, list[str]]] = {}
         self.items: list[tuple[list[str], bool]] = []
@@ -201,6 +204,8 @@ class Block:
             return True
         if "raise_stmt" in self.rest:
             return False
+        if not {"break_stmt", "continue_stmt"}.isdisjoint(self.rest) and self.clause not in LOOPS:
+            return False
         if self is self.scope:
             return self.clause == "class"
         return self.always and (self.scope.clause != "class" or self.parent.is_sure())
@@ -214,10 +219,13 @@ class Block:
 
     def emit(self, text: str, apart: bool = False) -> None:
         """Add a statement that is written from the left margin. One that stands `apart` gets blank lines."""
-        self.add(self.indented(text), apart)
+        self.items.append((self.indented(text), apart))
 
     def add(self, lines: list[str], apart: bool = False) -> None:
+        """Add a compound statement."""
         self.items.append((lines, apart))
+        self.values += self.arriving
+        self.arriving = []
 
     def indented(self, text: str) -> list[str]:
         return [self.indent + line if line else "" for line in text.split("\n")]
@@ -237,6 +245,7 @@ class Block:
     def render(self) -> list[str]:
         """The imports, the helpers and the statements."""
         lines = self._import_lines() if self.imports else []
+        lines += self.planned_imports
         for _, helper in self.helpers.values():
             lines += self._gap() * bool(lines) + helper
         if lines and self.items:

@@ -33,8 +33,8 @@ class Script:
         """Where the work is done: the top level, or `main`."""
         self.annotates = self.chance(odds.share("function_def", "->", "def", 0.3))
         self.documents = self.chance(0.3)
-        self.under_a_loop = False
-        """Whether an event loop may already be running when the top level does."""
+        self.is_guest = False
+        """Whether it goes into a user's file. Then it must neither start an event loop nor rely on one."""
         self.snippet: list[str] = []
 
     def chance(self, probability: float) -> bool:

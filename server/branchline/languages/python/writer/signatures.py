@@ -13,8 +13,8 @@ from branchline.languages.python.writer.templates import fill, spoken
 _TYPE_NAMES = "TUVWXYZABCDEFGHJK"
 _GENERIC = {
     "NAME": (
-        "def <name>[T<bound><default>](values: list[T]) -> T:\n    return sorted(values)[len(values) // 2]",
-        ("middle_of", "float", "(<amounts>)", "amount", "middle_{}"),
+        "def <name>[T<bound><default>](values: list[T]) -> T:\n    return max(values)",
+        ("largest_of", "float", "(<amounts>)", "amount", "largest_{}"),
     ),
     "*": (
         "def <name>[*Ts<default>](title: str, *values: *Ts) -> tuple[str, *Ts]:\n"
@@ -77,8 +77,11 @@ def _define(at: Block, head: Shape, groups: Shape, planned: dict[str, Shape]) ->
         listed.append(starred("double_star_parameter", "**others"))
         terms.append("sum(others.values())")
         arguments.append(f"{script.word('counts')}={next(values)}")
-    if len(terms) < 2:
-        terms = [fill(at, "<it> * <more>", it=terms[0] if terms else literal(next(values)))]
+    terms = terms or [literal(next(values))]
+    if not script.odds.allows("binary_operation"):
+        terms = [f"sum(({', '.join(terms)}))"] if terms[1:] else terms
+    elif len(terms) < 2:
+        terms = [fill(at, "<it> * <more>", it=terms[0])]
     name = script.name(f"{script.record}_total", f"sum_up_{script.record}", lasting=True)
     is_async = "async" in head
     opening = f"{'async ' * is_async}def {name}{'[T: float]' * (number == 'T')}("

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from branchline.languages.python.clauses import FUNCTIONS
+from branchline.languages.python.clauses import FUNCTIONS, LOOPS
 from branchline.languages.python.writer.blocks import statement
 from branchline.languages.python.writer.data import (
     EMPTY,
@@ -15,10 +15,11 @@ from branchline.languages.python.writer.data import (
     literal,
     numbers,
     provide,
+    respelled,
     result,
     shared,
 )
-from branchline.languages.python.writer.expressions import derive, operand, pending, truths
+from branchline.languages.python.writer.expressions import derive, operand, pending, test
 from branchline.languages.python.writer.reports import fits_a_field, printing, term_of
 from branchline.languages.python.writer.scope import READERS, Block, Goal, Role, Stuck, Term, Value
 from branchline.languages.python.writer.templates import fill, spoken
@@ -27,7 +28,7 @@ from branchline.languages.python.writer.templates import fill, spoken
 def assign(at: Block, term: Term, annotation: str = "") -> Value:
     """Bind a new variable, which something later has to use."""
     name = at.script.name(term.name)
-    at.emit(f"{name}{annotation and ': '}{annotation} = {term.text}")
+    at.emit(f"{name}{annotation and ': '}{annotation} = {respelled(at, term.text)}")
     return at.bind(Value(name, term.kind, term.word, unread=True))
 
 
@@ -68,8 +69,9 @@ def expression_stmt(at: Block, goal: Goal | None) -> None:
             and term.kind != "flag"
             and term.name != term.text
             and at.can_collect()
+            and _varies(at, term)
             and script.chance(0.5)
-            and script.odds.allows("list_display attribute")
+            and script.odds.allows("attribute")
         ):
             log = shared(at, "log", term.name, [f"{term.name}_list", f"{term.name}_log"], "[]")
             at.emit(f"{log.text}.append({term.text})")
@@ -98,9 +100,13 @@ def _keep_promise(at: Block, promise: Value, change: str) -> None:
         at.bind(Value(promise.text, "other", promise.word, unread=True))
 
 
+def _varies(at: Block, term: Term) -> bool:
+    return any(value.loop and value.text in term.text for value in at.visible())
+
+
 def _store(at: Block, term: Term) -> None:
     """Keep a value for after the block."""
-    is_peak = term.kind in NUMBERS and any(value.loop for value in at.visible())
+    is_peak = term.kind in NUMBERS and _varies(at, term)
     name = f"peak_{term.word}" if is_peak else term.name if term.name != term.text else f"final_{term.name}"
     kept = result(at, term.kind, name, [name], EMPTY.get(term.kind, "None"))
     if kept is None:
@@ -140,6 +146,10 @@ def augmented_assignment(at: Block, goal: Goal | None) -> None:
         at.emit(f"{value.text} {fill(at, at.rng.choice(changes))}")
         value.unread, value.samples, value.loop = True, (), None
         return
+    if at.scope.clause == "class" and not at.home() and not at.owed(Role.DATA):
+        registry = shared(at, "registry", "", ["registry"], '{"classes": 0}')
+        at.emit(f'{registry.text}["classes"] {sign} 1  # counted as it is defined')
+        return
     if at.mood and at.can_collect() and not at.owed(Role.DATA) and script.chance(0.4):
         term, names = Term("1", "count", at.mood, at.mood), [f"{at.mood}_count"]
     else:
@@ -169,10 +179,17 @@ def del_stmt(at: Block, goal: Goal | None) -> None:
         at.values.remove(value)
         at.emit(f"del {value.text}")
         return
+    if at.scope.clause == "class" and LOOPS.isdisjoint(block.clause for block in at.chain()):
+        stubs = Value("", "log", "stubs", Role.RESULT, unread=True)
+        names = dict.fromkeys((*script.subject.records[:2], script.record))
+        stubs = provide(at, ["stand_ins"], stubs, literal(names))
+        at.emit(f'del {stubs.text}["{script.record}"]  # this class takes its place')
+        return
     word = script.word("amounts")
     recent = Value("", "log", word, Role.RESULT, unread=True)
     recent = provide(at, [f"recent_{word}"], recent, display(at, numbers(script, "amount", 4)))
-    at.emit(f"del {recent.text}[{at.rng.choice((':-2', '3:', ':-3'))}]")
+    kept = at.rng.randint(2, 3)
+    at.emit(f"del {recent.text}[:-{kept}]  # keep the latest {kept}")
 
 
 def _delete_entries(at: Block, count: int) -> None:
@@ -194,19 +211,21 @@ def assert_stmt(at: Block, goal: Goal | None) -> None:
         condition, message = f"{fresh[0].text} >= 0", f"{spoken(fresh[0].word)} cannot be negative"
         fresh[0].unread = bool(fresh[0].samples) or not READERS.isdisjoint(at.rest)
     else:
-        condition, message = truths(at, 1)[0], fill(at, "<fault>")
+        found = test(at, steady=True)
+        condition, message = found.text, f"unexpected {spoken(found.about.word)}"
     explains = "," in shape if shape else script.chance(script.odds.share("assert_stmt", ",", "assert", 0.5))
     at.emit(f"assert {condition}" + f', "{message}"' * explains)
 
 
 @statement
 def pass_stmt(at: Block, goal: Goal | None) -> None:
-    at.emit("pass")
+    is_alone = not at.items and not at.rest
+    at.emit(fill(at, "pass  # nothing to <verb> here" if is_alone else "pass  # TODO: <verb> the <record>"))
 
 
 @statement
 def break_stmt(at: Block, goal: Goal | None) -> None:
-    at.emit("break")
+    at.emit("break" + "  # the first one is enough" * (at.clause in LOOPS))
     at.ended = True
 
 

@@ -32,13 +32,19 @@ async def <name>(values):
     for value in values:
         await <asyncio.sleep>(0)
         yield value""",
+    "drain": """\
+async def <name>(values):
+    waiting = list(values)
+    while waiting:
+        await <asyncio.sleep>(0)
+        yield waiting.pop(0)""",
     "fetch": """\
 async def <name>(value):
     await <asyncio.sleep>(0)
     return value""",
     "finish": '''\
 def <name>(coroutine):
-    """Run a coroutine by hand, since the event loop is busy with our caller."""
+    """Run a coroutine by hand, whether or not an event loop is running."""
     try:
         while True:
             coroutine.send(None)
@@ -93,6 +99,8 @@ def fill(at: Block, template: str, **given: str | Value) -> str:
 
 def _helper(at: Block, key: str) -> str:
     home = preamble(at)
+    if key == "stream" and not at.script.odds.allows("for_stmt"):
+        key = "drain"
     if key not in home.helpers:
         name = at.script.name(key, lasting=True)
         home.helpers[key] = name, home.indented(fill(at, _HELPERS[key], name=name))

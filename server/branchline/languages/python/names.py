@@ -1,0 +1,67 @@
+"""Which names a program leaves undefined: pyflakes, spared the work that only serves its advice on style."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Container, Iterable
+from itertools import chain
+from typing import Any
+
+from pyflakes import checker
+
+_BUILTINS = frozenset(checker.Checker(ast.parse("")).builtIns)
+_WORD = re.compile(r"\w+")
+_OPERANDS: dict[type, Callable[[Any], Iterable[ast.AST | None]]] = {
+    ast.Constant: lambda node: (),
+    ast.Call: lambda node: (node.func, *node.args, *node.keywords),
+    ast.keyword: lambda node: (node.value,),
+    ast.JoinedStr: lambda node: node.values,
+    ast.FormattedValue: lambda node: (node.value, node.format_spec),
+    ast.BinOp: lambda node: (node.left, node.right),
+    ast.Compare: lambda node: (node.left, *node.comparators),
+    ast.Dict: lambda node: chain.from_iterable(zip(node.keys, node.values)),
+}
+"""Expressions that bind nothing and open no scope, and their parts in the order in which they run."""
+
+
+class Names(checker.Checker):  # type: ignore[misc]
+    """It also keeps the attributes, and the reads of the `watched` built-ins, each with its parent."""
+
+    def __init__(self, tree: ast.Module, text: str, watched: Container[str]) -> None:
+        self.builtins_read: list[tuple[ast.Name, ast.AST]] = []
+        self.attributes: list[ast.Attribute] = []
+        self._watched, self._mentioned = watched, _BUILTINS.intersection(_WORD.findall(text))
+        self._strings_may_be_types = "typing" in text
+        super().__init__(tree, withDoctest=False)
+
+    # A program mentions few of the built-ins, and each takes time to bind.
+    builtIns = property(lambda self: self._mentioned, lambda self, names: None)
+
+    def handleNode(self, node: Any, parent: Any) -> None:
+        if type(node) in _OPERANDS and not (self._in_annotation or self._strings_may_be_types):
+            self._skim(node, parent)
+        else:
+            super().handleNode(node, parent)
+
+    def _skim(self, node: Any, visited: Any) -> None:
+        """`visited` is the nearest node around it that pyflakes knows."""
+        for part in _OPERANDS[type(node)](node):
+            if type(part) is ast.Name:
+                self.handleNodeLoad(part, node)
+            elif type(part) in _OPERANDS:
+                self._skim(part, visited)
+            elif part:
+                super().handleNode(part, visited)
+
+    def handleNodeLoad(self, node: Any, parent: Any) -> None:
+        name = getattr(node, "id", "")
+        if name in self._watched:
+            bindings = (scope.get(name) for scope in self.scopeStack)
+            if all(binding is None or isinstance(binding, checker.Builtin) for binding in bindings):
+                self.builtins_read.append((node, parent))
+        super().handleNodeLoad(node, parent)
+
+    def ATTRIBUTE(self, node: ast.Attribute) -> None:
+        self.attributes.append(node)
+        self.handleNode(node.value, node)
