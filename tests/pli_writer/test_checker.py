@@ -179,3 +179,9 @@ def test_every_builtin_of_the_grammar_has_a_signature():
 def test_an_e_format_needs_its_fractional_digits():
     assert findings("PUT EDIT(PRICE) (E(16));")
     assert not findings("PUT EDIT(PRICE) (E(16,4));")
+
+
+def test_a_remote_format_must_be_in_the_block_that_uses_it():
+    layout, use = "ROW: FORMAT(F(9,2));", "PUT EDIT(PRICE) (R(ROW));"
+    assert findings(f"{layout} BEGIN; {use} END;") == ["R needs a FORMAT statement of its own block"]
+    assert not findings(f"BEGIN; {layout} {use} END;")

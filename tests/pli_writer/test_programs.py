@@ -164,6 +164,10 @@ def test_an_output_file_is_not_opened_again_and_an_on_unit_is_not_repeated():
     assert draft.text.upper().count("ON KEY") == 1
 
 
+def test_a_format_is_not_used_from_an_inner_block():
+    checked(layout_for(LANGUAGE, 2, 1), [block("format_stmt", "begin_block")], Style())
+
+
 def test_descriptors_get_no_default_dimensions():
     assert not LANGUAGE.allows(Path("default_rule", (), (), ("DESCRIPTORS", "dimensions")))
     assert LANGUAGE.allows(Path("default_rule", (), (), ("DESCRIPTORS", "default_attribute")))

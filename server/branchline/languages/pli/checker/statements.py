@@ -248,6 +248,12 @@ class Statements:
                 label.symbol and "LABEL" in label.symbol.attributes and not label.symbol.constant
             ):
                 self.report(remote, "R needs the label of a FORMAT statement")
+            elif (
+                label.symbol
+                and label.symbol.constant
+                and label.symbol.name not in self.expressions.block.names
+            ):
+                self.report(remote, "R needs a FORMAT statement of its own block")
         else:
             self._children(node)
 

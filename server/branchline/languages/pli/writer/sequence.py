@@ -112,7 +112,7 @@ def _statements(composer: Composer, kinds: tuple[str, ...], target: str) -> str:
     texts = {index: composer.phrase(kind) for index, kind in enumerate(kinds) if kind in _USED_ABOVE}
     uses = composer.parts["use"]
     for index, kind in enumerate(kinds):
-        use = next((use for use in uses if _kind_of(use) == kind or kind in _COMPOUND - {"on_stmt"}), None)
+        use = next((use for use in uses if _can_carry(kind, use)), None)
         if kind == "prefix":
             texts[index] = _prefix(composer, kinds[index + 1])
         elif use and index not in texts:
@@ -131,6 +131,13 @@ def _prefix(composer: Composer, kind: str) -> str:
         return composer.scope.new_name("way_out", composer.rng) + ":"
     verb = "" if kind in _SAY_NOTHING else kind.split("_")[0]
     return composer.scope.new_name("step", composer.rng, verb) + ":"
+
+
+def _can_carry(kind: str, use: str) -> bool:
+    """Whether a statement of that kind can be `use`, or hold it. A remote format cannot leave its block."""
+    if kind == "begin_block":
+        return "(R(" not in use
+    return kind == _kind_of(use) or kind in _COMPOUND - {"on_stmt"}
 
 
 def _kind_of(statement: str) -> str:
