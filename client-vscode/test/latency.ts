@@ -1,4 +1,6 @@
 /** Times an edit until the panel shows it. The arguments are a folder of PL/I, a file in it, and a line of statements. */
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { required } from "./codeServer";
 import { Workbench } from "./workbench";
@@ -6,12 +8,37 @@ import { Workbench } from "./workbench";
 const [folder = "", file = "", line = ""] = process.argv.slice(2);
 const EDITS = 20;
 
+/** A clock of the CPU time that the browser, VS Code and the server use together. Load hardly moves it. Linux only. */
+function cpuClock(): () => number {
+  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,comm="], { encoding: "utf8" }).trim().split("\n");
+  const rows = table.filter((row) => !row.endsWith(" ps")).map((row) => row.trim().split(/\s+/).map(Number));
+  const below = (parent?: number): (number | undefined)[] =>
+    rows.filter((row) => row[1] === parent).flatMap(([id]) => [id, ...below(id)]);
+  const ticks = (id?: number): number => {
+    try {
+      const fields = readFileSync(`/proc/${id}/stat`, "utf8").split(") ").at(-1)?.split(" ") ?? [];
+      return Number(fields[11]) + Number(fields[12]);
+    } catch {
+      return 0;
+    }
+  };
+  const ours = below(process.pid);
+  return () => 10 * ours.map(ticks).reduce((a, b) => a + b);
+}
+
+function spread(times: number[]): string {
+  times.sort((a, b) => a - b);
+  return `median ${times[EDITS / 2]} ms, 95th percentile ${times[EDITS * 0.95 - 1]} ms`;
+}
+
 /** Each edit visits a node for the first time, or takes that visit back, so the paths are planned anew as well. */
 async function measure(code: Workbench, label: string): Promise<void> {
   await code.open(file, Number(line), 2);
   await code.page.keyboard.insertText("DELAY(1);");
   await pause(3000);
+  const cpu = cpuClock();
   const times: number[] = [];
+  const work: number[] = [];
   for (let edit = -2; edit < EDITS; edit++) {
     await pause(700);
     const typed = code.page.evaluate(
@@ -31,13 +58,15 @@ async function measure(code: Workbench, label: string): Promise<void> {
         }),
     );
     await pause(200);
+    const before = cpu();
     await code.page.keyboard.press(edit % 2 ? "Control+Y" : "Control+Z");
     const milliseconds = (await shown) - (await typed);
-    if (edit >= 0) times.push(milliseconds);
+    if (edit < 0) continue;
+    times.push(milliseconds);
+    work.push(cpu() - before);
   }
   await code.revert();
-  times.sort((a, b) => a - b);
-  console.log(`${label}: median ${times[EDITS / 2]} ms, 95th percentile ${times[EDITS * 0.95 - 1]} ms`);
+  console.log(`${label}: ${spread(times)}; CPU of all processes: ${spread(work)}`);
 }
 
 void Workbench.start({ folder, settings: { "branchline.python": required("PYTHON") } }).then(async (code) => {
