@@ -160,6 +160,7 @@ def write_episode(at: Block, path: Path | None, lean: bool = False) -> None:
     else:
         goal = (_block_goal if path.rule == "block" else _rule_goal)(script, path, lean)
     at.lean = lean
+    script.items.clear()
     at.breaks.append(len(at.items))
     pursue(at, goal)
     if not at.ended:

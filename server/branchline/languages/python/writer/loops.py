@@ -46,7 +46,10 @@ def _turning(text: str, kind: str, word: str, samples: Sequence[Any], first: Val
 
 def _item(at: Block, source: Value) -> Value:
     kind = _ITEMS[source.kind]
-    name = at.script.name("entry" if kind == "entry" else source.word, f"current_{source.word}")
+    name = "entry" if kind == "entry" else source.word
+    if name not in at.script.items or any(value.text == name for value in at.visible()):
+        name = at.script.name(name, f"current_{name}")
+    at.script.items.add(name)
     return _turning(name, kind, source.word, source.samples[0] if source.samples else ())
 
 

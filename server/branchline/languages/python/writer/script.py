@@ -27,6 +27,8 @@ class Script:
         self.record = rng.choice(self.subject.records)
         self.variables: set[str] = set()
         self.definitions: set[str] = set()
+        self.items: set[str] = set()
+        """The names of this episode's loop variables, which the next loop may take again."""
         self.wanted: dict[str, Shape] = {}
         self.top = Block(self, None, clause)
         self.body = self.top

@@ -219,8 +219,10 @@ def assert_stmt(at: Block, goal: Goal | None) -> None:
 
 @statement
 def pass_stmt(at: Block, goal: Goal | None) -> None:
-    is_alone = not at.items and not at.rest
-    at.emit(fill(at, "pass  # nothing to <verb> here" if is_alone else "pass  # TODO: <verb> the <record>"))
+    script = at.script
+    script.variables.add(verb := script.word("verbs"))
+    reason = f"TODO: {verb} the {script.record}" if at.items or at.rest else f"nothing to {verb} here"
+    at.emit(f"pass  # {reason}")
 
 
 @statement
