@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from branchline.errors import BranchlineError
@@ -45,6 +46,15 @@ class Grammar:
     start: str
     rules: Mapping[str, Expression]
     terminals: Mapping[str, Terminal]
+
+    @cached_property
+    def users(self) -> Mapping[str, Sequence[str]]:
+        """For each symbol, the rules that have it as a node."""
+        users: dict[str, list[str]] = {}
+        for rule, expression in self.rules.items():
+            for symbol in set(symbols(expression)):
+                users.setdefault(symbol, []).append(rule)
+        return users
 
     def label(self, symbol: str) -> str:
         return self.terminals[symbol].label if symbol in self.terminals else symbol

@@ -9,7 +9,6 @@ from branchline.coverage.layout import Diagram
 from branchline.coverage.report.figures import Figures
 from branchline.coverage.report.pieces import bar, gain, goes_to, legend, line_map, place, plural
 from branchline.grammar import railroad
-from branchline.grammar.expression import symbols
 from branchline.grammar.graph import Context, Path
 
 
@@ -59,7 +58,6 @@ def _proposal(figures: Figures, path: Path) -> str:
 
 
 def _users(figures: Figures, rule: str) -> str:
-    rules = figures.coverage.language.grammar.rules
-    users = [name for name, expression in rules.items() if name != rule and rule in symbols(expression)]
+    users = [name for name in figures.coverage.language.grammar.users.get(rule, ()) if name != rule]
     chips = "".join(f"<button {goes_to(name)}><code>{escape(name)}</code></button>" for name in users)
     return f'<h2>Used by</h2><div class="chips">{chips}</div>' if users else ""

@@ -59,8 +59,8 @@ class GrammarWriter(Writer):
         """For each rule that can lead to `goal`, in how many steps, and through which child."""
         found, frontier = {goal: (0, goal)}, [goal]
         for child in frontier:
-            for rule, expression in self.grammar.rules.items():
-                if rule not in found and child in symbols(expression) and self.can_hold(expression, child):
+            for rule in self.grammar.users.get(child, ()):
+                if rule not in found and self.can_hold(self.grammar.rules[rule], child):
                     found[rule] = (found[child][0] + 1, child)
                     frontier.append(rule)
         return found
