@@ -185,6 +185,8 @@ def close(inner: Block) -> None:
         return
     if inner.raises and inner.clause != "try":
         parent.raises = "Exception" if inner.clause == "except*" else inner.raises
+    if inner.leaves_turn:
+        parent = next(block for block in inner.local() if block.clause in LOOPS).parent or parent
     for value in inner.values:
         lasts = inner.always and value.kind != "error" and not value.loop
         if value.unread and (lasts or value.role is Role.PROMISE):

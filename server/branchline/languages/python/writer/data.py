@@ -122,10 +122,12 @@ def table_for(at: Block, label: Value, keys: Sequence[str]) -> Value:
     word = at.script.word("amounts")
     table = dict(zip(keys, numbers(at.script, "amount", len(keys))))
     value = Value("", "table", word, samples=(table,))
-    return provide(at, [f"{word}_by_{label.word}"], value, literal(table), inline=True)
+    return provide(at, [f"{word}_by_{label.word}"], value, display(at, table), inline=True)
 
 
 def display(at: Block, held: Any) -> str:
+    if isinstance(held, dict) and not at.script.odds.allows("dict_display"):
+        return f"dict({display(at, list(held.items()))})"
     return respelled(at, literal(held))
 
 

@@ -40,6 +40,8 @@ _CARRIED_BY = {
 }
 """Rules whose path the writer of a statement picks up."""
 _CLAUSE_OF = {clause.rule: name for name, clause in CLAUSES.items() if clause.rule.endswith("_clause")}
+_STAND_INS = {"for": "while", "def": "async def", "if": "case", "except": "except*"}
+"""For a clause that the user excluded."""
 _AROUND = {
     "break_stmt": ("for", "if"),
     "continue_stmt": ("for", "if"),
@@ -63,13 +65,16 @@ def ends_the_program(path: Path) -> bool:
     return is_rooted(path) and path.symbols[-1] == "raise_stmt" and catchers.isdisjoint(path.context)
 
 
+def _or_stand_in(script: Script, clause: str) -> str:
+    rule = "try_stmt" if clause == "except" else CLAUSES[clause].rule
+    return clause if script.odds.allows(rule) else _STAND_INS.get(clause, clause)
+
+
 def _surrounded(
     script: Script, clauses: tuple[str, ...], kinds: tuple[str, ...], lean: bool
 ) -> tuple[str, ...]:
     """Add outer clauses until the statements are valid, and some more so that both sides of a test run."""
-    allows = script.odds.allows
-    loop = "for" if allows("for_stmt") else "while"
-    function = "def" if allows("function_def") else "async def"
+    loop, function = _or_stand_in(script, "for"), _or_stand_in(script, "def")
     jumps_in_loop = not {"break_stmt", "continue_stmt"}.isdisjoint(kinds) and LOOPS.isdisjoint(clauses)
     may_vary = not lean and not _BRANCHES.isdisjoint(clauses[:1]) and not binds_for_later(kinds)
     if jumps_in_loop or (may_vary and script.chance(0.7)):
@@ -115,8 +120,7 @@ def _rule_goal(script: Script, path: Path, lean: bool) -> Goal:
         around = ("async def",)
     elif rule == "raise_stmt" and shape == ("raise", "expression"):
         around = ("def", "if")
-    if not script.odds.allows("for_stmt"):
-        around = tuple("while" if clause == "for" else clause for clause in around)
+    around = tuple(_or_stand_in(script, clause) for clause in around)
     if rule not in HOSTS:
         script.wanted[rule] = shape
 

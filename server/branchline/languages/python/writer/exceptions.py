@@ -119,7 +119,9 @@ def _try(at: Block, goal: Goal | None, rule: str, keyword: str) -> None:
         value = assign(body, term)
         body.always, body.live = worked is at.live, worked or at.live
         is_plain = not (goal or has_else or has_finally or script.wanted) and handlers == 1
-        if is_plain and at.will_be_used() and (at.scope.clause == "class" or script.chance(0.4)):
+        is_read_here = not at.exact or not READERS.isdisjoint(at.rest)
+        falls_back = at.will_be_used() if at.scope.clause == "class" else is_read_here and script.chance(0.4)
+        if is_plain and falls_back:
             default = f"{body.indent}{value.text} = {EMPTY[value.kind]}"
             at.add([f"{at.indent}try:", *body.render(), f"{at.indent}{keyword} {error}:", default])
             at.bind(value)

@@ -136,9 +136,7 @@ def _looked_up(at: Block) -> Term | None:
     turning = [value for value in at.visible() if value.loop or value.unread]
     if not turning or turning[0].kind != "label" or not turning[0].samples or not turning[0].loop:
         return None
-    if any(value.kind in _NUMERIC for value in turning) or not at.script.odds.allows(
-        "subscript dict_display"
-    ):
+    if any(value.kind in _NUMERIC for value in turning) or not at.script.odds.allows("subscript"):
         return None
     label = turning[0]
     label.unread = False

@@ -98,6 +98,8 @@ def _emit(at: Block, text: str) -> None:
         lines = script.top.indented(text)
         script.top.planned_imports += tuple(lines)
         script.snippet = script.snippet or lines
+    elif at.is_bare and not at.rest:
+        at.emit(f"{text}  # noqa: F401 - for those who import this module")
     elif not at.will_be_used():
         at.emit(f"{text}  # noqa: F401 - {at.rng.choice(_UNUSED_BECAUSE)}")
     else:

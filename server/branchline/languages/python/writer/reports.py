@@ -75,7 +75,8 @@ def _put_to_work(at: Block, value: Value) -> None:
         statement = printing(at, [term])
     if value.raises:
         error = at.script.name("error", "problem", "failure")
+        handler = "except" if at.script.odds.allows("try_stmt") else "except*"
         complaint = printing(at, [Term(error, "other", "", "stopped")])
         statement = statement.replace("\n", "\n" + STEP)
-        statement = f"try:\n{STEP}{statement}\nexcept {value.raises} as {error}:\n{STEP}{complaint}"
+        statement = f"try:\n{STEP}{statement}\n{handler} {value.raises} as {error}:\n{STEP}{complaint}"
     at.emit(statement)

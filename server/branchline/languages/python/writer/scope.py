@@ -124,6 +124,8 @@ class Block:
         """Whether it runs whenever the statement that holds it does."""
         self.ended = False
         """Whether a further statement could never run."""
+        self.leaves_turn = False
+        """Whether it ends in `break` or `continue`, so that what it binds can only be used after the loop."""
         self.raises = ""
         self.caller: Block | None = None
         """For a function's body, where its arguments come from. Without one it is a closure."""
@@ -202,13 +204,15 @@ class Block:
         """Whether something later can use a name that is bound now."""
         if not self.exact or not READERS.isdisjoint(self.rest) or self.parent is None:
             return True
-        if "raise_stmt" in self.rest:
-            return False
-        if not {"break_stmt", "continue_stmt"}.isdisjoint(self.rest) and self.clause not in LOOPS:
-            return False
+        if "raise_stmt" in self.rest:  # as an argument of the exception
+            return self.scope.clause != "class" and self.is_caught()
         if self is self.scope:
             return self.clause == "class"
         return self.always and (self.scope.clause != "class" or self.parent.is_sure())
+
+    def is_caught(self) -> bool:
+        """Whether something of ours can catch what is raised here."""
+        return any(block.clause == "try" or block.caller for block in self.chain())
 
     def is_sure(self) -> bool:
         return all(block.always for block in self.local())

@@ -83,7 +83,7 @@ def _define(at: Block, head: Shape, groups: Shape, planned: dict[str, Shape]) ->
     elif len(terms) < 2:
         terms = [fill(at, "<it> * <more>", it=terms[0])]
     name = script.name(f"{script.record}_total", f"sum_up_{script.record}", lasting=True)
-    is_async = "async" in head
+    is_async = "async" in head or not script.odds.allows("function_def")
     opening = f"{'async ' * is_async}def {name}{'[T: float]' * (number == 'T')}("
     signature = bracketed(opening, listed, f"){' -> float' * ('->' in head)}:")
     pause = fill(at, f"{STEP}await <asyncio.sleep>(0)\n") if is_async else ""

@@ -9,6 +9,7 @@ from branchline.languages.python.writer.data import (
     NUMBERS,
     SCALARS,
     TYPES,
+    bracketed,
     declare,
     display,
     invent,
@@ -54,12 +55,14 @@ def _setting(at: Block, annotated: bool) -> None:
 @statement
 def expression_stmt(at: Block, goal: Goal | None) -> None:
     script = at.script
+    usable = NUMBERS if at.mood else TYPES
     may_document = at.exact and at is at.scope and not at.items and at.parent
     if may_document and (at.rest or at.clause == "class") and script.chance(0.5):
         at.emit(docstring(at))
     elif term := pending(at):
-        at.emit(printing(at, [term]))
-    elif odd := [v for v in at.owed(Role.DATA) if v.kind not in TYPES and not v.loop]:
+        others = iter(lambda: pending(at), None) if at.exact and READERS.isdisjoint(at.rest) else ()
+        at.emit(printing(at, [term, *others]))
+    elif odd := [v for v in at.owed(Role.DATA) if v.kind not in usable and not v.loop]:
         at.emit(printing(at, [term_of(at, odd[0])]))
     else:
         term = operand(at, SCALARS)
@@ -147,7 +150,7 @@ def augmented_assignment(at: Block, goal: Goal | None) -> None:
         value.unread, value.samples, value.loop = True, (), None
         return
     if at.scope.clause == "class" and not at.home() and not at.owed(Role.DATA):
-        registry = shared(at, "registry", "", ["registry"], '{"classes": 0}')
+        registry = shared(at, "registry", "", ["registry"], display(at, {"classes": 0}))
         at.emit(f'{registry.text}["classes"] {sign} 1  # counted as it is defined')
         return
     if at.mood and at.can_collect() and not at.owed(Role.DATA) and script.chance(0.4):
@@ -160,7 +163,9 @@ def augmented_assignment(at: Block, goal: Goal | None) -> None:
     if total:
         at.emit(f"{total.text} {sign} {term.text}")
     else:
-        totals = shared(at, "totals", term.word, ["totals", f"{term.word}_totals"], f'{{"{term.word}": 0}}')
+        totals = shared(
+            at, "totals", term.word, ["totals", f"{term.word}_totals"], display(at, {term.word: 0})
+        )
         at.emit(f'{totals.text}["{term.word}"] {sign} {term.text}')
 
 
@@ -181,8 +186,8 @@ def del_stmt(at: Block, goal: Goal | None) -> None:
         return
     if at.scope.clause == "class" and LOOPS.isdisjoint(block.clause for block in at.chain()):
         stubs = Value("", "log", "stubs", Role.RESULT, unread=True)
-        names = dict.fromkeys((*script.subject.records[:2], script.record))
-        stubs = provide(at, ["stand_ins"], stubs, literal(names))
+        records = dict.fromkeys((*script.subject.records[:2], script.record))
+        stubs = provide(at, ["stand_ins"], stubs, display(at, records))
         at.emit(f'del {stubs.text}["{script.record}"]  # this class takes its place')
         return
     word = script.word("amounts")
@@ -198,7 +203,7 @@ def _delete_entries(at: Block, count: int) -> None:
     keys = [f"{script.record} {number}" for number in range(1, count + 3)]
     table = dict(zip(keys, numbers(script, "amount", len(keys))))
     value = Value("", "other", word, unread=True)
-    declare(at, [f"open_{script.record}s"], value, literal(table))
+    declare(at, [f"open_{script.record}s"], value, display(at, table))
     at.emit("del " + ", ".join(f'{value.text}["{key}"]' for key in at.rng.sample(keys, count)))
 
 
@@ -228,13 +233,13 @@ def pass_stmt(at: Block, goal: Goal | None) -> None:
 @statement
 def break_stmt(at: Block, goal: Goal | None) -> None:
     at.emit("break" + "  # the first one is enough" * (at.clause in LOOPS))
-    at.ended = True
+    at.ended = at.leaves_turn = True
 
 
 @statement
 def continue_stmt(at: Block, goal: Goal | None) -> None:
     at.emit("continue")
-    at.ended = True
+    at.ended = at.leaves_turn = True
 
 
 @statement
@@ -242,10 +247,11 @@ def raise_stmt(at: Block, goal: Goal | None) -> None:
     script = at.script
     shape = script.shape("raise_stmt")
     at.ended = True
-    if not any(block.clause == "try" or block.caller for block in at.chain()):
+    if not at.is_caught():
         at.emit("raise SystemExit(0)")
         return
-    if shape == ("raise",) or (not shape and at.clause == "except" and script.chance(0.3)):
+    own = [v for v in at.owed(Role.DATA, Role.USE) if v in at.values and v.kind not in ("error", "method")]
+    if shape == ("raise",) or (not shape and not own and at.clause == "except" and script.chance(0.3)):
         at.raises = "Exception"
         at.emit("raise")
         return
@@ -258,7 +264,8 @@ def raise_stmt(at: Block, goal: Goal | None) -> None:
         message = f'f{message[:-1]}: {{{term_of(at, details[0]).text}}}"'
     chained = "from" in shape if shape else bool(causes) and script.odds.allows("from")
     cause = f" from {term_of(at, causes[0]).text if causes else None}" if chained else ""
-    at.emit(f"raise ValueError({message}){cause}")
+    arguments = [message, *(term_of(at, value).text for value in own if value.unread)]
+    at.emit(bracketed("raise ValueError(", arguments, f"){cause}"))
 
 
 def _promise(at: Block, keyword: str, owner: Block | None, shown_in: Block | None) -> None:
@@ -266,7 +273,8 @@ def _promise(at: Block, keyword: str, owner: Block | None, shown_in: Block | Non
     names = []
     for _ in range((script.shape(f"{keyword}_stmt") or ("NAME",)).count("NAME")):
         word = script.word("amounts")
-        name = script.name(f"{'overall' if keyword == 'global' else 'carried'}_{word}", lasting=True)
+        is_global = keyword == "global"
+        name = script.name(f"{'overall' if is_global else 'carried'}_{word}", lasting=is_global)
         promise = at.bind(Value(name, "amount", word, Role.PROMISE, unread=True))
         if owner and shown_in:
             owner.emit(f"{name} = 0.0")
