@@ -79,7 +79,7 @@ def load_definitions(text: str, source: str) -> LarkGrammar:
         resolve = lark.PrepareLiterals() * lark.ValidateSymbols() * lark.PrepareAnonTerminals(terminals)
         resolve *= lark.ApplyTemplates(loaded.rule_defs)
         # Templates add to the list while it is read.
-        rules = [
+        rules: list[Any] = [
             (str(name), (), resolve.transform(tree), options)
             for name, parameters, tree, options in loaded.rule_defs
             if not parameters
