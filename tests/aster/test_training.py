@@ -102,7 +102,7 @@ def test_a_model_learns_to_tell_tasks_apart_by_their_descriptions(tmp_path):
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *PROGRAMS]
     BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(tmp_path)
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
-    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(tmp_path)
+    BertModel(BertConfig(vocab_size=len(words), initializer_range=1.0, **sizes)).save_pretrained(tmp_path)
     vocabulary = Vocabulary.from_sweep(count_pairs(PROGRAMS.values()), 1024)
     config = replace(
         PRESETS["tiny"], vocabulary=len(vocabulary), description_model=str(tmp_path), description_width=16
@@ -112,10 +112,10 @@ def test_a_model_learns_to_tell_tasks_apart_by_their_descriptions(tmp_path):
         [Task(source, LAST_WORD, word, "public") for word, source in PROGRAMS.items()], vocabulary, config, 1
     )
     objective, optimizer = Objective(model, compiled=False), Optimizer(model, {})
-    for _ in range(40):
+    for _ in range(80):
         model.zero_grad(set_to_none=False)
         objective(batch).backward()
-        optimizer.step(0.01)
+        optimizer.step(0.005)
     proposer = Proposer(model.eval(), vocabulary)
     assert {word: proposer.propose(LAST_WORD, 1, word)[0].source for word in PROGRAMS} == PROGRAMS
 

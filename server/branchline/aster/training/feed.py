@@ -2,7 +2,6 @@
 
 import gc
 import multiprocessing
-import os
 import queue
 import random
 import signal
@@ -61,11 +60,13 @@ def _count(source: Source, worker: str) -> Iterator[Pairs]:
 
 
 class Feed:
-    """Endless batches. A device that outruns the workers gets earlier ones again rather than stand idle."""
+    """Endless batches. With `repeat`, a GPU that outruns the workers gets earlier ones rather than idle."""
 
-    def __init__(self, source: Source, vocabulary: Vocabulary, config: Config, rows: int, jobs: int) -> None:
+    def __init__(
+        self, source: Source, vocabulary: Vocabulary, config: Config, rows: int, jobs: int, repeat: bool
+    ) -> None:
         self._workers = _Workers(partial(_batches, source, vocabulary.pieces, config, rows), jobs)
-        self._seen: deque[Batch] = deque(maxlen=_REMEMBERED_BATCHES)
+        self._seen: deque[Batch] = deque(maxlen=_REMEMBERED_BATCHES if repeat else 0)
         self._random = random.Random(source.seed)
         self.fresh_tasks = 0
 
@@ -130,6 +131,7 @@ class _Workers(Generic[_Item]):
                     self.made.put(receiver.recv())
                     fruitless = 0
             process.kill()
+            process.join()
             if fruitless == 3:
                 self.made.put(BranchlineError("the processes that make tasks keep failing"))
                 return
@@ -139,8 +141,6 @@ def _work(produce: Callable[[str], Iterator[object]], name: str, sender: Connect
     """Ends with its parent, whose death breaks the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the trainer saves first, and then ends the workers
     gc.set_threshold(100_000)  # the pool is millions of objects, which each full collection would walk
-    if hasattr(os, "nice"):
-        os.nice(5)
     with suppress(ConnectionError):
         try:
             for item in produce(name):

@@ -127,9 +127,10 @@ class _Run:
                 f"resuming at step {progress['steps']}, after {progress['seconds']:.0f} of {budget:.0f} s"
             )
         source = self.source(f"{self.rank}/{progress['steps']}")
-        feed = Feed(source, self.vocabulary, self.model.config, self.rows, self.jobs)
+        on_gpu = self.device.type == "cuda"
+        feed = Feed(source, self.vocabulary, self.model.config, self.rows, self.jobs, repeat=on_gpu)
         try:
-            objective = Objective(self.model, self.options.compile and self.device.type == "cuda")
+            objective = Objective(self.model, self.options.compile and on_gpu)
             held_out = self.held_out() if self.rank == 0 else {}
             objective(feed.next()).backward()  # compiles, which is not counted as training
             with _interruption() as interrupted:

@@ -1,0 +1,134 @@
+import json
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+
+from branchline import __file__ as package_file
+from branchline.aster.client import ModelClient
+from branchline.aster.protocol import MAX_BEAM, READY
+from branchline.errors import BranchlineError
+from tests.aster.conftest import LAST_WORD, spec_of
+
+PATIENCE = 300
+EXAMPLES = [{"input": "('Ada king',)", "output": "'ADA KING'"}, {"input": "('oslo',)", "output": "'OSLO'"}]
+
+
+@pytest.fixture(scope="module")
+def server():
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "branchline",
+        "serve",
+        "--port=0",
+        "--threads=1",
+        "--end-with-stdin",
+    ]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        process.token = process.stderr.readline().split()[-1]
+        process.url = process.stdout.readline().removeprefix(READY).strip()
+        yield process
+        # This is how it ends with its parent.
+        process.stdin.close()
+        assert process.wait(PATIENCE) == 0
+
+
+def post(server, **request):
+    headers = {"Authorization": f"Bearer {server.token}"}
+    return httpx.post(f"{server.url}/propose", headers=headers, timeout=PATIENCE, trust_env=False, **request)
+
+
+def test_by_default_it_is_local_and_needs_its_token(server):
+    assert server.url.startswith("http://127.0.0.1:")
+    for token in (None, "wrong"):
+        with pytest.raises(BranchlineError, match="401: the token"):
+            ModelClient(server.url, token).propose(LAST_WORD, 1, PATIENCE)
+
+
+def test_examples_in_the_data_sets_form_give_candidates(server):
+    found = post(server, json={"examples": EXAMPLES, "beam": 16, "seconds": PATIENCE}).json()["candidates"]
+    assert ("def func_0(arg_0):\n    return arg_0.upper()\n", "func_0") in [
+        (each["source"], each["entry"]) for each in found
+    ]
+
+
+def test_synthesize_solves_a_task_with_the_shipped_model_alone(files, branchline):
+    files({"tasks.jsonl": json.dumps({"id": "loud", "kind": "function", "examples": EXAMPLES})})
+    answer = branchline(
+        "synthesize", "--tasks=tasks.jsonl", "--engines=aster", "--beam=16", "--timeout=300"
+    ).json()
+    assert answer["engine"] == "aster" and ".upper()" in answer["program"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"examples": []}, "examples"),
+        ({"beam": MAX_BEAM + 1}, "beam"),
+        ({"seconds": "soon"}, "seconds"),
+        ({"kind": "class"}, "kind"),
+        ({"examples": [{"input": "1", "output": "1"}]}, "tuple"),
+        ({"examples": [{"input": "(print(1),)", "output": "1"}]}, "not a literal"),
+    ],
+)
+def test_a_wrong_request_is_told_why(server, fields, cause):
+    response = post(server, json={"examples": EXAMPLES} | fields)
+    assert response.status_code == 422 and cause in response.json()["detail"]
+
+
+def test_a_request_is_bounded_in_size(server):
+    assert post(server, content=b" " * (2**20 + 1)).status_code == 413
+
+
+def test_concurrent_requests_each_get_their_own_answer(server):
+    client = ModelClient(server.url, server.token)
+    specs = [LAST_WORD, spec_of((2, 4), (7, 14)), spec_of((date(2020, 1, 2), "x" * 600_000), (date.min, "0"))]
+
+    def best(spec):
+        return [each.source for each in client.propose(spec, 2, PATIENCE)]
+
+    with ThreadPoolExecutor() as threads:
+        assert list(threads.map(best, specs)) == list(map(best, specs))
+
+
+def test_cancelling_frees_the_caller_and_the_server(server):
+    client, cancel = ModelClient(server.url, server.token), threading.Event()
+    threading.Timer(0.05, cancel.set).start()
+    assert client.propose(LAST_WORD, MAX_BEAM, PATIENCE, cancel) == []
+    # The widest beam takes the whole batch, so this one is admitted only once that has gone.
+    used = psutil.Process(server.pid).cpu_times().user
+    assert client.propose(LAST_WORD, 1, PATIENCE)
+    assert psutil.Process(server.pid).cpu_times().user - used < 3
+
+
+def test_a_child_that_idled_out_is_replaced_and_ends_with_its_client():
+    with ModelClient(idle_minutes=0.02) as client:
+        client.start()
+        first = client._child.process
+        assert first.wait(PATIENCE) == 0
+        assert client.propose(LAST_WORD, 1, PATIENCE)
+        second = client._child.process
+    assert second is not first and second.poll() is not None
+
+
+def test_a_child_that_cannot_load_says_why(tmp_path):
+    with ModelClient(weights=tmp_path / "absent") as client, pytest.raises(BranchlineError, match="absent"):
+        client.device()
+
+
+def test_without_torch_the_message_says_how_to_get_it():
+    code = (
+        "import sys; sys.path += sys.argv[1:]; import branchline.aster.client as c; c.ModelClient().start()"
+    )
+    root = Path(package_file).parents[1]
+    done = subprocess.run([sys.executable, "-I", "-S", "-c", code, root], capture_output=True, text=True)
+    assert 'pip install "branchline[aster]"' in done.stderr.splitlines()[-1]
