@@ -131,4 +131,4 @@ def test_without_torch_the_message_says_how_to_get_it():
     )
     root = Path(package_file).parents[1]
     done = subprocess.run([sys.executable, "-I", "-S", "-c", code, root], capture_output=True, text=True)
-    assert 'pip install "branchline[aster]"' in done.stderr.splitlines()[-1]
+    assert 'pip install ".[aster]"' in done.stderr.splitlines()[-1]

@@ -17,7 +17,7 @@ class DescriptionEmbedder:
             from transformers import AutoModel, AutoTokenizer
         except ImportError:
             raise BranchlineError(
-                'descriptions need transformers: pip install "branchline[description]"'
+                'descriptions need transformers: run pip install ".[description]" in a clone of Branchline'
             ) from None
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name)

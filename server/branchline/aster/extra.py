@@ -14,4 +14,6 @@ class MissingExtra(BranchlineError):
 
 def require(modules: tuple[str, ...]) -> None:
     if missing := [module for module in modules if not find_spec(module)]:
-        raise MissingExtra(f'the ASTer model needs {", ".join(missing)}: pip install "branchline[aster]"')
+        raise MissingExtra(
+            f'the ASTer model needs {", ".join(missing)}: run pip install ".[aster]" in a clone of Branchline'
+        )
