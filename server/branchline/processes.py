@@ -18,6 +18,8 @@ from branchline.errors import BranchlineError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_SAFE_PATH = "PYTHONSAFEPATH"
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -116,12 +118,19 @@ class Workers:
         from concurrent.futures import ProcessPoolExecutor
         from multiprocessing import get_context
 
-        # A new interpreter would otherwise import from the current folder, which may be anyone's workspace.
-        os.environ["PYTHONSAFEPATH"] = "1"
         most = 61 if sys.platform == "win32" else self.jobs
-        pool = ProcessPoolExecutor(min(self.jobs, most), get_context("spawn"), _begin, (self.background,))
-        # Start them all at once: one that starts just as another is killed makes the pool wait for ever.
-        pool._safe_to_dynamically_spawn_children = False  # type: ignore[attr-defined]
+        own = os.environ.get(_SAFE_PATH)
+        # A new interpreter would otherwise import from the current folder, which may be anyone's workspace.
+        _set_safe_path("1")
+        try:
+            pool = ProcessPoolExecutor(
+                min(self.jobs, most), get_context("spawn"), _begin, (self.background, own)
+            )
+            # Start them all now: one that starts just as another is killed makes the pool wait for ever.
+            pool._safe_to_dynamically_spawn_children = False  # type: ignore[attr-defined]
+            pool.submit(int)
+        finally:
+            _set_safe_path(own)
         return pool
 
     def _connect(self, address: str) -> Executor:
@@ -142,8 +151,17 @@ class Workers:
         return executor
 
 
-def _begin(background: bool) -> None:
+def _set_safe_path(value: str | None) -> None:
+    if value is None:
+        os.environ.pop(_SAFE_PATH, None)
+    else:
+        os.environ[_SAFE_PATH] = value
+
+
+def _begin(background: bool, safe_path: str | None) -> None:
     from multiprocessing import parent_process
+
+    _set_safe_path(safe_path)  # the user's own, for the commands that a worker runs
 
     def end_with_parent() -> None:
         if parent := parent_process():
