@@ -6,10 +6,11 @@ import hashlib
 import os
 import pickle
 import sys
+import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +20,21 @@ from branchline.sources import write_atomically
 
 T = TypeVar("T")
 _KEPT_INDEXES = 32
+_BUILDING = threading.RLock()
+
+
+def once(build: Callable[[], T]) -> Callable[[], T]:
+    """Like `functools.cache`, but threads that ask at the same time get the same object."""
+    built = cache(build)
+
+    @wraps(build)
+    def shared() -> T:
+        if built.cache_info().currsize:
+            return built()
+        with _BUILDING:
+            return built()
+
+    return shared
 
 
 def folder() -> Path:

@@ -1,5 +1,8 @@
 """An open text: edits, places, colours and the outline."""
 
+import os
+import subprocess
+import sys
 from collections import Counter
 from random import Random
 
@@ -103,3 +106,20 @@ def test_the_tree_of_an_open_text_is_not_read_again(monkeypatch):
     dialect = document.update(text).dialect
     monkeypatch.setattr(reader, "read", None)
     assert [token.text for token in parse(text, dialect).root.tokens()][:3] == ["OPENED", ":", "PROC"]
+
+
+def test_threads_that_read_their_first_text_at_once_share_one_parser(tmp_path):
+    """Tables that are built apart number their states differently, so a mix of two misreads errors."""
+    script = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from branchline.languages.pli import driver, lexer, plans, tables
+sys.setswitchinterval(0.0001)
+def parts(_):
+    return plans.plans(), driver.driver(), driver.driver().tables, tables.load(), lexer.codes()
+first, second = ThreadPoolExecutor(2).map(parts, range(2))
+assert all(a is b for a, b in zip(first, second))
+"""
+    subprocess.run(
+        [sys.executable, "-c", script], check=True, env={**os.environ, "BRANCHLINE_CACHE": str(tmp_path)}
+    )

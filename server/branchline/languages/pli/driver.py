@@ -6,10 +6,10 @@ order. The stack is a linked list, so going back to the last such word costs not
 
 from __future__ import annotations
 
-from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
+from branchline.cache import once
 from branchline.languages.base import Key
 from branchline.languages.pli import lexer, tables
 
@@ -238,6 +238,6 @@ class Driver:
         return {terminal for terminal, columns in self.tables.columns.items() if found.intersection(columns)}
 
 
-@cache
+@once
 def driver() -> Driver:
     return Driver()

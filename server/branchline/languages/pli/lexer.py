@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
+from branchline.cache import once
 from branchline.languages.pli import tables
 
 OR_SIGNS = "|!]¦"
@@ -144,7 +145,7 @@ def _variants(sign: str) -> list[str]:
     return [sign]
 
 
-@cache
+@once
 def codes() -> Codes:
     return Codes()
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cache
 from itertools import chain
 
+from branchline.cache import once
 from branchline.languages.pli import lexer, recovery, restrictions, tables
 from branchline.languages.pli.driver import Cut, Failure, Success, driver
 from branchline.languages.pli.phrases import Phrase, Plan, Role
@@ -196,6 +196,6 @@ def _phrases(result: Success) -> list[Phrase]:
     return heads
 
 
-@cache
+@once
 def plans() -> Plans:
     return Plans()

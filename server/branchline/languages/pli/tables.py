@@ -6,11 +6,11 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from branchline import cache as disk
+from branchline.cache import once
 from branchline.languages.base import shipped_grammar
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def is_builtin(column: str) -> bool:
     return column.endswith("_builtin>") or column in ("<builtin_subroutine>", "<pseudovariable>")
 
 
-@cache
+@once
 def load() -> Tables:
     files = (GRAMMAR_FILE, Path(__file__).with_name("statements.lark"))
     text = "\n".join(file.read_text(encoding="utf-8") for file in files)
