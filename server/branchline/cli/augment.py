@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Exit, Option
 
 from branchline.cli import options
-from branchline.cli.options import plural
 from branchline.errors import BranchlineError
+from branchline.wording import plural
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

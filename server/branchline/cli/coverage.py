@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Exit, Option
 
 from branchline.cli import options
-from branchline.cli.options import plural
+from branchline.wording import plural
 
 if TYPE_CHECKING:
     from branchline.coverage.survey import Corpus

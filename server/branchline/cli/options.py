@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from branchline.errors import BranchlineError
+from branchline.wording import plural
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -110,10 +111,6 @@ def _account(survey: Survey, index: Index) -> str:
         parts.append(f"Read {read}: {lost}.")
     skipped = ", ".join(f"{reason} ({count:,})" for reason, count in survey.skipped.most_common())
     return " ".join([*parts, f"Skipped: {skipped or 'nothing'}."])
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from math import ceil, sqrt
 
 from branchline.coverage.layout import Diagram
 from branchline.coverage.report.figures import HEATS, Figures, Tally, total
-from branchline.coverage.report.pieces import goes_to, legend, plural
+from branchline.coverage.report.pieces import goes_to, legend
+from branchline.wording import plural
 
 _PITCH = 9
 _HALF_LETTER = 3

@@ -8,9 +8,10 @@ from html import escape
 from branchline.coverage.index import Totals
 from branchline.coverage.report.figures import HEATS, Figures, total
 from branchline.coverage.report.mosaic import mosaics
-from branchline.coverage.report.pieces import bar, gain, goes_to, line_map, percentage, place, plural
+from branchline.coverage.report.pieces import bar, gain, goes_to, line_map, percentage, place
 from branchline.grammar.expression import symbols
 from branchline.grammar.graph import Path
+from branchline.wording import plural
 
 
 def overview(figures: Figures, paths: Sequence[Path], totals: Totals | None, width: int) -> str:

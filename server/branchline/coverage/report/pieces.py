@@ -8,16 +8,13 @@ from html import escape
 from branchline.coverage.report.figures import HEATS, Figures, Tally
 from branchline.grammar.graph import Context, Path
 from branchline.grammar.railroad.pen import abbreviate
+from branchline.wording import plural
 
 LOGO = (
     '<svg class="logo" viewBox="0 0 24 24" aria-hidden="true"><path class="main" d="M2 17h20"/>'
     '<path class="branch" d="M4 17c7 0 4-10 11-10h2"/><circle cx="19" cy="7" r="2.6"/></svg>'
 )
 _STOPS_SHOWN = 12
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def goes_to(rule: str, context: Context | None = None, path: Path | None = None) -> str:

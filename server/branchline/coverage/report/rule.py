@@ -7,9 +7,10 @@ from html import escape
 
 from branchline.coverage.layout import Diagram
 from branchline.coverage.report.figures import Figures
-from branchline.coverage.report.pieces import bar, gain, goes_to, legend, line_map, place, plural
+from branchline.coverage.report.pieces import bar, gain, goes_to, legend, line_map, place
 from branchline.grammar import railroad
 from branchline.grammar.graph import Context, Path
+from branchline.wording import plural
 
 
 def rule_page(

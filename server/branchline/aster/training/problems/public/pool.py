@@ -17,6 +17,7 @@ from branchline.aster.training.problems.task import Origin, Task, choose_example
 from branchline.errors import BranchlineError
 from branchline.execution.examples import Example, Spec
 from branchline.execution.tasks import read_rows
+from branchline.sources import write_atomically
 
 _HEADER = {"format": "branchline-pool", "version": 1}
 _HELD_OUT = 25  # one problem in so many
@@ -49,11 +50,9 @@ class Pool:
         data = "".join(
             json.dumps(row, separators=(",", ":")) + "\n" for row in (_HEADER, *self.problems)
         ).encode()
-        draft = path.with_name(f".{path.name}.draft")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
-            draft.replace(path)
+            write_atomically(path, gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
         except OSError as error:
             raise BranchlineError(f"{path}: {error.strerror}") from None
 
