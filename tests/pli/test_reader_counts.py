@@ -157,8 +157,18 @@ def test_what_a_member_or_the_preprocessor_may_supply_is_no_error(text):
     assert children(procedure(text), "assignment_stmt") == ["target EQUAL expression SEMICOLON"]
 
 
-def test_a_member_may_open_the_procedure():
-    assert errors(" %INCLUDE HEADER;\n X = 1;\n END MAIN;\n") == []
+@pytest.mark.parametrize(
+    "text",
+    [
+        " %INCLUDE HEADER;\n X = 1;\n END MAIN;\n",
+        " P: PROC;\n %INCLUDE HEADER;\n END INNER;\n END P;\n",
+        " X = 1;\n DONE:\n",
+        " DCL 1 ROW,\n %INCLUDE FIELDS;\n SPARE FIXED;\n",
+        " %INCLUDE TYPES;\n P: PROC(A) RETURNS(SIZE_T);\n DCL A PORT_T, B BOOLEAN INIT(0);\n END P;\n",
+    ],
+)
+def test_a_member_may_hold_the_rest_of_a_procedure_a_statement_or_a_type(text):
+    assert errors(text) == []
 
 
 def test_a_preprocessor_procedure_is_one_statement():
@@ -179,6 +189,13 @@ def test_a_preprocessor_procedure_is_one_statement():
         "DEFAULT (FIXED & ^DEFINED & ^PRECISION) PRECISION(21);",
         "(SIZE): (NOFOFL): X = 1; (CHECK(X)): BEGIN; END;",
         "DCL F FILE EXCLUSIVE ENV(F(80) BUFFERS(2) TOTAL); OPEN FILE(F) BACKWARDS;",
+        "on cleanup; revert sub_err_; dcl g generic(f when(fixed precision(1:35))), e entry returns();",
+        "%replace yes by '1'b, no by '0'b; on error(1) stop; signal overflow(2); open file(f) env(b(512));",
+        "on error (size): x = 1; q: proc(a, (b), c) options(stack(200)); end;",
+        "dcl s fixed globalref value, e entry(any value) external; on vaxcondition(s) stop; %nolist;",
+        "open file(f) env(shared_read, block_size(9)); close file(f) env(delete); put edit(a) (tab, a);",
+        "read file(f) into(r) options(nolock) sizeto(n); get list(a) options(prompt('?'));",
+        "DCL T(2, 2) FIXED VALUE(1, 2, 3, 4);",
     ],
 )
 def test_forms_of_other_dialects_are_read_but_are_no_nodes(text):

@@ -42,6 +42,14 @@ FORMS = {
     "tabs": CLEAN.replace("   ", "\t"),
     "lower case": CLEAN.lower(),
     "CRLF and an end-of-file mark": CLEAN.replace("\n", "\r\n") + "\x1a",
+    "leftovers after an end-of-file mark": CLEAN + "\x1a\x1a\x1a  free p;\n e",
+    "no-break spaces": CLEAN.replace("   ", " \udca0\udcff").replace("IF ", "IF\xa0"),
+    "Multics' conditional compilation": CLEAN.replace("   IF", " %if %target(a)\n %then IF").replace(
+        " END", " %elseif b %then %else %endif END"
+    ),
+    "Stratus' conditional compilation": CLEAN.replace("   IF", "$if defined(a)\n IF").replace(
+        " END", "$endif\n END"
+    ),
     "CR": CLEAN.replace("\n", "\r"),
     "form feeds": CLEAN.replace("\n END", "\n\f\n END"),
     "no last line end": CLEAN.rstrip(),
@@ -57,6 +65,13 @@ FORMS = {
     "job control": (
         "//TALLY JOB (1),'A N OTHER'\n//* it's a comment\n//GO EXEC IBMZCBG\n//PLI.SYSIN DD *\n"
         f"{NUMBERED}/*\n//GO.SYSIN DD *\n1 2 'three\n/*\n//\n"
+    ),
+    "job control with its own delimiter": (
+        f"//GO EXEC IBMZCBG\n//PLI.SYSIN DD DATA,\n//  DLM='$$'\n/*\n Notes */\n{CLEAN}$$\n"
+    ),
+    "job control that fills a library": (
+        "//GO EXEC PGM=IEBUPDTE\n//SYSIN DD *\n./ ADD NAME=ASM\n  USING A,12  declare a base\n"
+        f"./ ADD NAME=TALLY\n{' /* Ruler */':72}*/------\n{CLEAN}./ ENDUP\n"
     ),
 }
 
@@ -124,6 +139,7 @@ def test_a_mistake_past_column_72_is_not_taken_for_a_sequence_field():
         ('%include "io.inc" ; macros\nsection .text ; code\n  mov eax, 1 ; one\n', False),
         ("      INTEGER N\n      COMMON /SIZES/ N\n", False),
         ("total = 0;\nlimit = 9;\n", False),
+        ("       01 ROW.\n          05 KEY-FIELD PIC X(8) VALUE 'A;B'.\n", False),
         ("", False),
     ],
 )

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from branchline.languages.base import Language
 
 SUFFIXES = {
-    "pli": (".pli", ".pl1", ".plinc", ".pci", ".pcx", ".inc", ".dcl", ".include"),
+    "pli": (".pli", ".pl1", ".plinc", ".pci", ".pcx", ".inc", ".dcl", ".include", ".cpy"),
     "python": (".py", ".pyi", ".pyw"),
 }
-SHARED_SUFFIXES = (".inc", ".dcl", ".include", ".pci", ".pcx")
+SHARED_SUFFIXES = (".inc", ".dcl", ".include", ".pci", ".pcx", ".cpy")
 """Other languages and file formats use these too, so the content decides."""
 
 

@@ -99,7 +99,7 @@ class Blocks(Groups):
         self.settle()
         while not is_goal(self.top):
             group = self.top
-            if not _includes(self.plans[last]):
+            if not self.plans[last].includes:
                 word = group.head.opens.split("_")[0].upper().replace("MACRO", "preprocessor PROCEDURE")
                 missing = "no statement follows this clause" if group.single else f"this {word} has no END"
                 self._complain(group.first, group.head, missing)
@@ -151,7 +151,7 @@ class Blocks(Groups):
 
     def _else(self, index: int, phrase: Phrase) -> None:
         if self.top.rule != "if_stmt":
-            if not (index and _includes(self.plans[index - 1])):
+            if not (index and self.plans[index - 1].includes):
                 advice = "a THEN with several statements needs DO; ... END;"
                 self._complain(index, phrase, f"this ELSE has no IF; {advice}")
             self.push("if_stmt", index, phrase).broken = True
@@ -199,6 +199,8 @@ class Blocks(Groups):
             return
         name = lexer.names(self.statements[index], phrase.names)[0] if phrase.names else None
         if name and not self.open_labels[name]:
+            if self.plans[index - 1].includes and not self._member_outside:
+                self._sure = False  # the member may have opened it
             if not self._member_outside:
                 self._complain(index, phrase, f"END {name} names no open procedure, block or group")
             name = None
@@ -273,7 +275,3 @@ class Blocks(Groups):
 
 def _is_directive(plan: Plan) -> bool:
     return not plan.phrases or plan.phrases[0].role in (Role.MACRO, Role.MACRO_END)
-
-
-def _includes(plan: Plan) -> bool:
-    return any(phrase.has("include_directive") for phrase in plan.phrases)

@@ -60,6 +60,8 @@ class Success(NamedTuple):
 class Failure(NamedTuple):
     position: int
     stack: Stack
+    as_keyword: Failure | None = None
+    """The earlier failure with the first word as a keyword, where it got further as a name."""
 
 
 class Driver:
@@ -103,7 +105,7 @@ class Driver:
         builtins: set[str] = set()
         named: set[str] = set()
         joined = None
-        failure = Failure(0, stack)
+        failure, as_keyword = Failure(0, stack), None
         spare = 4 * len(codes) + 200  # how many tokens may be read again
         position = 0
         while True:
@@ -144,11 +146,13 @@ class Driver:
                             position = end - 1
                             break
                 if position > failure.position:
-                    failure = Failure(position, before)
+                    failure = Failure(position, before, as_keyword)
                 if not choices or spare < 0:
                     return failure
                 spare -= position - choices[-1][0] + 1
                 position, stack, reduced, cut, readings = choices.pop()
+                if not position:
+                    as_keyword = as_keyword or failure
                 # Undoing a long list, such as thousands of labels, is as dear as reading many tokens.
                 spare -= sum(len(undone.children) for undone in reductions[reduced:]) // 32
                 del reductions[reduced:], cuts[cut:]

@@ -2,33 +2,68 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from branchline.languages.pli import lexer, messages
 from branchline.languages.pli.phrases import Plan
+from branchline.languages.pli.plans import plans as memo
 from branchline.languages.pli.shapes import placed
 
-_NAMING = ("macro_declaration", "label", "activation", "macro_replace")
+_NAMING = ("macro_declaration", "label", "activation", "macro_replace", "foreign_replacement")
+_MULTICS_CONDITION = re.compile(r"CLEANUP|ANY_OTHER|PROGRAM_INTERRUPT|\w+_")
+"""The system's own, which a program need not declare."""
+_MAX_TYPES = 50
+"""Unknown words in one statement."""
 
 
 def broken(statements: Sequence[str], plans: Sequence[Plan]) -> list[int]:
     """The numbers of the statements that are wrong whatever the preprocessor does."""
     found = [index for index, plan in enumerate(plans) if plan.error]
     macros = set(_macro_names(statements, plans)) if found else set()
-    return [
+    found = [
         index
         for index in found
-        if not (index and _continues(plans[index - 1], statements[index]))
+        if not (index and _continues(plans[index - 1], plans[index], statements[index]))
         and not (macros and _fails_at_macro(statements[index], plans[index], macros))
     ]
+    return _without_included_types(found, statements, plans)
 
 
-def _continues(before: Plan, statement: str) -> bool:
+def _without_included_types(found: list[int], statements: Sequence[str], plans: Sequence[Plan]) -> list[int]:
+    """In `DCL SIZE SIZE_T;` a member may define the type, if the word is no variable and no misspelling."""
+    types = {index: words for index in found if (words := _types(statements[index], plans[index]))}
+    include = next((index for index, plan in enumerate(plans) if plan.includes), None) if types else None
+    if include is None:
+        return found
+    good = " ".join(statement for statement, plan in zip(statements, plans) if not plan.error)
+    used = set(lexer.WORD.findall(good.upper()))
+    return [i for i in found if i < include or i not in types or not used.isdisjoint(types[i])]
+
+
+def _types(statement: str, plan: Plan) -> list[str]:
+    """The unknown words that make a statement right if each stands for attributes."""
+    codes, words = lexer.codes(), list[str]()
+    while plan.error and len(words) < _MAX_TYPES:
+        at = plan.error.position
+        if plan.codes[at : at + 1] != codes.kinds["NAME"]:
+            return []
+        words += lexer.names(statement, (at,))
+        plan = memo().of(plan.codes[:at] + codes.fixed["UNALIGNED"] + plan.codes[at + 1 :])
+        if plan.error and plan.error.position <= at + 1:
+            return []
+    is_declaration = not plan.error and any(phrase.has("layout_attribute") for phrase in plan.phrases)
+    return words if is_declaration and not any(map(messages.resembles_attribute, words)) else []
+
+
+def _continues(before: Plan, plan: Plan, statement: str) -> bool:
     """The rest of an interrupted declaration is read as members, so only an odd one is excused."""
     if not before.interrupted or statement[0] == "%":
         return False
-    return before.phrases[0].symbols != ("declare_stmt",) or statement[0] in ",)"
+    if before.phrases[0].symbols != ("declare_stmt",) or statement[0] in ",)":
+        return True
+    return not memo().of(lexer.codes().fixed["DCL"] + plan.codes).error
 
 
 def _macro_names(statements: Sequence[str], plans: Sequence[Plan]) -> Iterator[str]:
@@ -77,5 +112,6 @@ def unknown_conditions(statements: Sequence[str], plans: Sequence[Plan]) -> Iter
     for index, plan in enumerate(plans):
         tokens = lexer.tokens(statements[index]) if plan.conditions else []
         for position in plan.conditions:
-            if tokens[position].upper() not in declared:
+            name = tokens[position].upper()
+            if name not in declared and not _MULTICS_CONDITION.fullmatch(name):
                 yield index, position, messages.unknown_condition(tokens[position])

@@ -14,10 +14,24 @@ CARD_WIDTH = 80
 CARRIAGE_CONTROL = frozenset("01-+")
 
 _CARD = re.compile(r"\s*//(?:\*.*\n//)*[\w$#@.]* +(?:JOB|EXEC|DD|PROC|JCLLIB|SET)(?!\S)")
-_STREAM_END = re.compile(r"//(?:\*|[A-Z$#@][\w$#@.]* | +[A-Z]+ |\s*\d*$)|/\*\s*\w{0,8}\s*$")
+_STREAM_END = re.compile(r"//(?:\*|[A-Z$#@][\w$#@.]* | +[A-Z]+ |\s*+\d*$)|\./ ")
+"""A card of JCL, or one of IEBUPDTE, which parts the members of a library."""
+_DATA_END = re.compile(r"/\*\s*+\w{0,8}\s*$")
 _LIBRARY_CARD = re.compile(r"^(?:( +)\+\+INCLUDE|-INC) +([\w$#@]+)(?:[ ,][^;'*\n]*)?$", re.M)
 """Panvalet's and Librarian's ways to include a member. The rest of the card is a comment."""
-_SOURCE = re.compile(r":\s*(?:PROC|PROCEDURE|PACKAGE)\b|\b(?:DCL|DECLARE)\b|%\s*INCLUDE\b", re.I)
+_CONDITIONAL = re.compile(
+    r"%(?:else)?if\b[^;]{0,400}?%then\b|%(?:else|endif)\b"
+    r"|^[ \t]*\$(?:(?:else)?if|else|endif|(?:un)?define)\b.*",
+    re.I | re.M,
+)
+"""The conditional compilation of Multics and Stratus VOS, which has no semicolons."""
+_END_OF_FILE = re.compile(r"\n\x1a.*", re.S)
+_RECORD = 128
+"""CP/M marks the end of a text, and leaves anything at all in the rest of its last record."""
+_DELIMITER = re.compile(r"\bDLM='?([^\s',]{2,18})")
+_SOURCE = re.compile(
+    r":\s*(?:PROC|PROCEDURE|PACKAGE)\b|(?:^[ \t\d+-]*|; *)(?:DCL|DECLARE)\b|%\s*INCLUDE\b", re.I | re.M
+)
 _PROCESS = re.compile(r" ?[*%] ?PROCESS\b", re.I)
 _COMMENT = re.compile(r"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/")
 _LEADING = re.compile(
@@ -45,10 +59,14 @@ def layouts(text: str, given: Dialect) -> Iterator[Layout]:
     """The likeliest layout and then, where the columns alone leave doubt, the others worth a try."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if _CARD.match(text):
+    if is_job := _CARD.match(text):
         text = _without_job_control(text)
     if "++INCLUDE" in text or "-INC " in text:
         text = _LIBRARY_CARD.sub(r"\1 %INCLUDE \2;", text)
+    if mark := _END_OF_FILE.search(text, max(len(text) - _RECORD - 1, 0)):
+        text = text[: mark.start() + 1]
+    if ("endif" in text or "ENDIF" in text) and re.search(r"[%$](?:endif|ENDIF)\b(?!\s*[;:=])", text):
+        text = _CONDITIONAL.sub(lambda found: re.sub(r"\S", " ", found[0]), text)
     declared = _declared(text)
     margins = given.margins or declared.margins
     signs = (given.or_signs or declared.or_signs, given.not_signs or declared.not_signs)
@@ -57,7 +75,7 @@ def layouts(text: str, given: Dialect) -> Iterator[Layout]:
         yield Layout(_within(lines, *margins), Dialect(margins, *signs))
         return
     spread = text.expandtabs().split("\n") if "\t" in text else lines
-    rights = _right_margins(spread)
+    rights = dict.fromkeys([*_right_margins(spread), *([CARD_MARGINS[1]] if is_job else [])])
     firsts = _firsts(text)
     for left in _left_margins(lines, firsts):
         for right in rights:
@@ -82,8 +100,11 @@ def _without_job_control(text: str) -> str:
     """Keep the in-stream data sets that hold PL/I. Cards, linker input and test data become blank lines."""
     kept: list[str] = []
     stream: list[str] = []
+    delimiter = None
     for line in [*text.split("\n"), "//"]:
-        if _STREAM_END.match(line) or (not stream and line.startswith("//")):
+        is_end = line.startswith(delimiter[1]) if delimiter else _DATA_END.match(line)
+        if is_end or _STREAM_END.match(line) or (not stream and line.startswith("//")):
+            delimiter = None if is_end else _DELIMITER.search(line) or delimiter
             kept += stream if _SOURCE.search("\n".join(stream)) else [""] * len(stream)
             kept.append("")
             stream = []

@@ -17,7 +17,8 @@ OR_SIGNS = "|!]¦"
 NOT_SIGNS = "^¬~\udcaa\udcac\ufffd"
 """With the bytes of ¬ in code page 850 and Latin-1, and what is left of either after a lossy conversion."""
 
-_SPACE = r" *+[\x00\t-\r\x1a\ufeff\s]*+"
+_SPACE = r" *+[\x00\t-\r\x1a\ufeff\udca0\udcff\s]*+"
+"""With the bytes of a no-break space in Latin-1 and code page 850."""
 _COMMENT = r"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/|//[^\n]*+"
 _GAP = rf"{_SPACE}(?:(?:{_COMMENT}){_SPACE})*+"
 _QUOTED = r"""'[^']*+'?|"[^"]*+"?"""
@@ -33,7 +34,7 @@ STATEMENT = re.compile(
 )
 """Blanks and comments, then a statement. A listing directive within a statement does not end it."""
 
-_LETTER = r"A-Za-z0-9_\w$#@£§\u0300-\u036f\ufffd\udc80-\udca9\udcab\udcad-\udcff"
+_LETTER = r"A-Za-z0-9_\w$#@£§\u0300-\u036f\ufffd\udc80-\udca9\udcab\udcad-\udcfe"
 _DIGITS = r"(?:\d[\d_]*+(?:\.[\d_]*+)?|\.\d[\d_]*+)(?:[EeSsDdQqFf][+-]?\d++)?"
 _BITS = r"(?:[01][01_]*+(?:\.[01_]*+)?|\.[01]++)(?:[EeSsDdQqFf][+-]?\d++)?"
 _OR, _NOT = (f"[{re.escape(signs)}]" for signs in (OR_SIGNS, NOT_SIGNS))
@@ -46,7 +47,7 @@ _TOKEN = re.compile(
     rf"|(?s:/\*.*|['\"].*|.)|\Z)"
 )
 _FIXED_EXPONENT = re.compile(r"F[+-]?\d+", re.I)  # Multics writes a million as 1f6
-_WORD = re.compile(rf"[{_LETTER}]+")
+WORD = re.compile(rf"[{_LETTER}]+")
 _NOISE = re.compile(rf"{_QUOTED}|{_COMMENT}|({_LISTING})")
 _SQL_NOISE = re.compile(rf"{_QUOTED}|{_COMMENT}|(--[^\n]*)")
 _MACRO_DO_NOISE = re.compile(rf"{_QUOTED}|{_COMMENT}|(%)(?=\s*(?i:TO|BY|WHILE|UNTIL)\b)")
@@ -115,7 +116,7 @@ class Codes(dict[str, str]):
             body, _, suffix = token[1:].rpartition(quote)
             token = "'" + "".join(body.replace("'", "?").split()) + "'" + suffix.replace("2", "3")
         elif not (quote.isdigit() or quote == "."):
-            return "NAME" if _WORD.match(token) else OPEN_COMMENT if token.startswith("/*") else STRAY
+            return "NAME" if WORD.match(token) else OPEN_COMMENT if token.startswith("/*") else STRAY
         else:
             token = _FIXED_EXPONENT.sub("", token)
         return next((name for name, pattern in self._constants if pattern.fullmatch(token)), BAD_CONSTANT)

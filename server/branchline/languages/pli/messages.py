@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import islice
 
 from branchline.languages.pli import lexer
-from branchline.languages.pli.driver import driver
+from branchline.languages.pli.driver import Failure, driver
 from branchline.languages.pli.phrases import Fault, Plan
-from branchline.languages.pli.plans import plans
+from branchline.languages.pli.plans import NOTHING, plans
 
 OPEN_STRING = "this string has no closing quote"
 _LEXICAL = {
@@ -60,6 +61,8 @@ def explain(plan: Plan, tokens: Sequence[str], starts_line: Callable[[int], bool
         lost = position if not token or (starts_line(position) and _is_word(token)) else None
     if lost is not None:
         return lost - 1, f"';' is missing after {_shown(tokens[lost - 1])}"
+    if "APPEND" in expected and error.as_keyword and error.as_keyword.position > 1 and tokens[1] == "(":
+        return explain(replace(plan, error=error.as_keyword), tokens, starts_line)
     found = _shown(token) if token else "the end of the file"
     if "APPEND" in expected and _is_word(token or "?") and kind != "PROCEDURE":
         word = tokens[position - 1]
@@ -67,11 +70,9 @@ def explain(plan: Plan, tokens: Sequence[str], starts_line: Callable[[int], bool
             return position - 1, f"{word} cannot stand here, {_NO_UNITS[word.upper()]}"
         if _is_word(word):
             return position - 1, f"{word} does not start a statement{_hint(word, _statement_words())}"
-    if token == ";" and "APPEND" in expected and _is_word(tokens[0]) and tokens[1] in ("(", ";"):
-        if tokens[0].upper() not in _statement_words():
-            return 0, f"{tokens[0]} does not start a statement; a procedure is invoked with CALL"
-        if "=" not in tokens and "THEN" not in map(str.upper, tokens):
-            return 0, f"this is neither a valid {tokens[0].upper()} statement nor an assignment"
+    is_call = token == ";" and "APPEND" in expected and _is_word(tokens[0]) and tokens[1] in ("(", ";")
+    if is_call and tokens[0].upper() not in _statement_words():
+        return 0, f"{tokens[0]} does not start a statement; a procedure is invoked with CALL"
     hint = _hint(token, _spellings(expected)) if _is_word(token or "?") else ""
     if kind == "PROCEDURE" and not position:
         return position, "a PROCEDURE needs a name and a colon before it"
@@ -155,6 +156,15 @@ def _spellings(terminals: set[str]) -> list[str]:
 @cache
 def _statement_words() -> list[str]:
     return [*_spellings(driver().expected((driver().tables.start, None, None))), "PROCEDURE"]
+
+
+@lru_cache(maxsize=1000)
+def resembles_attribute(word: str) -> bool:
+    if "_" in word:
+        return False
+    declaration = driver().parse(lexer.codes().of(["DCL", "A1", "?"]), NOTHING, NOTHING)
+    assert isinstance(declaration, Failure)
+    return bool(difflib.get_close_matches(word, _spellings(driver().expected(declaration.stack)), 1, 0.66))
 
 
 def _hint(word: str, words: list[str]) -> str:

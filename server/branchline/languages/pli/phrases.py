@@ -97,3 +97,7 @@ class Plan:
     """The positions of names that stand for conditions without CONDITION(...), as on Multics."""
     signs: frozenset[str] = frozenset()
     """The OR and NOT characters in it."""
+
+    @property
+    def includes(self) -> bool:
+        return any(phrase.has("include_directive") for phrase in self.phrases)

@@ -70,6 +70,7 @@ class Plans:
         return (
             self._members(codes, hidden, declared)
             or self._interrupted(codes, result, hidden, declared)
+            or self._last_label(codes)
             or recovery.broken(codes, result)
         )
 
@@ -130,6 +131,14 @@ class Plans:
         head, *others = plan.phrases
         role = Role.MEMBERS if head.role is Role.DECLARATIVE else head.role
         return replace(plan, phrases=[replace(head, role=role), *others], implied=implied)
+
+    def _last_label(self, codes: str) -> Plan | None:
+        """A member may end in a label, for whichever statement follows its %INCLUDE."""
+        fixed = self.codes.fixed
+        if codes[1:] != fixed[":"] or (plan := self.of(codes + fixed[";"])).error:
+            return None
+        label = replace(plan.phrases[0], role=Role.ASIDE)
+        return Plan(codes, [label], reductions=label.reductions)
 
     def _interrupted(
         self, codes: str, failure: Failure, hidden: frozenset[str], declared: frozenset[str]
