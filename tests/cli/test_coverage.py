@@ -39,6 +39,7 @@ def test_paths_lists_the_biggest_gaps_first(files, branchline):
     ("arguments", "message"),
     [
         (["missing"], "missing does not exist"),
+        (["-"], "standard input is not read"),
         (["in"], "holds no source"),
         (["in", "--grammar", "in/one.txt"], "is not a usable grammar"),
         (["in", "--grammar", "none.lark"], "cannot read"),
@@ -51,6 +52,20 @@ def test_a_wrong_call_gets_one_line_and_status_2(files, branchline, arguments, m
     done = branchline("coverage", *arguments, status=2)
     assert message in done.stderr
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+
+
+def test_the_suffix_of_the_output_picks_its_format_and_a_fault_names_that_file(files, branchline):
+    root = files(PAPER)
+    branchline("coverage", "in", "--grammar", "g.lark", "-o", "new/r.HTML")
+    assert (root / "new/r.HTML").read_text("utf-8").lower().startswith("<!doctype html>")
+    done = branchline("coverage", "in", "--grammar", "g.lark", "-o", "g.lark/r.txt", status=2)
+    assert "branchline: cannot write g.lark" in done.stderr and "Errno" not in done.stderr
+
+
+def test_a_misspelt_rule_gets_the_nearest(files, branchline):
+    files(PAPER)
+    done = branchline("paths", "in", "--grammar", "g.lark", "--exclude-rule", "stat", status=2)
+    assert "did you mean start?" in done.stderr
 
 
 def test_a_module_in_the_current_folder_is_never_imported_by_a_worker(files, branchline):

@@ -84,13 +84,21 @@ async def test_ghost_text_fills_an_empty_body_and_the_editor_hears_what_is_missi
     assert [notice["extra"] for notice in editor.missing] == ["aster"]
 
 
-async def test_accepted_ghost_text_gets_its_imports_and_loses_the_placeholder(editor):
+async def test_ghost_text_works_as_inserted_and_its_command_moves_the_imports_up(editor):
     examples = "# f(5) -> 120\r\n# f(7) -> 5040\r\n# f(10) -> 3628800\r\n"
-    for stub in ("def f(é):  # 😀\r\n\tpa$0ss\r\n", "def f(é): ...$0  # 😀\r\n"):
+    for stub in (
+        "def f(é):  # 😀\r\n\tpa$0ss\r\n",
+        "def f(é): ...$0  # 😀\r\n",
+        "def f(é):  # 😀\r\n    raise NotImplementedError$0\r\n",
+        "def f(é):  # 😀\r\n    return None$0\r\n",
+    ):
         first, *_ = await editor.ghost(editor.open("a.py", examples + stub))
-        replaced = editor.documents["a.py"].lines[first.range.start.line][first.range.start.character :]
-        assert first.insert_text.startswith(replaced), "an editor shows insertions only"
-        await editor.accept(first)
+        replaced = editor.documents["a.py"].lines[first.range.start.line].rstrip()
+        assert first.filter_text.startswith(replaced), "or an editor would hide it"
+        editor.edit("a.py", first.range, first.insert_text)
+        exec(editor.text("a.py"), scope := {})
+        assert scope["f"](4) == 24
+        await editor.execute(first.command)
         indent = "\t" if "\t" in stub else "    "
         body = f"def f(é):  # 😀\r\n{indent}return math.factorial(é)\r\n"
         assert editor.text("a.py") == f"import math\r\n\r\n\r\n{examples}{body}"
@@ -104,7 +112,7 @@ async def test_nothing_starts_by_itself_elsewhere(editor):
         "in_docstring.py": SHOUT.replace('"""\n', '"""\n    $0\n', 1),
         "below.py": SHOUT + "\n\n$0",
         "abstract.py": "@abstractmethod\n" + SHOUT + "    $0",
-        "broken.py": SHOUT + "    $0\nx = (",
+        "broken.py": SHOUT + "    $0\n    x = (",
         "stub.pyi": SHOUT + "    $0",
     }
     for name, text in cases.items():

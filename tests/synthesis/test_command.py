@@ -58,6 +58,15 @@ def test_a_file_that_changed_meanwhile_is_not_overwritten(files):
     assert source.path.read_text() == "newer"
 
 
+def test_several_files_are_written_and_a_syntax_error_elsewhere_is_named_and_kept(branchline, files):
+    folder = files({"a.py": SHOUT + "x = (\n", "b.py": SHOUT, "c.py": "", "d.py": "def f(:\n"})
+    done = branchline("synthesize", "a.py", "b.py", "c.py", "--write", *SEARCH)
+    assert "a.py:6: '(' was never closed" in done.stderr
+    written = SHOUT.replace("pass", "return text.upper()")
+    assert [(folder / name).read_text("utf-8") for name in ("a.py", "b.py")] == [written + "x = (\n", written]
+    assert "d.py:1: " in branchline("synthesize", "d.py", *SEARCH, status=2).stderr
+
+
 def test_typed_examples_print_a_module(branchline):
     done = branchline(
         "synthesize", "-e", "last('ab cde') == 'cde'", "-e", "last('x yy zzzz') -> 'zzzz'", *SEARCH

@@ -1,7 +1,8 @@
+import itertools
 import sysconfig
 from datetime import date
 from pathlib import Path
-from textwrap import dedent
+from textwrap import dedent, indent
 
 import pytest
 
@@ -51,12 +52,40 @@ def documented(*lines):
         "class A:\n    def f(self, a, b=2): ...\nassert A().f(1) == 3\nit = A()\nassert it.f(4, 5) == 9\n",
         "class A:\n    @staticmethod\n    def f(a, b=2): ...\n    # f(1) -> 3\nassert A.f(4, 5) == 9\n",
         "TWO = 2\ndef f(a, *, b=TWO):\n\n# f(1) -> 3\n# f(4, b=5) -> 9\n",
+        documented("Adds. For example, f(1) returns 3 and `f(4, 5)` gives 9, since f(a, b) = a + b."),
+        documented("Examples:", "    1 -> 3", "  - (4, 5) => 9.", "a -> int", "1, 2, 3 -> 6"),
+        documented("Input: a = 1, b = 2", "Output: 3", "Explanation: 1 + 2", "Input: 4, 5; Output: 9"),
+        "# 1, 2 -> 3\ndef f(a, b=2):\n    # 2. 4, 5 -> 9\n    return None\n\n# 7, 7 -> 0\n",
+        STUB + "assert round(f(1), 2) == 3\nassert abs(f(4, 5) - 9) < 1e-9\n",
+        STUB + "for a, b, c in zip([1, 4], [2, 5], [3, 9]):\n    assert f(a, b) == c\n",
+        STUB + "ROWS = [{'in': (1, 2), 'out': 3}, {'in': (4, 5), 'out': 9}]\n"
+        "for row in ROWS:\n    assert f(row['in'][0], row['in'][1]) == row['out']\n",
     ],
-    ids=range(18),
+    ids=itertools.count(),
 )
 def test_examples_are_read_as_people_write_them(text):
     request = request_of(text)
     assert (pairs(request), request.notes) == (TWO, ())
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("-1 -> -2", [((-1,), -2)]),
+        ("- 1.5 -> 2, 3", [((1.5,), (2, 3))]),
+        ("(1, 2) -> true", [(((1, 2),), True)]),
+        ("'a -> b' -> 'b, c. d'", [(("a -> b",), "b, c. d")]),
+        ("Input: [null] Output: false", [(([None],), False)]),
+        ("So f(1) is 2, f(2) is 3.", [((1,), 2), ((2,), 3)]),
+        ("1 -> 2 -> 3", []),
+        ("1 2 -> 3", []),
+        (">>> print(f([1, 2]))\n1 -> 2", [(([1, 2],), "1 -> 2")]),
+        ("Check whether f(1) is 2, or 1 + f(1) = 3.", []),
+        ("Input: a list. Output: 3", []),
+    ],
+)
+def test_prose_gives_only_the_examples_that_it_states(line, expected):
+    assert pairs(request_of(f'def f(a):\n    """{line}\n"""\n')) == expected
 
 
 def test_constructors_truth_and_variadic_parameters_are_read():
@@ -70,6 +99,8 @@ def test_constructors_truth_and_variadic_parameters_are_read():
         (STUB + "assert f(load()) == 1", "line 3: this example is not used: `load()` is not a literal"),
         (STUB + "assert f(1) > 1", "does not give the result of `f` itself"),
         (STUB + "assert sorted(f(1)) == [1]", "does not give the result of `f` itself"),
+        (STUB + "assert list(f(1))", "does not give the result of `f` itself"),
+        (STUB + "def test():\n    assert f(1) == 3\n    assert f(2) ==", "line 5: the examples around this"),
         (STUB + "assert f(1, 2, 3) == 1", "too many positional arguments"),
         (STUB + "xs = [1]\nxs.append(2)\nassert f(xs) == 1", "`xs` is not a literal"),
         (STUB + "with pytest.raises(ValueError):\n    f(-1)", "expects an exception"),
@@ -183,9 +214,30 @@ def test_a_base_method_does_not_take_the_examples_of_a_subclass():
     assert not request.claims and not request.notes
 
 
-def test_a_syntax_error_names_its_line():
-    with pytest.raises(BranchlineError, match=r"a\.py:3: "):
-        Module(STUB + "x = (", Path("a.py"))
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "x = (",
+        "print 'old'",
+        "@cache\ndef g(:\n    pass",
+        "def g(a):\n    if a\n        pass\n    else:\n        pass",
+        'def g(a):\n    """Not closed\n    return 1',
+        "try:\n    pass",
+        "class B:",
+        "def if(a):",
+        "import",
+    ],
+)
+@pytest.mark.parametrize(
+    "text", ["{0}\n{1}", "{1}\n{0}", "class A:\n{2}\n{3}", "class A:\n{3}\n{2}"], ids=itertools.count()
+)
+def test_a_syntax_error_costs_only_its_own_statement(text, broken):
+    stub = "# f(1) -> 3\n# f(4, 5) -> 9\n@staticmethod\ndef f(a, b=2):\n"
+    module = Module(text.format(broken, stub, indent(broken, "  "), indent(stub, "  ")), Path("a.py"))
+    (found,), (fault,) = module.stubs, module.faults
+    assert pairs(read_request(found)) == TWO
+    assert fault.message.startswith(f"a.py:{fault.line + 1}: ")
+    assert module.lines[fault.rows.start].strip() == broken.splitlines()[0]
 
 
 def test_the_standard_library_asks_for_nothing():

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Annotated
 
@@ -27,9 +28,7 @@ def _root(
     """Grammar coverage, program generation and synthesis from examples, for PL/I and Python."""
 
 
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
     # Plain help text: rich's takes longer to import than everything else together.
     app = typer.Typer(
         callback=_root,
@@ -39,11 +38,18 @@ def main() -> None:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in [name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS:
+    for name in names:
         module = import_module(f"{__name__}.{name}")
         app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+    return app
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="branchline")
+        application([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="branchline")
     except (BranchlineError, OSError) as error:
-        print(f"branchline: {error}", file=sys.stderr)
+        parts = (error.filename, error.strerror or error) if isinstance(error, OSError) else (error,)
+        print("branchline", *filter(None, parts), sep=": ", file=sys.stderr)
         sys.exit(2)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from branchline.cli import options
+from branchline.cli.output import progress
+from branchline.cli.reading import Input, require_rules, takes_input
 from branchline.errors import BranchlineError
 from branchline.wording import plural
 
@@ -21,52 +23,40 @@ if TYPE_CHECKING:
     from branchline.settings import Dialect
 
 
+@takes_input
 def command(
-    paths: options.Paths,
-    out: Annotated[
-        Path, Option(metavar="DIR", help="The folder of the data set. The same run goes on there.")
-    ],
+    source: Input,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write to. A stopped run resumes there.")],
     count: Annotated[int | None, Option(min=1, metavar="C", help="Stop at this many programs.")] = None,
     until: Annotated[
-        float | None, Option(min=0, max=100, metavar="PERCENT", help="Stop at this coverage [100].")
+        float | None, Option(min=0, max=100, metavar="PERCENT", help="Stop at this coverage; else 100.")
     ] = None,
-    language: options.Language = None,
-    grammar: options.Grammar = None,
-    unfold: options.Unfold = None,
-    depth: options.Depth = None,
-    against: options.Against = None,
-    field: options.Field = "text",
     seed: options.Seed = 0,
     lines: Annotated[str, Option(metavar="MIN:MAX", help="The length of a program.")] = "10:60",
     target: Annotated[int, Option(min=1, metavar="T", help="The visits that make a node covered.")] = 1,
-    strategy: Literal["deficit", "shortest", "random"] = "deficit",
-    exclude_rule: options.ExcludeRule = None,
+    strategy: options.Strategy = "deficit",
     weight: Annotated[
         list[str] | None, Option(metavar="RULE=W", help="Aim W times as much at a rule. Repeatable.")
     ] = None,
     signs: Annotated[
-        str | None, Option(metavar="OR,NOT|corpus", help="PL/I's OR and NOT characters [|,^].")
+        str | None, Option(metavar="OR,NOT|corpus", help="PL/I's OR and NOT characters; else |,^")
     ] = None,
     parquet: Annotated[bool, Option("--parquet", help="Also write programs.parquet.")] = False,
     files: Annotated[bool, Option("--files", help="Also write each program to a file.")] = False,
     check_with: Annotated[
         str | None, Option(metavar="'COMMAND {}'", help="Keep only the programs that this accepts.")
     ] = None,
-    check_timeout: Annotated[float, Option(min=0.01, metavar="SECONDS")] = 30,
+    check_timeout: Annotated[float, Option(min=0.01, metavar="SECONDS", help="For each check.")] = 30,
     check_codes: Annotated[str, Option(metavar="0,4", help="The exit statuses that accept.")] = "0",
-    llm_url: Annotated[
-        str | None, Option(metavar="URL", help="An OpenAI-compatible endpoint; key in BRANCHLINE_LLM_KEY.")
-    ] = None,
-    llm_model: Annotated[str | None, Option(metavar="NAME")] = None,
+    llm_url: options.LlmUrl = None,
+    llm_model: options.LlmModel = None,
     llm_concurrency: Annotated[int, Option(min=1, metavar="N", help="Programs asked for at once.")] = 4,
-    llm_timeout: Annotated[float, Option(min=0.01, metavar="SECONDS")] = 120,
+    llm_timeout: Annotated[float, Option(min=0.01, metavar="SECONDS", help="For each request.")] = 120,
     repairs: Annotated[int, Option(min=0, metavar="N", help="How often a program goes back to the LLM.")] = 2,
     max_requests: Annotated[
         int | None, Option(min=0, metavar="N", help="After these, the grammar writes the rest.")
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the LLM's prompts, and send nothing.")] = False,
-    jobs: options.Jobs = None,
-    no_cache: options.NoCache = False,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Write valid programs along the under-covered paths."""
@@ -80,9 +70,11 @@ def command(
     from branchline.settings import Settings
 
     out = out.resolve()
-    if any(path.resolve().is_relative_to(out) for path in (*paths, *(against or ()))):
+    if any(path.resolve().is_relative_to(out) for path in (*source.paths, *(source.against or ()))):
         raise BranchlineError("--out is never read as input; choose a folder that does not hold the input")
-    llm = Settings(llm_url=llm_url, llm_model=llm_model, llm_key=os.environ.get("BRANCHLINE_LLM_KEY"))
+    if out.is_file():
+        raise BranchlineError(f"--out takes a folder, and {out} is a file")
+    llm = Settings(llm_url=llm_url, llm_model=llm_model, llm_key=os.environ.get(options.LLM_KEY_VARIABLE))
     chosen = Options(
         count=count,
         until=until,
@@ -100,26 +92,14 @@ def command(
         parquet=parquet,
         files=files,
     )
-    with Workers(jobs, scheduler=scheduler) as workers:
-        corpus = options.read_input(
-            paths,
-            workers,
-            language=language,
-            grammar=grammar,
-            unfold=unfold,
-            depth=depth,
-            against=against,
-            field=field,
-            exclude_rules=exclude_rule,
-            cached=not no_cache,
-            avoid=[out],
-        )
-        options.require_rules(corpus, list(chosen.weights))
+    with Workers(source.jobs, scheduler=scheduler) as workers:
+        corpus = source.read(workers, avoid=[out])
+        require_rules(corpus, list(chosen.weights))
         chosen = replace(chosen, dialect=_dialect(signs, corpus))
         if dry_run:
             _show_prompts(corpus, chosen)
             return
-        with options.progress("Writing", count) as show:
+        with progress("Writing", count) as show:
 
             def on_progress(tracks: Sequence[Track]) -> None:
                 levels = ", ".join(f"{t.coverage.language.title} {t.coverage.percent}%" for t in tracks)

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Exit, Option
 
 from branchline.cli import options
+from branchline.cli.output import emit
+from branchline.cli.reading import Input, takes_input
 from branchline.wording import plural
 
 if TYPE_CHECKING:
@@ -20,44 +22,33 @@ _RULES_SHOWN = 12
 _ERRORS_SHOWN = 20
 
 
+@takes_input
 def command(
-    paths: options.Paths,
-    language: options.Language = None,
-    grammar: options.Grammar = None,
-    unfold: options.Unfold = None,
-    depth: options.Depth = None,
-    against: options.Against = None,
-    exclude_rule: options.ExcludeRule = None,
-    field: options.Field = "text",
-    form: Annotated[Literal["text", "json", "html"], Option("--format")] = "text",
-    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write here.")] = None,
+    source: Input,
+    form: Annotated[
+        Literal["text", "json", "html"] | None,
+        Option("--format", case_sensitive=False, help="Else text, or what the suffix of --output says."),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="Write to this file instead of printing.")
+    ] = None,
     fail_under: Annotated[
         float | None, Option(min=0, max=100, metavar="PERCENT", help="Exit with 1 if a language is below.")
     ] = None,
-    jobs: options.Jobs = None,
-    no_cache: options.NoCache = False,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Measure how much of the grammar some code covers."""
     from branchline.processes import Workers
 
-    with Workers(jobs, scheduler=scheduler) as workers:
-        corpus = options.read_input(
-            paths,
-            workers,
-            language=language,
-            grammar=grammar,
-            unfold=unfold,
-            depth=depth,
-            against=against,
-            field=field,
-            exclude_rules=exclude_rule,
-            cached=not no_cache,
-        )
-    if form == "text":
-        _print_text(corpus, output)
-    else:
-        options.emit(_json(corpus) if form == "json" else _html(corpus), output)
+    with Workers(source.jobs, scheduler=scheduler) as workers:
+        corpus = source.read(workers)
+    match form or (output and output.suffix.lower()[1:]):
+        case "json":
+            emit(_json(corpus), output)
+        case "html" | "htm":
+            emit(_html(corpus), output)
+        case _:
+            _print_text(corpus, output)
     low = [
         c
         for c in map(corpus.coverage, corpus.languages)
@@ -144,7 +135,7 @@ def _print_text(corpus: Corpus, output: Path | None) -> None:
             console.print(f"and {len(totals.errors) - _ERRORS_SHOWN:,} more; --format json lists them all")
         console.print()
     if output:
-        options.emit(page.getvalue(), output)
+        emit(page.getvalue(), output)
 
 
 def _printable(text: str) -> str:

@@ -4,28 +4,21 @@ from __future__ import annotations
 
 import json
 from itertools import islice
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Option
 
 from branchline.cli import options
+from branchline.cli.reading import Input, takes_input
 
 
+@takes_input
 def command(
-    paths: options.Paths,
+    source: Input,
     k: Annotated[int, Option("-k", min=1, metavar="K", help="Paths for each language.")] = 10,
-    strategy: Literal["deficit", "shortest", "random"] = "deficit",
-    form: Annotated[Literal["text", "json"], Option("--format")] = "text",
-    language: options.Language = None,
-    grammar: options.Grammar = None,
-    unfold: options.Unfold = None,
-    depth: options.Depth = None,
-    against: options.Against = None,
-    exclude_rule: options.ExcludeRule = None,
-    field: options.Field = "text",
+    strategy: options.Strategy = "deficit",
+    form: options.Format = "text",
     seed: options.Seed = 0,
-    jobs: options.Jobs = None,
-    no_cache: options.NoCache = False,
 ) -> None:
     """List the under-covered paths that should be written next."""
     from random import Random
@@ -34,19 +27,8 @@ def command(
     from branchline.coverage.planning import Planner
     from branchline.processes import Workers
 
-    with Workers(jobs) as workers:
-        corpus = options.read_input(
-            paths,
-            workers,
-            language=language,
-            grammar=grammar,
-            unfold=unfold,
-            depth=depth,
-            against=against,
-            field=field,
-            exclude_rules=exclude_rule,
-            cached=not no_cache,
-        )
+    with Workers(source.jobs) as workers:
+        corpus = source.read(workers)
     listed: dict[str, Any] = {}
     for name in corpus.languages:
         coverage = corpus.coverage(name).copy()

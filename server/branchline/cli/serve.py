@@ -8,15 +8,19 @@ from typer import Option
 
 def command(
     weights: Annotated[
-        Path | None, Option(help="A file from `branchline train`; else the shipped one.")
+        Path | None, Option(metavar="FILE", help="A file from `branchline train`; else the shipped one.")
     ] = None,
-    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8471,
+    host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, metavar="PORT", help="0 takes a free one.")] = 8471,
     no_token: Annotated[bool, Option("--no-token", help="Let anyone who can connect ask.")] = False,
-    device: Annotated[str | None, Option(help="cuda, mps or cpu; else the first of them present.")] = None,
-    threads: Annotated[int | None, Option(min=1, help="CPU threads; else one for each core.")] = None,
+    device: Annotated[
+        str | None, Option(metavar="cuda|mps|cpu", help="Else the first of them present.")
+    ] = None,
+    threads: Annotated[
+        int | None, Option(min=1, metavar="N", help="CPU threads; else one for each core.")
+    ] = None,
     idle_minutes: Annotated[
-        float | None, Option(min=0, help="End after this long without a request.")
+        float | None, Option(min=0, metavar="M", help="End after this long without a request.")
     ] = None,
     end_with_stdin: Annotated[
         bool, Option("--end-with-stdin", help="End when standard input closes.")

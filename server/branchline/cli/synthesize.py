@@ -6,14 +6,16 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from branchline.cli import options
 from branchline.errors import BranchlineError
 
 
 def command(
-    file: Annotated[
-        Path | None, Argument(metavar="[FILE.py]", readable=False, help="Write this file's empty functions.")
+    files: Annotated[
+        list[Path] | None,
+        Argument(metavar="[FILE.py]...", readable=False, help="Write the empty functions of these files."),
     ] = None,
-    write: Annotated[bool, Option("--write", help="Change the file instead of printing a diff.")] = False,
+    write: Annotated[bool, Option("--write", help="Change the files instead of printing a diff.")] = False,
     function: Annotated[
         list[str] | None, Option(metavar="NAME", help="Only this function. Repeatable.")
     ] = None,
@@ -27,10 +29,12 @@ def command(
     ] = None,
     timeout: Annotated[float, Option(min=0.01, max=86400, metavar="SECONDS", help="For each function.")] = 5,
     engines: Annotated[
-        str | None, Option(metavar="LIST", help="Any of aster, search and llm [all; llm only if one is set].")
+        str | None, Option(metavar="LIST", help="Any of aster,search,llm; else all that are set up.")
     ] = None,
     guess: Annotated[bool, Option("--guess", help="Accept a function that may fit by chance.")] = False,
-    beam: Annotated[int | None, Option(min=1, metavar="N", help="One beam of this width [widening].")] = None,
+    beam: Annotated[
+        int | None, Option(min=1, metavar="N", help="One beam of this width; else ever wider.")
+    ] = None,
     max_examples: Annotated[
         int | None, Option(min=1, metavar="N", help="Use a task's first N examples.")
     ] = None,
@@ -41,20 +45,23 @@ def command(
     model_file: Annotated[
         str | None, Option(metavar="FILE", help="Other weights than the shipped ones.")
     ] = None,
-    llm_url: Annotated[
-        str | None, Option(metavar="URL", help="An OpenAI-compatible endpoint; key in BRANCHLINE_LLM_KEY.")
-    ] = None,
-    llm_model: Annotated[str | None, Option(metavar="NAME", help="The model at that endpoint.")] = None,
+    llm_url: options.LlmUrl = None,
+    llm_model: options.LlmModel = None,
 ) -> None:
-    """Write Python functions from their examples."""
+    """Write Python functions from their examples.
+
+    \b
+    branchline synthesize helpers.py --write
+    branchline synthesize -e "f('a b') == 'b'" -e "f('c dd e') == 'e'"
+    """
     from branchline.aster.protocol import TOKEN_VARIABLE
     from branchline.settings import Settings
     from branchline.synthesis.runs import Run
     from branchline.synthesis.synthesizer import ENGINES, Synthesizer
 
-    if sum(map(bool, (file, example, tasks))) != 1:
+    if sum(map(bool, (files, example, tasks))) != 1:
         raise BranchlineError("give one of FILE.py, -e EXAMPLE and --tasks FILE")
-    if (write or function) and not file:
+    if (write or function) and not files:
         raise BranchlineError("--write and --function go with FILE.py")
     if max_examples and not tasks:
         raise BranchlineError("--max-examples goes with --tasks")
@@ -69,12 +76,12 @@ def command(
         model_file=model_file,
         llm_url=llm_url,
         llm_model=llm_model,
-        llm_key=os.environ.get("BRANCHLINE_LLM_KEY"),
+        llm_key=os.environ.get(options.LLM_KEY_VARIABLE),
     )
     with Synthesizer(settings, chosen, beam) as synthesizer:
         run = Run(synthesizer, timeout, guess)
-        if file:
-            found = run.file(file, write, function or ())
+        if files:
+            found = run.files(files, write, function or ())
         else:
             found = run.tasks(tasks, max_examples) if tasks else run.typed(example or ())
     raise Exit(0 if found else 1)

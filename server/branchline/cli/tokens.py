@@ -3,27 +3,24 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
+from branchline.cli import options
+from branchline.cli.output import emit
 from branchline.errors import BranchlineError
 
 
 def command(
     files: Annotated[list[Path], Argument(metavar="FILE...", readable=False, help="Python or PL/I files.")],
-    output_format: Annotated[
-        str, Option("--format", metavar="text|json", help="A line a statement, or a file.")
-    ] = "text",
+    form: options.Format = "text",
 ) -> None:
     """Print the ASTer syntax and content subtokens of source files."""
     import sys
 
     from branchline import settings
     from branchline.aster.listing import listing
-    from branchline.cli.options import emit
     from branchline.coverage.discovery import Finder
 
-    if output_format not in ("text", "json"):
-        raise BranchlineError("--format is text or json")
     unreadable = False
     for path in files:
         try:
@@ -35,6 +32,6 @@ def command(
             print(f"branchline: {path}: {error}", file=sys.stderr)
             unreadable = True
             continue
-        emit(result.to_json(str(path)) if output_format == "json" else result.to_text(str(path)))
+        emit(result.to_json(str(path)) if form == "json" else result.to_text(str(path)))
     if unreadable:
         sys.exit(2)

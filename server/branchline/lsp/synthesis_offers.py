@@ -9,7 +9,6 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
@@ -22,15 +21,15 @@ from branchline.sources import split_lines
 from branchline.synthesis.reading.request import Request, read_request
 from branchline.synthesis.reading.stubs import Module, Stub
 from branchline.synthesis.results import Result, brief
-from branchline.synthesis.writing.edits import applied, example_edit, ghost_edit, with_body
-
-if TYPE_CHECKING:
-    from branchline.synthesis.writing.bodies import Body
+from branchline.synthesis.writing.edits import applied, example_edit, ghost_edits, with_body
+from branchline.wording import plural
 
 PAUSE_SECONDS = 0.25
+FINISHING = "Finish the body"
+"""The extension joins an edit of this name to the undo step of the ghost text."""
 MAX_CHARACTERS = 1_000_000
 """Parsing holds up the whole server, so past this size functions are written on request only."""
-_MAY_BE_EMPTY_BODY = re.compile(r"\s*$|.*(\.\.\.|\bpass\b|NotImplementedError)")
+_MAY_BE_EMPTY_BODY = re.compile(r"\s*$|.*(\.\.\.|\bpass\b|NotImplemented|\breturn(\s+None)?\s*(#|$))")
 
 
 @dataclass(frozen=True)
@@ -38,11 +37,10 @@ class _Ghost:
     """An item that was shown as ghost text."""
 
     result: Result
-    body: Body
     inserted: str
     """The text once the editor has inserted it."""
     finished: str
-    """With its imports too, and without the placeholders."""
+    """With its imports at the top, and without the placeholders."""
 
 
 @dataclass(frozen=True)
@@ -84,32 +82,34 @@ class Offers:
             return []
         self._pose(result, text)
         items = []
+        match self._server.supports("experimental"):
+            case {"ghostTextInsertsOnly": True}:
+                insert_only = True
+            case _:
+                insert_only = False
         for body in [result.answer.body, *(other.answer.body for other in result.alternatives)]:
-            edit, serial = ghost_edit(stub, body, line), next(self._serials)
-            self._ghosts[serial] = _Ghost(result, body, applied(text, [edit]), with_body(stub, body, at=edit))
+            (edit, finished), serial = ghost_edits(stub, body, line, insert_only), next(self._serials)
+            self._ghosts[serial] = _Ghost(result, applied(text, [edit]), finished)
             self._ghosts.pop(serial - 12, None)
-            # The range must hold the cursor, so it takes in the rest of the line and puts that back.
-            start = min(column, edit.start[1])
-            kept = "".join(buffer.lines[line : line + 1])[start : edit.start[1]]
-            where = types.Range(buffer.position(line, start), buffer.position(*edit.end))
-            finish = types.Command(
-                "Finish the body", FINISH_BODY, arguments=[{"uri": buffer.uri, "item": serial}]
+            where = types.Range(buffer.position(*edit.start), buffer.position(*edit.end))
+            finish = types.Command(FINISHING, FINISH_BODY, arguments=[{"uri": buffer.uri, "item": serial}])
+            # An editor shows an item only if what it replaces is a prefix of its filter text.
+            replaced = "".join(buffer.lines[line : line + 1])[: edit.end[1]]
+            matching = None if edit.text.startswith(replaced) else replaced + edit.text
+            items.append(
+                types.InlineCompletionItem(edit.text, filter_text=matching, range=where, command=finish)
             )
-            items.append(types.InlineCompletionItem(kept + edit.text, range=where, command=finish))
         return items
 
     async def finish_body(self, buffer: Buffer, item: int) -> None:
-        """After ghost text is accepted, add its imports and remove the placeholder."""
+        """After ghost text is accepted, move its imports to the top and remove the placeholders."""
         if not (ghost := self._ghosts.get(item)):
             return
         if buffer.text.split() == ghost.inserted.split():
             self._pose(ghost.result, ghost.finished)
-            await self._rewrite(buffer, ghost.finished)
-        elif ghost.finished != ghost.inserted:
-            needed = "; ".join(ghost.body.new_imports)
-            self._server.tell(
-                f"the file changed, so the body is unfinished: {needed or 'remove the placeholder'}"
-            )
+            await self._rewrite(buffer, ghost.finished, FINISHING)
+        elif (stub := ghost.result.request.stub) and stub.placeholders and ghost.finished != ghost.inserted:
+            self._server.tell(f"the file changed, so a placeholder may be left in {stub.name}")
 
     async def lenses(self, buffer: Buffer) -> list[types.CodeLens]:
         text, unsaved = buffer.text, self._unsaved()
@@ -142,8 +142,10 @@ class Offers:
     async def write_body(self, buffer: Buffer, line: int) -> tuple[bool, str]:
         """Whether it was written, and what the user is told."""
         try:
-            stubs = Module(buffer.text, buffer.path).stubs
-            stub = next((stub for stub in stubs if stub.holds(line)), None)
+            module = Module(buffer.text, buffer.path)
+            if fault := next((fault for fault in module.faults if line in fault.rows), None):
+                raise BranchlineError(fault.message)
+            stub = next((stub for stub in module.stubs if stub.holds(line)), None)
             if stub is None:
                 raise BranchlineError("put the cursor in a function that has parameters and an empty body")
             request = read_request(stub, self._unsaved())
@@ -208,7 +210,7 @@ class Offers:
         if chosen := await self._server.window_show_message_request_async(question):
             await self.add_example(buffer, chosen.title)
 
-    async def _rewrite(self, buffer: Buffer, text: str) -> bool:
+    async def _rewrite(self, buffer: Buffer, text: str, label: str = "Write the function") -> bool:
         """Edit the lines that differ. The edit names a version, so that a client refuses a stale one."""
         lines = split_lines(text)
         edits = [
@@ -226,9 +228,7 @@ class Offers:
         if self._server.supports("workspace.workspace_edit.document_changes"):
             document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
             edit = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits)])
-        reply = await self._server.workspace_apply_edit_async(
-            types.ApplyWorkspaceEditParams(edit, "Write the function")
-        )
+        reply = await self._server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, label))
         return bool(reply.applied)
 
     def _unsaved(self) -> dict[Path, str]:
@@ -245,5 +245,5 @@ def _stubs(text: str, path: Path | None) -> list[Stub]:
 
 def _write_command(buffer: Buffer, request: Request) -> types.Command:
     assert request.stub
-    title = f"Write the body from {request.count} example{'s' * (request.count != 1)}"
+    title = f"Write the body from {plural(request.count, 'example')}"
     return types.Command(title, WRITE_BODY, arguments=[{"uri": buffer.uri, "line": request.stub.line}])

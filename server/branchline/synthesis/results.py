@@ -7,6 +7,7 @@ from branchline.execution.sandbox import Outcome
 from branchline.synthesis.reading.claims import Claim
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.writing.bodies import Body
+from branchline.wording import plural
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Result:
     def summary(self) -> str:
         request, count = self.request, len(self.request.spec.examples)
         name = f"{request.stub.name}: " if request.stub else ""
-        examples = f"{count} example{'s' * (count != 1)}"
+        examples = plural(count, "example")
         if self.answer:
             return f"{name}fits {examples} ({self.answer.engine}, {self.answer.device}, {self.seconds:.1f} s)"
         if request.obstacles:

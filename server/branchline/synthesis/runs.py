@@ -1,4 +1,4 @@
-"""The three jobs of `branchline synthesize`: a file, typed examples, and a file of tasks."""
+"""The three jobs of `branchline synthesize`: files, typed examples, and a file of tasks."""
 
 import difflib
 import json
@@ -30,28 +30,24 @@ class Run:
     guess: bool = False
     _said: set[str] = field(default_factory=set)
 
-    def file(self, path: Path, write: bool, only: Sequence[str] = ()) -> bool:
-        source = SourceFile.read(path)
-        module = Module(source.text, path)
-        for name in set(only) - {stub.name for stub in module.stubs}:
-            raise BranchlineError(f"{path} has no function {name} with an empty body")
-        requests = enumerate(map(read_request, module.stubs))
-        wanted = [(index, each) for index, each in requests if _is_wanted(each, only)]
-        if not wanted:
-            _say(f"{path}: no function has both an empty body and examples")
+    def files(self, paths: Sequence[Path], write: bool, only: Sequence[str] = ()) -> bool:
+        sources = [SourceFile.read(path) for path in dict.fromkeys(paths)]
+        modules = [Module(source.text, source.path) for source in sources]
+        named = str(paths[0]) if len(paths) == 1 else f"the {len(sources)} files"
+        faults = [fault.message for module in modules for fault in module.faults]
+        wanted = [_wanted(module, only) for module in modules]
+        missing = set(only) - {stub.name for module in modules for stub in module.stubs}
+        if faults and (missing or not any(wanted)):
+            raise BranchlineError(faults[0])
+        for name in missing:
+            raise BranchlineError(f"{named}: no function {name} has an empty body")
+        if not any(wanted):
+            _say(f"{named}: no function has both an empty body and examples")
             return False
-        written = 0
-        for index, request in wanted:
-            # Each function goes into the text that holds the earlier ones, so that it sees their imports.
-            stub = module.stubs[index - written]
-            if answer := self._solve(replace(request, stub=stub)).answer:
-                module = Module(with_body(stub, answer.body), path)
-                written += 1
-        if write and written:
-            source.replace_text(module.text)
-        elif not write:
-            _print_diff(path, source.text, module.text)
-        return written == len(wanted)
+        for fault in faults:
+            _say(f"{fault}; the statement that holds it is passed over")
+        found = [self._file(*job, write) for job in zip(sources, modules, wanted)]
+        return all(found)
 
     def typed(self, examples: Sequence[str]) -> bool:
         answer = self._solve(typed_request(examples)).answer
@@ -70,6 +66,20 @@ class Run:
             print(json.dumps({"id": task.id, **task_row(result)}), flush=True)
             self.synthesizer.warm(wait=True)
         return True
+
+    def _file(self, source: SourceFile, module: Module, wanted: dict[int, Request], write: bool) -> bool:
+        written = 0
+        for index, request in wanted.items():
+            # Each function goes into the text that holds the earlier ones, so that it sees their imports.
+            stub = module.stubs[index - written]
+            if answer := self._solve(replace(request, stub=stub)).answer:
+                module = Module(with_body(stub, answer.body), source.path)
+                written += 1
+        if write and written:
+            source.replace_text(module.text)
+        elif not write:
+            _print_diff(source.path, source.text, module.text)
+        return written == len(wanted)
 
     def _solve(self, request: Request) -> Result:
         for note in request.notes:
@@ -111,8 +121,10 @@ def task_row(result: Result) -> dict[str, Any]:
     }
 
 
-def _is_wanted(request: Request, only: Sequence[str]) -> bool:
-    return bool(request.stub and request.stub.name in only if only else request.count or request.notes)
+def _wanted(module: Module, only: Sequence[str]) -> dict[int, Request]:
+    """By their place among the module's stubs."""
+    requests = {n: read_request(stub) for n, stub in enumerate(module.stubs) if stub.name in only or not only}
+    return {n: request for n, request in requests.items() if only or request.count or request.notes}
 
 
 def _say(message: str) -> None:

@@ -61,6 +61,9 @@ def read_assertions(collector: Collector) -> None:
             block(node.body, names | given, case[-1][0] if case else None)
 
     block(module.tree.body, {**module_constants(module), **fixtures})
+    for fault in module.faults:
+        if bisect_right(mentions, fault.rows.start) < bisect_right(mentions, fault.rows.stop):
+            collector.note(fault.line, "the examples around this syntax error are not used")
 
 
 def read_statement(collector: Collector, statement: ast.stmt, names: dict[str, ast.expr], line: int) -> None:
@@ -95,6 +98,12 @@ def read_condition(collector: Collector, test: ast.expr, line: int) -> None:
             given = {option.arg: getattr(option.value, "value", 0) for option in options}
             tolerance = (given.get("rel_tol", 1e-9), given.get("abs_tol", 0))
             collector.add_equality(line, left, right, judge="close", tolerance=tolerance)
+        case ast.Compare(
+            ast.Call(ast.Name("abs"), [ast.BinOp(left, ast.Sub(), right)]),
+            [ast.Lt() | ast.LtE()],
+            [ast.Constant(float(margin))],
+        ):
+            collector.add_equality(line, left, right, judge="close", tolerance=(0, margin))
         case ast.UnaryOp(ast.Not(), call):
             collector.add(line, call, False)
         case _:
@@ -163,6 +172,10 @@ def _rows(target: ast.expr, table: ast.expr) -> list[tuple[int, Names]] | None:
             rows = [(item.lineno - 1, item) for item in items]
         case ast.Call(ast.Attribute(ast.Dict(keys, values), "items")):
             rows = [(key.lineno - 1, ast.Tuple([key, value])) for key, value in zip(keys, values) if key]
+        case ast.Call(ast.Name("zip"), parts) if all(
+            columns := [getattr(part, "elts", ()) for part in parts]
+        ):
+            rows = [(cells[0].lineno - 1, ast.Tuple(list(cells))) for cells in zip(*columns)]
         case _:
             return None
     bindings: list[tuple[int, Names]] = []

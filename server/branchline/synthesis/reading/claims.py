@@ -20,6 +20,7 @@ Names = Mapping[str, ast.expr]
 """Variables in reach of an example, each with the expression that it was given."""
 
 _MAX_NODES = 200_000
+_CONVERSIONS = {"list": "list", "tuple": "tuple", "dict": "dict", "set": "set", "round": "int float"}
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,11 @@ class Collector:
             self.unusable(line, str(error))
 
     def add(self, line: int, call: ast.expr, output: Any, **judging: Any) -> None:
+        match call:
+            # Such a conversion leaves its own result alone, so a function that returns this one passes.
+            case ast.Call(ast.Name(name), [ast.Call() as inner, *_], []) if not self.is_call(call):
+                if type(output).__name__ in _CONVERSIONS.get(name, "").split():
+                    call = inner
         if self._has_state(call):
             self.unusable(
                 line, "the object is built with arguments, and only methods that ignore it are written"
@@ -110,10 +116,15 @@ class Collector:
             self.unusable(line, f"it does not give the result of `{self.stub.name}` itself")
         else:
             try:
-                example = Example(self._arguments(call), output)
-                self.claims.append(Claim(example, self.module.place(line), ast.unparse(call), **judging))
+                self.claim(line, call, output, **judging)
             except (NotALiteral, TypeError) as error:
                 self.unusable(line, str(error))
+
+    def claim(self, line: int, call: ast.expr, output: Any, **judging: Any) -> None:
+        """Raises NotALiteral or TypeError if the arguments are no values for the parameters."""
+        assert isinstance(call, ast.Call)
+        example = Example(self._arguments(call), output)
+        self.claims.append(Claim(example, self.module.place(line), ast.unparse(call), **judging))
 
     def _has_state(self, node: ast.AST) -> bool:
         match node:
@@ -175,13 +186,20 @@ def module_constants(module: Module) -> Names:
             ):
                 repeated |= {name} & values.keys()
                 values[name] = value
-            case ast.AugAssign(ast.Name(name)) | ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+            case (
+                ast.AugAssign(ast.Name(name) | ast.Subscript(ast.Name(name)))
+                | ast.Assign([ast.Subscript(ast.Name(name))])
+                | ast.Expr(ast.Call(ast.Attribute(ast.Name(name))))
+            ):
                 repeated.add(name)
     return {name: value for name, value in values.items() if name not in repeated}
 
 
 def substituted(node: ast.expr, names: Names) -> ast.expr:
-    """A copy of `node` with each known variable, or `self.variable`, replaced by its expression."""
+    """A copy of `node` with each known variable, or `self.variable`, replaced by its expression.
+
+    So is a cell of one, such as `case["want"]`.
+    """
     budget = _MAX_NODES
 
     class Replace(ast.NodeTransformer):
@@ -192,7 +210,16 @@ def substituted(node: ast.expr, names: Names) -> ast.expr:
                     if value := names.get(name if isinstance(node, ast.Name) else f"self.{name}"):
                         budget -= sum(1 for _ in ast.walk(value))
                         return value
-            return self.generic_visit(node)
+            match node := self.generic_visit(node):
+                case ast.Subscript(ast.Dict(keys, values), ast.Constant(wanted)):
+                    cells = {
+                        key.value: cell for key, cell in zip(keys, values) if isinstance(key, ast.Constant)
+                    }
+                    return cells.get(wanted, node) if len(cells) == len(keys) else node
+                case ast.Subscript(ast.List(items) | ast.Tuple(items), ast.Constant(int(index))):
+                    is_plain = not any(isinstance(item, ast.Starred) for item in items)
+                    return items[index] if is_plain and index < len(items) else node
+            return node
 
     replaced = Replace().visit(copy.deepcopy(node))
     assert isinstance(replaced, ast.expr)

@@ -3,56 +3,80 @@
 import ast
 import doctest
 import re
-import warnings
 from collections.abc import Iterator
 
 from branchline.execution.literals import NotALiteral, read_literal
+from branchline.languages.python.parsing import Fault, parse
+from branchline.sources import split_lines
 from branchline.synthesis.reading.assertions import read_condition, read_statement
-from branchline.synthesis.reading.claims import Collector, substituted
+from branchline.synthesis.reading.claims import Collector, Names, substituted
+from branchline.synthesis.reading.stubs import Stub, first_line
 
 _ARROW = re.compile(
     r"\s*(?:#\s*)?(?:-+>|=+>|==?|[→⇒➞➔]|(?:should |must )?(?:returns?|gives?|be|is|equals?)\b:?|#)\s*", re.I
 )
-_LEAD = re.compile(r"[\s#*\-\d.)`]*(?:(?:e\.g\.|examples?:?|for example|assert)[,\s`]*)?", re.I)
+LEAD = re.compile(r"[\s#*\-\d.)`]*(?:(?:e\.g\.|examples?:?|for example|assert)[,\s`]*)?", re.I)
+_MID_SENTENCE = re.compile(r"(?i)(?:[.,:;]|\b(?:and|but|while|whereas|so|also|then|thus))\s+`*$")
+_CLAUSE_END = re.compile(r"[.,;](?=\s|$)|\s(?:and|but|while|whereas|because|since)\s|\s\([a-z]|`")
 
 
 def read_doctests(collector: Collector) -> None:
-    for first_line, text in _passages(collector):
+    for start, text in _passages(collector):
         try:
             examples = doctest.DocTestParser().get_examples(text)
         except ValueError as error:
-            collector.unusable(first_line, f"doctest cannot read it: {error}")
+            collector.unusable(start, f"doctest cannot read it: {error}")
             continue
         names: dict[str, ast.expr] = {}
         for example in examples:
-            _read_doctest(collector, example, names, first_line + example.lineno)
+            _read_doctest(collector, example, names, start + example.lineno)
 
 
 def read_arrows(collector: Collector) -> None:
-    """`# f(1) -> 2` in any comment, `f(1) -> 2` in the docstring, and `print(f(1))  # 2` in code."""
-    stub, module = collector.stub, collector.module
-    docstring = range(stub.docstring.lineno - 1, module.end(stub.docstring)[0] + 1) if stub.docstring else ()
+    """`# f(1) -> 2` in any comment, and `print(f(1))  # 2` in code; mid-sentence in the function's own."""
+    stub, own = collector.stub, own_lines(collector.stub)
     callee = re.compile(rf"(?<![\w.])(?:[\w.]+(?:\(\))?\.)?{re.escape(stub.name)}\(")
-    for number, line in enumerate(module.lines):
-        if stub.name not in line or ">>>" in line or not (found := callee.search(line)):
+    for number, line in enumerate(collector.module.lines):
+        if stub.name not in line or ">>>" in line:
             continue
-        before, text = line[: found.start()], line[found.start() :].strip()
-        in_docstring = number in docstring
-        if in_docstring:
-            before, text = re.sub("[rR]?(\"\"\"|''')", "", before), re.sub("(\"\"\"|''')$", "", text)
-        is_prose = (in_docstring or "#" in before) and _LEAD.fullmatch(before[max(before.find("#"), 0) :])
-        printed = before.strip() == "print("
-        if not (is_prose or printed or not before.strip()):
-            continue
-        call, rest = split_call(text)
-        rest = rest.removeprefix(")") if printed else rest.removeprefix("`")
-        if not (call and collector.mentions(call) and (arrow := _ARROW.match(rest))):
-            continue
-        result = _leading_value(rest[arrow.end() :])
-        if result and (is_prose or rest.lstrip().startswith("#")):
-            collector.add_equality(number, call, result)
-        elif is_prose and not all(isinstance(arg, ast.Name) for arg in call.args):
-            collector.unusable(number, f"`{rest[arrow.end() :][:60]}` is not a Python value")
+        line = own.get(number, line)
+        for found in list(callee.finditer(line))[: 20 if number in own else 1]:
+            before, text = line[: found.start()], line[found.start() :].strip()
+            leads = (number in own or "#" in before) and LEAD.fullmatch(before[max(before.find("#"), 0) :])
+            is_prose = leads or (number in own and _MID_SENTENCE.search(before))
+            printed = before.strip() == "print("
+            if not (is_prose or printed or not before.strip()):
+                continue
+            call, rest = split_call(text)
+            rest = rest.removeprefix(")") if printed else rest.removeprefix("`")
+            if not (call and collector.mentions(call) and (arrow := _ARROW.match(rest))):
+                continue
+            if not leads and is_prose and any(isinstance(part, ast.Name) for part in _operands(call)):
+                continue  # a rule, such as `f(n) = 2 * f(n - 1)`
+            result = leading_value(rest[arrow.end() :])
+            if result and (is_prose or rest.lstrip().startswith("#")):
+                collector.add_equality(number, call, result)
+            elif leads and not all(isinstance(arg, ast.Name) for arg in call.args):
+                collector.unusable(number, f"`{rest[arrow.end() :][:60]}` is not a Python value")
+
+
+def own_lines(stub: Stub) -> dict[int, str]:
+    """The function's docstring without its quotes, and the comments in it and directly above it."""
+    module, start = stub.module, first_line(stub.node)
+    while start and module.lines[start - 1].lstrip().startswith("#"):
+        start -= 1
+    rows = range(start, stub.last_line + 1)
+    found = {row: module.lines[row] for row in rows if module.lines[row].lstrip().startswith("#")}
+    if stub.docstring:
+        first, last = module.start(stub.docstring)[0], module.end(stub.docstring)[0]
+        rows_of_text = split_lines(module.source(stub.docstring))
+        for row, text in zip(range(first, last + 1), rows_of_text):
+            found[row] = re.sub("^[rR]?(\"\"\"|''')|(\"\"\"|''')$", "", text)
+    return dict(sorted(found.items()))
+
+
+def _operands(call: ast.Call) -> Iterator[ast.expr]:
+    return (getattr(arg, "left", arg) for arg in call.args)
 
 
 def _passages(collector: Collector) -> Iterator[tuple[int, str]]:
@@ -135,19 +159,29 @@ def split_call(text: str) -> tuple[ast.Call | None, str]:
     return None, ""
 
 
-def _leading_value(text: str) -> ast.expr | None:
-    """The value that `text` starts with, less a full stop or a remark in brackets after it."""
-    text = text.strip().strip("`")
-    for attempt in (re.sub(r"\s+\([a-z][^()]*\)$|[.,;]$", "", text), text):
-        match parsed(attempt.strip("`")):
-            case [ast.Expr(value)] if not isinstance(value, ast.Name):
-                return value
-    return None
+def leading_value(text: str, names: Names | None = None) -> ast.expr | None:
+    """The value that `text` starts with, up to the end of its clause."""
+    text = text.strip().lstrip("`")
+    ends = [found.start() for found in list(_CLAUSE_END.finditer(text))[:200]]
+    # `1, 2` is one value, and `1, f(2) -> 3` is not.
+    longest = None
+    for end in [*ends, len(text)]:
+        match parsed(text[:end].rstrip(",.")):
+            case [ast.Expr(written)]:
+                value = substituted(written, names) if names else written
+                if longest is None or _is_literal(value):
+                    longest = value
+    return None if isinstance(longest, ast.Name) else longest
+
+
+def _is_literal(node: ast.expr) -> bool:
+    try:
+        read_literal(node)
+    except NotALiteral:
+        return False
+    return True
 
 
 def parsed(source: str) -> list[ast.stmt] | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    tree = parse(source)
+    return None if isinstance(tree, Fault) else tree.body

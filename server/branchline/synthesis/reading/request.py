@@ -1,5 +1,6 @@
 """Everything that is written about one stub, gathered and checked against itself."""
 
+import ast
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from branchline.execution.examples import Spec
 from branchline.synthesis.reading.assertions import read_assertions
 from branchline.synthesis.reading.claims import Claim, Collector
 from branchline.synthesis.reading.importers import importing_tests, spellings
+from branchline.synthesis.reading.pairs import read_pairs
 from branchline.synthesis.reading.prose import read_arrows, read_doctests
 from branchline.synthesis.reading.stubs import Stub
 
@@ -25,6 +27,8 @@ class Request:
     claims: tuple[Claim, ...]
     notes: tuple[str, ...]
     """The examples that are not used, each with its place and the reason."""
+    description: str | None = None
+    """What the program should do, in words."""
 
     @cached_property
     def spec(self) -> Spec:
@@ -64,6 +68,7 @@ def read_request(stub: Stub, unsaved: Mapping[Path, str] = MappingProxyType({}))
     steps = [
         (read_doctests, in_prose),
         (read_arrows, in_prose),
+        (read_pairs, in_prose),
         *((read_assertions, each) for each in in_code),
     ]
     for read, collector in steps:
@@ -73,4 +78,5 @@ def read_request(stub: Stub, unsaved: Mapping[Path, str] = MappingProxyType({}))
             collector.unusable(0, "something in this file is nested too deeply to be read")
     collectors = [in_prose, *in_code]
     claims = tuple(claim for collector in collectors for claim in collector.claims)
-    return Request(stub, claims, tuple(dict.fromkeys(note for each in collectors for note in each.notes)))
+    notes = tuple(dict.fromkeys(note for each in collectors for note in each.notes))
+    return Request(stub, claims, notes, (ast.get_docstring(stub.node) or "").partition(">>>")[0].strip())

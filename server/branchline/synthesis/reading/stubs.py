@@ -1,17 +1,15 @@
-"""The functions of a file whose body is missing, `...`, `pass` or `raise NotImplementedError`."""
+"""The functions of a file whose body is missing, or a placeholder such as `pass`."""
 
 import ast
-import contextlib
-import io
-import tokenize
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from branchline.errors import BranchlineError
+from branchline.languages.python.parsing import Fault, parse
 from branchline.sources import split_lines
+from branchline.synthesis.reading.mending import Broken, Mending
 
 # Any other decorator may change what a call returns, or says that the body is meant to stay empty.
 _HARMLESS_DECORATORS = {"staticmethod", "classmethod", "cache", "lru_cache", "final", "override"}
@@ -26,12 +24,19 @@ class Module:
         # Same lines and columns, but with one kind of line end and nothing that UTF-8 cannot hold.
         self._plain = [line.rstrip("\r\n").encode("utf-8", "replace").decode() + "\n" for line in self.lines]
         self._bodiless: set[int] = set()
-        try:
-            self.tree = self._parse()
-        except SyntaxError as error:
-            raise BranchlineError(f"{self.place((error.lineno or 1) - 1)}: {error.msg}") from None
-        except (ValueError, RecursionError, MemoryError) as error:
-            raise BranchlineError(f"{self.place(0)}: not readable as Python ({error})") from None
+        self.faults: list[Broken] = []
+        """The statements that do not parse. The tree has a stand-in for each."""
+        tree = parse("".join(self._plain))
+        if isinstance(tree, Fault):
+            mending = Mending(self._plain)
+            self._plain, self._bodiless = mending.rows, mending.bodiless
+            self.faults = [
+                each._replace(message=f"{self.place(each.line)}: {each.message}") for each in mending.broken
+            ]
+            tree = parse("".join(self._plain))
+        if isinstance(tree, Fault):
+            raise BranchlineError(f"{self.place(tree.line)}: {tree.message}")
+        self.tree = tree
 
     def place(self, line: int) -> str:
         return f"{self.path.name}:{line + 1}" if self.path else f"line {line + 1}"
@@ -41,6 +46,10 @@ class Module:
 
     def end(self, node: ast.stmt | ast.expr) -> tuple[int, int]:
         return self._position(node.end_lineno or node.lineno, node.end_col_offset or 0)
+
+    def source(self, node: ast.stmt) -> str:
+        (first, start), (last, end) = self.start(node), self.end(node)
+        return ("".join(self.lines[first:last]) + self.lines[last][:end])[start:]
 
     def indent(self, line: int) -> str:
         text = self.lines[line].lstrip("\f")
@@ -52,15 +61,6 @@ class Module:
 
     def _position(self, line: int, offset: int) -> tuple[int, int]:
         return line - 1, len(self._plain[line - 1].encode()[:offset].decode())
-
-    def _parse(self) -> ast.Module:
-        with warnings.catch_warnings(action="ignore"):
-            with contextlib.suppress(IndentationError):
-                return ast.parse("".join(self._plain))
-            for line, column in list(_colons_without_body(self._plain)):
-                self._plain[line] = self._plain[line][:column] + "...\n"
-                self._bodiless.add(line)
-            return ast.parse("".join(self._plain))
 
     def _stubs_in(self, body: list[ast.stmt], owner: ast.ClassDef | None) -> Iterator["Stub"]:
         for node in body:
@@ -180,23 +180,6 @@ def _is_placeholder(node: ast.stmt) -> bool:
             return value is ...
         case ast.Raise(ast.expr() as raised):
             return _last_name(raised) == "NotImplementedError"
+        case ast.Return(None | ast.Constant(None) | ast.Name("NotImplemented")):
+            return True
     return isinstance(node, ast.Pass)
-
-
-def _colons_without_body(lines: list[str]) -> Iterator[tuple[int, int]]:
-    """The position just after the colon of each `def` that no indented block follows."""
-    statement: list[tokenize.TokenInfo] = []
-    colon = None
-    with contextlib.suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO("".join(lines)).readline):
-            if token.type in (tokenize.COMMENT, tokenize.NL):
-                continue
-            if colon and token.type != tokenize.INDENT:
-                yield colon[0] - 1, colon[1]
-            colon = None
-            if token.type == tokenize.NEWLINE:
-                if "def" in [word.string for word in statement[:2]] and statement[-1].string == ":":
-                    colon = statement[-1].end
-                statement = []
-            elif token.type not in (tokenize.INDENT, tokenize.DEDENT):
-                statement.append(token)

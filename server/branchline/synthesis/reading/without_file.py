@@ -29,12 +29,13 @@ def task_request(task: Task, most_examples: int | None = None) -> Request:
             claims.append(Claim(example, f"example {number}", call, kind))
         else:
             notes.append(f"example {number}: it has another number of arguments than the first")
+    description = str(task.row.get("description") or "")
     if kind == "stdio" or not examples:
-        return Request(None, tuple(claims), tuple(notes))
+        return Request(None, tuple(claims), tuple(notes), description)
     module = Module(f"def f({', '.join(_parameter_names('f', examples[0].args))}):\n    ...\n")
     if not module.stubs:
         return Request(None, (), (*notes, "a function needs at least one argument"))
-    return Request(module.stubs[0], tuple(claims), tuple(notes))
+    return Request(module.stubs[0], tuple(claims), tuple(notes), description)
 
 
 def typed_request(texts: Sequence[str]) -> Request:

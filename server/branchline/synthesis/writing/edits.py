@@ -44,19 +44,34 @@ def with_body(stub: Stub, body: Body, *others: Edit, at: Edit | None = None) -> 
         line, column = module.start(stub.node.body[0])
         removals = [Edit((line, len(module.lines[line][:column].rstrip())), module.end(stub.node), "")]
         if stub.docstring:
-            lines.insert(0, body_margin(stub, style_of(stub)) + _between(module, stub.docstring))
+            lines.insert(0, body_margin(stub, style_of(stub)) + module.source(stub.docstring))
     insertion = at or _after_line(module, stub.last_line, newline.join(lines))
     return applied(module.text, [*_import_edits(module, body.new_imports), *others, *removals, insertion])
 
 
-def ghost_edit(stub: Stub, body: Body, line: int) -> Edit:
-    """An insertion of the body at the cursor's line. An editor can show no removal as ghost text."""
-    module = stub.module
-    text = line_end(module.text).join(body.lines)
+def ghost_edits(stub: Stub, body: Body, line: int, insert_only: bool) -> tuple[Edit, str]:
+    """One edit of the cursor's line that gives a working function, and the file once that is tidied.
+
+    Ghost text can change no other line, so the edit has the imports inside the body. It replaces a
+    placeholder on that line, unless the editor shows insertions only.
+    """
+    module, newline = stub.module, line_end(stub.module.text)
     current = module.lines[line].rstrip("\r\n") if line < len(module.lines) else ""
-    if current.strip():
-        return _after_line(module, line, text)
-    return Edit((line, 0), (line, len(current)), text)
+
+    def replacing(kept: str, lines: Iterable[str]) -> Edit:
+        return Edit((line, 0), (line, len(current)), newline.join([kept, *lines] if kept.strip() else lines))
+
+    margin = body_margin(stub, style_of(stub))
+    here = [node for node in stub.placeholders if module.start(node)[0] == module.end(node)[0] == line]
+    kept = current
+    if here and not insert_only:
+        before, after = current[: module.start(here[0])[1]], current[module.end(here[-1])[1] :].lstrip(";")
+        kept = before.rstrip() + after if before.strip() else before + after.lstrip()
+    shown = replacing(kept, [*(margin + statement for statement in body.new_imports), *body.lines])
+    plain = (
+        _after_line(module, line, newline.join(body.lines)) if current.strip() else replacing("", body.lines)
+    )
+    return shown, with_body(stub, body, at=plain)
 
 
 def _import_edits(module: Module, statements: Iterable[str]) -> list[Edit]:
@@ -92,7 +107,7 @@ def example_edit(stub: Stub, call: str, result: str) -> Edit:
     module, newline = stub.module, line_end(stub.module.text)
     if stub.docstring and not stub.is_inline:
         (first, _), (last, column) = module.start(stub.docstring), module.end(stub.docstring)
-        written = _between(module, stub.docstring)
+        written = module.source(stub.docstring)
         prompts = [
             line for line in range(first + 1, last + 1) if module.lines[line].lstrip().startswith(">>>")
         ]
@@ -144,8 +159,3 @@ def _removal(module: Module, node: ast.stmt) -> Edit:
     if rest.strip():
         return Edit((line, column), (last, end + len(rest) - len(rest.lstrip(" \t;"))), "")
     return Edit((line - 1, len(module.lines[line - 1].rstrip("\r\n"))), (last, end + len(rest)), "")
-
-
-def _between(module: Module, node: ast.stmt) -> str:
-    (first, start), (last, end) = module.start(node), module.end(node)
-    return ("".join(module.lines[first:last]) + module.lines[last][:end])[start:]
