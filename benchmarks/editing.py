@@ -1,155 +1,182 @@
-"""The language server's latencies over stdio, with a 5,000-line file open in a large workspace.
+"""The features of the language server and of the panel's requests, as round trips over stdio."""
 
-python -m benchmarks.editing FOLDER...      the folders make one workspace
-"""
-
-import asyncio
-import os
-import statistics
-import sys
-import tempfile
-import time
-from collections.abc import Awaitable, Callable, Sequence
-from pathlib import Path
+import ast
+import re
+import timeit
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator
+from functools import cached_property
 from random import Random
 
 from lsprotocol import types
-from pygls.lsp.client import LanguageClient
 
-from benchmarks.measuring import BRANCHLINE, table
-from branchline import languages, sources
+from benchmarks.commands import PARSE, ROUND_TRIP, WARM, writing_limit
+from benchmarks.editor import BARE, Editor, percentile, started, timed
+from benchmarks.inputs import Case, statement_lines
+from benchmarks.measuring import Figure
 
-BARE_SERVER = "from pygls.lsp.server import LanguageServer; LanguageServer('bare', '1').start_io()"
-CAPABILITIES = types.ClientCapabilities(
-    text_document=types.TextDocumentClientCapabilities(
-        code_action=types.CodeActionClientCapabilities(
-            resolve_support=types.ClientCodeActionResolveOptions(["edit"])
+FEATURES = ("coverage", "report", "paths", "augment", "hover", "edits", "example")
+
+_TYPED = {"python": "total = total + 1", "pli": "TOTAL = TOTAL + 1;"}
+_NODE = re.compile(r'class="node heat(\d)[^"]*" data-node="(\d+)"')
+_FILE = "`ast.parse` of the open file"
+_PYGLS = "bare pygls"
+
+Sample = Callable[[], Awaitable[float]]
+
+
+class Session:
+    """A server that has indexed the workspace. Each feature is the method of its name."""
+
+    def __init__(self, editor: Editor, case: Case, bare_hover: float) -> None:
+        self.editor, self.case, self.bare_hover = editor, case, bare_hover
+        self.language = case.corpus.name
+        self.rng = Random(0)
+        self.statements = statement_lines(case.document)
+        self._typing: Iterator[tuple[int, types.Position, types.Position, str]] = iter(())
+
+    @cached_property
+    def reparsing(self) -> float:
+        """What the parser alone takes for a file of this length, in a server that keeps nothing."""
+        text = self.case.python.document(self.case.size.open_lines)
+        seconds = min(timeit.repeat(lambda: ast.parse(text), number=1, repeat=3))
+        return seconds * len(self.editor.lines) / text.count("\n")
+
+    async def _often(self, feature: str, through: str, sample: Sample, against: str = _FILE) -> Figure:
+        await self.editor.idle()
+        seconds = await percentile(sample, self.case.once)
+        while await self._key(begin=False) is not None:
+            pass
+        limit = self.bare_hover if against == _PYGLS else self.reparsing
+        return Figure(feature, through, seconds, self.editor.tree.sample(), seconds / limit, against)
+
+    def _keys(self, line: int) -> Iterator[tuple[int, types.Position, types.Position, str]]:
+        """A new line, a statement key by key through every half-typed state, and the line's removal."""
+        editor, start = self.editor, types.Position(line, 0)
+        yield line, start, start, editor.lines[line][: editor.place(line).character] + "\n"
+        for column, key in enumerate(_TYPED[self.language]):
+            yield line, editor.place(line, column), editor.place(line, column), key
+        yield line, start, types.Position(line + 1, 0), ""
+
+    async def _key(self, begin: bool = True) -> int | None:
+        """Make the next edit, and return its line."""
+        key = next(self._typing, None)
+        if key is None and begin:
+            self._typing = self._keys(self._line())
+            key = next(self._typing)
+        if key:
+            await self.editor.edit(*key[1:])
+        return key and key[0]
+
+    def _line(self) -> int:
+        return self.rng.choice(self.statements)
+
+    async def _panel(self, method: str, **params: object) -> object:
+        return await self.editor.request(method, language=self.language, **params)
+
+    async def _nodes(self, visited: bool) -> list[dict[str, object]]:
+        """Those of the statement sequence in its busiest context, which is the largest diagram."""
+        view = await self._panel("view", rule=self.case.corpus.language.sequence_rule)
+        nodes = [int(node) for heat, node in _NODE.findall(view.html) if (heat != "0") == visited]
+        return [{"rule": view.rule, "context": view.context, "node": node} for node in nodes]
+
+    async def _long(self, method: str, **params: object) -> tuple[float, float]:
+        """One request's seconds, and the CPU seconds of all processes."""
+        await self.editor.idle()
+        before = self.editor.tree.cpu()
+        with self.editor.tree.watched():
+            seconds = await timed(self.editor.request(method, **params))
+        return seconds, self.editor.tree.cpu() - before
+
+    async def coverage(self) -> AsyncIterator[Figure]:
+        rule, nodes = self.case.corpus.language.sequence_rule, await self._nodes(visited=True)
+        yield await self._often("a diagram", "panel", lambda: timed(self._panel("view", rule=rule)))
+        yield await self._often(
+            "a node's places", "panel", lambda: timed(self._panel("places", **self.rng.choice(nodes)))
         )
-    )
-)
-TYPED = {"python": "total = total + 1\n", "pli": " TOTAL = TOTAL + 1;\n"}
+
+    async def report(self) -> AsyncIterator[Figure]:
+        limit = self.case.warm.cpu
+        seconds, cpu = await self._long("report")
+        yield Figure("HTML report", "panel", seconds, self.editor.tree.sample(), cpu / limit, WARM)
+
+    async def paths(self) -> AsyncIterator[Figure]:
+        """The first overview plans the paths that it shows."""
+        limit = self.case.warm.cpu
+        seconds, cpu = await self._long("view", language=self.language)
+        yield Figure("paths", "panel", seconds, self.editor.tree.sample(), cpu / limit, WARM)
+
+    async def hover(self) -> AsyncIterator[Figure]:
+        async def anywhere() -> types.Hover | None:
+            return await self.editor.hover(self.editor.place(self._line(), 1))
+
+        async def after_an_edit() -> float:
+            await self._key()
+            return await timed(anywhere())
+
+        for feature, tokens in (("coverage hover", False), ("token hover", True)):
+            self.editor.configure(tokenHover=tokens, coverageHover=not tokens)
+            assert any([await anywhere() for _ in range(5)])
+            yield await self._often(feature, "LSP", lambda: timed(anywhere()), _PYGLS)
+        self.editor.configure(tokenHover=True, coverageHover=True)
+        yield await self._often("first hover after an edit", "LSP", after_an_edit)
+
+    async def edits(self) -> AsyncIterator[Figure]:
+        async def to_the_overview() -> None:
+            await self._key()
+            await self._panel("view")
+
+        yield await self._often("edit to new coverage", "LSP", lambda: timed(self._key()))
+        yield await self._often("edit to new coverage", "panel", lambda: timed(to_the_overview()))
+
+    async def example(self) -> AsyncIterator[Figure]:
+        client, document, gaps = self.editor.client, self.editor.document, await self._nodes(visited=False)
+        inserted = []
+
+        async def by_action() -> None:
+            where = types.Range(*[self.editor.place(self._line())] * 2)
+            params = types.CodeActionParams(document, where, types.CodeActionContext([]))
+            action = (await client.text_document_code_action_async(params))[0]
+            inserted.append((await client.code_action_resolve_async(action)).edit)
+
+        async def for_a_node() -> None:
+            await self._panel("example", **self.rng.choice(gaps), uri=document.uri, line=self._line())
+
+        figure = await self._often("example at the cursor", "LSP", lambda: timed(by_action()))
+        yield figure._replace(remark="" if all(inserted) else f"{inserted.count(None)} not written")
+        yield await self._often("example at the cursor", "panel", lambda: timed(for_a_node()))
+
+    async def augment(self) -> AsyncIterator[Figure]:
+        out = self.case.scratch / "by-server"
+        seconds, cpu = await self._long("augment", out=str(out), count=self.case.size.programs)
+        ratio = cpu / writing_limit(self.case, out)
+        yield Figure("augment", "LSP", seconds, self.editor.tree.peak, ratio, ROUND_TRIP)
 
 
-async def timed(action: Awaitable[object]) -> float:
-    start = time.perf_counter()
-    await action
-    return time.perf_counter() - start
+async def _indexing(editor: Editor) -> tuple[float, float, float]:
+    """From the start of the process: seconds, CPU seconds and megabytes."""
+    with editor.tree.watched():
+        await editor.indexed()
+    return editor.age, editor.tree.cpu(), editor.tree.sample()
 
 
-async def start(command: Sequence[str], folders: Sequence[Path], cache: str) -> tuple[LanguageClient, float]:
-    client = LanguageClient("benchmark", "1")
-    client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: None)
-    await client.start_io(*command, env={**os.environ, "BRANCHLINE_CACHE": cache})
-    roots = [types.WorkspaceFolder(folder.resolve().as_uri(), folder.name) for folder in folders]
-    return client, await timed(
-        client.initialize_async(types.InitializeParams(CAPABILITIES, workspace_folders=roots))
-    )
-
-
-async def stop(client: LanguageClient) -> None:
-    await client.shutdown_async(None)
-    client.exit(None)
-    await client.stop()
-
-
-async def start_up(cache: str) -> tuple[str, ...]:
-    seconds: dict[bool, list[float]] = {True: [], False: []}
-    for ours in (True, False) * 7:
-        client, took = await start(
-            (*BRANCHLINE, "lsp") if ours else (sys.executable, "-c", BARE_SERVER), [], cache
-        )
-        seconds[ours].append(took)
-        await stop(client)
-    ours_median, bare = statistics.median(seconds[True]), statistics.median(seconds[False])
-    return "`initialize`", f"{ours_median * 1000:.0f} ms", f"{ours_median / bare:.2f} x bare pygls"
-
-
-def row(name: str, seconds: Sequence[float]) -> tuple[str, ...]:
-    return name, *(f"{statistics.quantiles(seconds, n=20)[cut] * 1000:.1f} ms" for cut in (9, 18))
-
-
-async def edit_one(client: LanguageClient, changed: asyncio.Event, file: Path) -> list[tuple[str, ...]]:
-    language, rng = languages.name_for(file.name) or "", Random(0)
-    text, document = sources.read_text(file), types.TextDocumentIdentifier(file.resolve().as_uri())
-    lines = sources.split_lines(text)
-    starts = [n for n, line in enumerate(lines) if line.lstrip().lower().startswith(("if ", "return "))]
-    client.text_document_did_open(
-        types.DidOpenTextDocumentParams(types.TextDocumentItem(document.uri, language, 0, text))
-    )
-    await asyncio.sleep(2)
-
-    def place(line: int, column: int = 0) -> types.Position:
-        return types.Position(line, len(lines[line]) - len(lines[line].lstrip()) + column)
-
-    async def edit(where: types.Range, new: str) -> None:
-        changed.clear()
-        version = types.VersionedTextDocumentIdentifier(1, document.uri)
-        change = types.TextDocumentContentChangePartial(where, new)
-        client.text_document_did_change(types.DidChangeTextDocumentParams(version, [change]))
-        await changed.wait()
-
-    async def example(line: int) -> None:
-        where = types.Range(place(line), place(line))
-        params = types.CodeActionParams(document, where, types.CodeActionContext([]))
-        action = await client.code_action_resolve_async(
-            (await client.text_document_code_action_async(params))[0]
-        )
-        assert action.edit
-
-    def hover(line: int) -> Awaitable[object]:
-        return client.text_document_hover_async(types.HoverParams(document, place(line, rng.randrange(9))))
-
-    edits = []
-    for line in rng.sample(starts, 10):  # key by key, through every half-typed state
-        typed = TYPED[language].strip()
-        await edit(types.Range(*[types.Position(line, 0)] * 2), lines[line][: place(line).character] + "\n")
-        edits += [await timed(edit(types.Range(*[place(line, n)] * 2), key)) for n, key in enumerate(typed)]
-        await edit(types.Range(types.Position(line, 0), types.Position(line + 1, 0)), "")
-    requests: list[tuple[str, Callable[[int], Awaitable[object]], int]] = [
-        ("hover", hover, 200),
-        ("example", example, 60),
-    ]
-    name = f"{language}, {len(lines):,} lines: "
-    return [row(name + "edit to new coverage", edits)] + [
-        row(name + title, [await timed(ask(rng.choice(starts))) for _ in range(times)])
-        for title, ask, times in requests
-    ]
-
-
-async def measure(folders: Sequence[Path]) -> list[tuple[str, ...]]:
-    sizes = {
-        path: sources.count_lines(sources.read_text(path))
-        for folder in folders
-        for path in folder.rglob("*")
-        if languages.name_for(path.name)
-        and "site-packages" not in path.parts
-        and 100_000 < path.stat().st_size < 500_000
-    }
-    nearest = {
-        languages.name_for(p.name): p for p in sorted(sizes, key=lambda path: -abs(sizes[path] - 5000))
-    }
-    with tempfile.TemporaryDirectory() as cache:
-        rows = [await start_up(cache)]
-        client, _ = await start((*BRANCHLINE, "lsp"), folders, cache)
-        changed = asyncio.Event()
-        client.feature("branchline/coverageChanged")(lambda params: changed.set())
-        client.initialized(types.InitializedParams())
-        waits, began = [], time.perf_counter()
-        while True:
-            asked = client.protocol.send_request_async("branchline/status", {})
-            waits.append(await timed(asked))
-            if not asked.result().indexing:
-                break
-            await asyncio.sleep(0.02)
-        total = sum(language.lines for language in asked.result().languages)
-        rows.append(
-            row(f"a request while {total:,} lines are indexed ({time.perf_counter() - began:.1f} s)", waits)
-        )
-        for file in nearest.values():
-            rows += await edit_one(client, changed, file)
-        await stop(client)
-    return rows
-
-
-if __name__ == "__main__":
-    table(("", "median", "95th percentile"), asyncio.run(measure([Path(name) for name in sys.argv[1:]])))
+async def measure(case: Case, features: Collection[str]) -> list[Figure]:
+    figures, cache, bare_hover = [], case.cache, 0.0
+    if "hover" in features:
+        async with started(case.workspace, cache, BARE) as bare:
+            bare_hover = await percentile(lambda: timed(bare.hover(types.Position(0, 0))), case.once)
+    if "coverage" in features:
+        limit, cache = case.parsing, case.scratch / "server-cache"
+        async with started(case.workspace, cache) as editor:
+            seconds, cold, megabytes = await _indexing(editor)
+            await editor.idle()
+        figures.append(Figure("coverage, cold", "LSP", seconds, megabytes, cold / limit, PARSE))
+    async with started(case.workspace, cache) as editor:
+        seconds, cpu, megabytes = await _indexing(editor)
+        if "coverage" in features:
+            figures.append(Figure("coverage, warm", "LSP", seconds, megabytes, cpu / cold, "cold coverage"))
+        editor.open(case.corpus.name, case.document)
+        session = Session(editor, case, bare_hover)
+        # Paths come before anything else has planned them, and augment last, for its memory.
+        for name in sorted(set(FEATURES) & set(features), key=lambda f: (f != "paths", f == "augment", f)):
+            figures += [figure async for figure in getattr(session, name)()]
+    return figures

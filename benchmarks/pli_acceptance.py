@@ -1,13 +1,9 @@
-"""How much real PL/I is read without an error, how many planted mistakes are reported, and how fast.
+"""How much real PL/I is read without an error, and how many planted mistakes are reported.
 
-python benchmarks/pli_acceptance.py FOLDER... [--mutations 2000] [--skip messages]
+python -m benchmarks.pli_acceptance FOLDER... [--mutations 2000] [--skip messages]
 """
 
 import argparse
-import ast
-import statistics
-import sysconfig
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -19,7 +15,6 @@ from branchline.settings import Dialect
 
 PLI = languages.load("pli")
 STATEMENT_WORDS = ("DCL", "DECLARE", "CALL", "IF", "GOTO", "OPEN", "READ", "WRITE", "PUT", "EXEC", "ALLOCATE")
-TYPED = "  TOTAL = TOTAL + 1;"
 ATTRIBUTES = ("FIXED", "CHAR", "BIN", "DEC", "BIT", "INIT", "BASED", "STATIC", "POINTER", "PIC")
 
 
@@ -55,23 +50,9 @@ def texts_in(folder: Path, skip: list[str]) -> Iterator[str]:
                 yield text
 
 
-def seconds_a_line_of_ast() -> float:
-    texts = list(map(sources.read_text, Path(sysconfig.get_path("stdlib")).glob("*.py")))
-    start = time.process_time()
-    for text in texts:
-        ast.parse(text)
-    return (time.process_time() - start) / sum(map(sources.count_lines, texts))
-
-
 def accept(texts: list[str]) -> list[str]:
-    before = seconds_a_line_of_ast()
-    start = time.process_time()
     clean = [text for text in texts if not PLI.read(text, Dialect()).errors]
-    lines = sum(map(sources.count_lines, texts))
-    a_line = (time.process_time() - start) / lines
-    ratio = a_line / statistics.mean([before, seconds_a_line_of_ast()])
     print(f"  no error in {len(clean)} of {len(texts)} files ({len(clean) / len(texts):.1%})")
-    print(f"  {lines:,} lines at {1 / a_line:,.0f} a CPU second: {ratio:.2f} times ast.parse's time a line")
     return clean
 
 
@@ -114,34 +95,6 @@ def mutate(texts: list[str], count: int, show: bool) -> None:
     )
 
 
-def edit(texts: list[str]) -> None:
-    """In the file nearest to 5,000 lines, move a half-typed line far away and then type one more key."""
-    text = min(texts, key=lambda text: abs(sources.count_lines(text) - 5000))
-    document = PLI.open(Dialect())
-    document.update(text)
-    lines, rng = sources.split_lines(text), Random(0)
-    times: dict[str, list[float]] = {"far edit": [], "next key": [], "uses": [], "words": []}
-    for _ in range(200):
-        line = rng.randrange(len(lines))
-        length = rng.randint(4, 19)
-        marks = []
-        edits = ["".join([*lines[:line], TYPED[:n] + "\n", *lines[line:]]) for n in (length, length + 1)]
-        for edited in edits:
-            marks.append(time.process_time())
-            document.update(edited)
-        marks.append(time.process_time())
-        list(document.uses(line + 1))
-        marks.append(time.process_time())
-        document.statement_words(line + 1, 20)
-        marks.append(time.process_time())
-        for series, start, end in zip(times.values(), marks, marks[1:]):
-            series.append(1000 * (end - start))
-    figures = ", ".join(
-        f"{name} {statistics.quantiles(series, n=20)[-1]:.1f}" for name, series in times.items()
-    )
-    print(f"  in {len(lines):,} lines, CPU ms at the 95th percentile: {figures}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
@@ -149,13 +102,11 @@ def main() -> None:
     parser.add_argument("--skip", action="append", default=[], help="a subfolder to leave out")
     parser.add_argument("--show", action="store_true", help="print each mistake that is not one error there")
     arguments = parser.parse_args()
-    PLI.read("", Dialect())  # loads the tables
     for folder in arguments.folders:
         print(folder)
         clean = accept(list(texts_in(folder, arguments.skip)))
         if arguments.mutations:
             mutate(clean, arguments.mutations, arguments.show)
-        edit(clean)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from typing import Any
 from pyflakes import messages
 from pyflakes.checker import Checker
 
-from benchmarks.measuring import run, table
+from benchmarks.measuring import python, run, table
 from branchline import sources
 
 PEER = """
@@ -119,7 +119,7 @@ def main() -> None:
     print(cost.output, end="")
     rows = [row("branchline augment", texts, cost.cpu)]
     if arguments.peer:
-        cost = run(arguments.peer, command=(sys.executable, "-P", "-c", PEER))
+        cost = python(PEER, arguments.peer)
         rows.append(row("pysource-codegen", json.loads(cost.output), cost.cpu))
     table(("writer", "programs", "lines a CPU-second", "compile", "no undefined name"), rows)
     running(texts)
