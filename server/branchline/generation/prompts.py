@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from branchline.grammar.graph import Path
 from branchline.languages.base import Language, Style
+from branchline.wording import plural
 
 
 def snippet(language: Language, path: Path, subject: str) -> str:
@@ -20,7 +21,7 @@ def snippet(language: Language, path: Path, subject: str) -> str:
         for symbol in path.symbols
     ]
     if path.rule == language.sequence_rule:
-        task = f"consisting of {len(parts)} statement{'s' * (len(parts) != 1)}"
+        task = f"consisting of {plural(len(parts), 'statement')}"
         layout = "\n".join(parts)
         place = ["Write exactly these statements, in this order."]
     else:

@@ -8,6 +8,7 @@ from html import escape
 from branchline.coverage.counts import Coverage
 from branchline.coverage.report import render_html
 from branchline.generation.track import Track
+from branchline.wording import plural
 
 _WIDTH, _HEIGHT, _MARGIN = 640, 260, 44
 
@@ -24,7 +25,7 @@ def render(tracks: Sequence[Track]) -> str:
         }
         rows = {
             "The input": track.before,
-            f"{track.programs:,} generated programs": generated,
+            plural(track.programs, "generated program"): generated,
             "Both": track.coverage,
         }
         table = "".join(

@@ -24,6 +24,7 @@ from branchline.languages.base import Style, Summary
 from branchline.llm import Endpoint
 from branchline.processes import Workers
 from branchline.settings import Dialect, Settings
+from branchline.wording import plural
 
 _BARREN_SLOTS = 200
 """So many in a row with no program end a run."""
@@ -120,7 +121,7 @@ class Track:
             if slot is None or (self.options.goal is not None and not self._rounds.aims_at_gaps):
                 left = self.coverage.nodes - self.coverage.covered
                 self.stopped = (
-                    f"no program was accepted for the last {left:,} node{'s' * (left != 1)}"
+                    f"no program was accepted for the last {plural(left, 'node')}"
                     if left
                     else "no path is left"
                 )

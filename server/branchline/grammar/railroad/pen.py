@@ -5,6 +5,8 @@ from __future__ import annotations
 from html import escape
 from typing import NamedTuple, Protocol
 
+from branchline.wording import plural
+
 RADIUS = 8
 LETTER = 7.2
 """The advance of one letter of a 12-pixel monospace font."""
@@ -94,7 +96,7 @@ class Pen:
         """`box` is left, middle, width and height. A node that is not `named` shows its count alone."""
         x, y, width, height = box
         state = "excluded" if stop.excluded else f"heat{stop.heat}"
-        visits = "never visited" if not stop.visits else f"{stop.visits:,} visit{'s' * (stop.visits > 1)}"
+        visits = plural(stop.visits, "visit") if stop.visits else "never visited"
         notes = [visits, stop.place, stop.excluded and f"left out: {stop.excluded}"]
         title = f"{stop.label}: {'; '.join(filter(None, notes))}"
         count = "–" if stop.excluded and not stop.visits else abbreviate(stop.visits)
