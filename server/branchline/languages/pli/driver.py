@@ -51,8 +51,10 @@ class Success(NamedTuple):
     cuts: list[Cut]
     joined: tuple[int, int] | None
     """The first and the end of several tokens that are one terminal: GO TO, or the text of a command."""
-    builtins: frozenset[str]
-    """The codes of the words that stand where a built-in of their name could."""
+    builtins: set[str]
+    """The codes of the words that were tried as built-ins where they could be names too."""
+    bare: set[str]
+    """The codes of those that were not, but would be if the file declared them BUILTIN."""
     named: set[str]
     """The codes of the keywords and built-ins that were read as names."""
 
@@ -103,6 +105,7 @@ class Driver:
         cuts: list[Cut] = []
         choices: list[tuple[int, Stack, int, int, tuple[Reading, ...]]] = []
         builtins: set[str] = set()
+        bare: set[str] = set()
         named: set[str] = set()
         joined = None
         failure, as_keyword = Failure(0, stack), None
@@ -112,8 +115,11 @@ class Driver:
             code = codes[position]
             readings = viable[stack[0]].get(code) or self._readings(stack[0], code)
             if len(readings) > 1 and not families.isdisjoint([column for column, _ in readings]):
-                builtins.add(code)
-                readings = self._in_scope(readings, codes, position, hidden, declared)
+                possible, readings = readings, self._in_scope(readings, codes, position, hidden, declared)
+                if len(readings) < len(possible):
+                    bare.add(code)
+                if not families.isdisjoint([column for column, _ in readings]):
+                    builtins.add(code)
             before = stack
             while True:
                 if readings:
@@ -126,7 +132,7 @@ class Driver:
                         if reduction is None:
                             stack, value = self._gather(stack, rule, size, reductions, cuts, position)
                             if rule == tables.START:
-                                return Success(reductions, cuts, joined, frozenset(builtins), named)
+                                return Success(reductions, cuts, joined, builtins, bare, named)
                         else:
                             reductions.append(reduction)
                             value = rule

@@ -75,7 +75,7 @@ class Fault(NamedTuple):
     message: str
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Plan:
     codes: str
     phrases: Sequence[Phrase]
@@ -87,8 +87,10 @@ class Plan:
     """How many tokens the phrases have before the first real one: the DECLARE of a list of members."""
     interrupted: bool = False
     """Whether a directive stands in the middle, so that the rest is in a member or comes later."""
-    builtins: frozenset[str] = frozenset()
-    """The codes of words that are built-ins or not by what the file declares."""
+    builtins: str = ""
+    """The codes of words that are built-ins unless the file declares them as something else."""
+    bare: str = ""
+    """The codes of words that are built-ins only if the file declares them so."""
     hides: frozenset[str] = frozenset()
     """The codes of built-ins' names that it declares as something else."""
     declares: frozenset[str] = frozenset()

@@ -85,7 +85,8 @@ class Plans:
             phrases,
             reductions=tuple(chain.from_iterable(phrase.reductions for phrase in phrases)),
             joined=result.joined,
-            builtins=result.builtins,
+            builtins="".join(result.builtins),
+            bare="".join(result.bare),
         )
         if not used.isdisjoint(self._signs):
             plan.signs = frozenset(self._signs[code] for code in used if code in self._signs)

@@ -168,11 +168,10 @@ def _in_scope(found: list[Plan]) -> list[Plan]:
     """Plan again the statements in which the file's declarations decide whether a word is a built-in."""
     distinct = set(found)
     declared = frozenset().union(*map(attrgetter("declares"), distinct))
-    hidden = frozenset().union(*map(attrgetter("hides"), distinct))
-    decided = declared | hidden
+    hidden = frozenset().union(*map(attrgetter("hides"), distinct)) - declared
     changed = {
-        plan: plans().of(plan.codes, plan.builtins & hidden, plan.builtins & declared)
-        for plan in (distinct if decided else ())
-        if plan.builtins & decided
+        plan: plans().of(plan.codes, hidden.intersection(plan.builtins), declared.intersection(plan.bare))
+        for plan in (distinct if declared or hidden else ())
+        if not (hidden.isdisjoint(plan.builtins) and declared.isdisjoint(plan.bare))
     }
     return [changed.get(plan, plan) for plan in found] if changed else found
