@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import gc
 import os
+import pickle
 import signal
+import subprocess
 import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
-from contextlib import contextmanager
-from typing import Any, Self, TypeVar
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from queue import SimpleQueue
+from typing import Any, BinaryIO, Self, TypeVar
 
 from branchline.errors import BranchlineError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_SAFE_PATH = "PYTHONSAFEPATH"
+_START = "from branchline.processes import work; work()"
 
 
 def cores() -> int:
@@ -106,32 +111,10 @@ class Workers:
 
     def _submit(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
         if self._executor is None:
-            self._executor = self._connect(self.scheduler) if self.scheduler else self._start()
-        try:
-            return self._executor.submit(function, item)
-        except BrokenExecutor as error:
-            failed: Future[Result] = Future()
-            failed.set_exception(error)
-            return failed
-
-    def _start(self) -> Executor:
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        most = 61 if sys.platform == "win32" else self.jobs
-        own = os.environ.get(_SAFE_PATH)
-        # A new interpreter would otherwise import from the current folder, which may be anyone's workspace.
-        _set_safe_path("1")
-        try:
-            pool = ProcessPoolExecutor(
-                min(self.jobs, most), get_context("spawn"), _begin, (self.background, own)
+            self._executor = (
+                self._connect(self.scheduler) if self.scheduler else _Pool(self.jobs, self.background)
             )
-            # Start them all now: one that starts just as another is killed makes the pool wait for ever.
-            pool._safe_to_dynamically_spawn_children = False  # type: ignore[attr-defined]
-            pool.submit(int)
-        finally:
-            _set_safe_path(own)
-        return pool
+        return self._executor.submit(function, item)
 
     def _connect(self, address: str) -> Executor:
         try:
@@ -151,29 +134,92 @@ class Workers:
         return executor
 
 
-def _set_safe_path(value: str | None) -> None:
-    if value is None:
-        os.environ.pop(_SAFE_PATH, None)
-    else:
-        os.environ[_SAFE_PATH] = value
+class _Pool(ThreadPoolExecutor):
+    """Each thread hands its work to a process of its own.
+
+    `ProcessPoolExecutor` shares one pipe, on which a process killed halfway through a result leaves it
+    waiting for ever. Here that is the end of a file.
+    """
+
+    def __init__(self, jobs: int, background: bool) -> None:
+        super().__init__(jobs)
+        self._background = background
+        self._processes: dict[int, subprocess.Popen[bytes]] = {}
+
+    def submit(self, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        return super().submit(self._call, pickle.dumps(partial(function, *args, **kwargs)))
+
+    def _call(self, task: bytes) -> Any:
+        thread = threading.get_ident()
+        if thread not in self._processes:
+            self._processes[thread] = self._start()
+        process = self._processes[thread]
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump(task, process.stdin)
+            process.stdin.flush()
+            reply = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise BrokenExecutor from None
+        result, error = pickle.loads(reply)
+        if error:
+            raise error
+        return result
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        # Without -P it would import from the current folder, which may be anyone's workspace.
+        command = [sys.executable, "-P", f"-Xutf8={sys.flags.utf8_mode}", "-c", _START]
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS * self._background
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=flags
+        )
+        if sys.platform != "win32" and self._background:
+            with suppress(OSError):  # it has ended already, or is lower than that
+                os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + 10)
+        return process
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        super().shutdown(wait, cancel_futures=cancel_futures)
+        while self._processes:
+            with suppress(OSError), self._processes.popitem()[1]:
+                pass  # leaving it closes its pipes, and waits for its end
 
 
-def _begin(background: bool, safe_path: str | None) -> None:
-    from multiprocessing import parent_process
+def own_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Standard input and output under new descriptors, which no stray print and no child can reach."""
+    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return streams
 
-    _set_safe_path(safe_path)  # the user's own, for the commands that a worker runs
 
-    def end_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
+def work() -> None:
+    """A worker's life. It ends when its input does, as that does however the parent ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if background and sys.platform == "win32":
-        import ctypes
+    requests, replies = own_streams()
+    tasks: SimpleQueue[bytes] = SimpleQueue()
 
-        below_normal = 0x4000
-        ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(-1), below_normal)
-    elif background:
-        os.nice(10)
+    def listen() -> None:
+        try:
+            while True:
+                tasks.put(pickle.load(requests))
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        while True:
+            pickle.dump(_outcome(tasks.get()), replies)
+            replies.flush()
+    finally:
+        os._exit(1)
+
+
+def _outcome(task: bytes) -> bytes:
+    try:
+        return pickle.dumps((pickle.loads(task)(), None))
+    except Exception as error:
+        error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+        return pickle.dumps((None, error))

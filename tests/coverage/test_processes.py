@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from branchline.processes import Workers
 
 # Workers can import neither this file nor a lambda.
@@ -20,10 +22,31 @@ def test_work_that_always_ends_its_process_costs_only_itself():
         assert list(workers.map(RUN, ["1", DIE, "3"], on_crash=lambda item: "lost")) == [1, "lost", 3]
 
 
-def test_workers_leave_the_environment_as_it_was(monkeypatch):
-    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
-    asked = "__import__('os').environ.get('PYTHONSAFEPATH')"
+HALF_A_RESULT = """
+import os, pickle
+if not os.path.exists(mark):
+    open(mark, "w")
+    pickle.dump = lambda value, file: (file.write(pickle.dumps(value)[:50_000]), file.flush(), os._exit(1))
+"""
+
+
+@pytest.mark.timeout(60)
+def test_a_process_killed_halfway_through_sending_its_result_hangs_nothing(tmp_path):
+    cut = f"exec({HALF_A_RESULT!r}, {{'mark': {str(tmp_path / 'died')!r}}}) or 'x' * 100_000"
     with Workers(2) as workers:
-        [seen] = workers.map(RUN, [f"{asked}, __import__('sys').flags.safe_path"])
-    assert seen == (None, True)
-    assert "PYTHONSAFEPATH" not in os.environ
+        assert list(map(len, workers.map(RUN, ["'a'", cut, "'bc'"]))) == [1, 100_000, 2]
+    assert (tmp_path / "died").exists()
+
+
+def test_a_worker_hands_back_its_exception_and_survives_a_stray_print():
+    with Workers(2) as workers:
+        assert list(workers.map(RUN, ["print('noise', flush=True) or 1"])) == [1]
+        with pytest.raises(ZeroDivisionError):
+            list(workers.map(RUN, ["1 / 0"]))
+
+
+def test_workers_ignore_the_current_folder_and_leave_the_environment_as_it_was(monkeypatch, files):
+    monkeypatch.chdir(files({"pickle.py": "raise SystemExit"}))
+    with Workers(2) as workers:
+        [names] = workers.map(RUN, ["list(__import__('os').environ)"])
+    assert {name for name in names if name.startswith("PYTHON")} <= set(os.environ)

@@ -17,7 +17,9 @@ MANY = {f"part{number}/m.py": SOURCE.replace("from __future__", "from future") f
 
 def workers_of(server):
     try:
-        return [child for child in server.children(True) if "spawn_main" in " ".join(child.cmdline())]
+        return [
+            child for child in server.children(True) if "branchline.processes" in " ".join(child.cmdline())
+        ]
     except psutil.NoSuchProcess:
         return []
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import os
 import sys
@@ -13,6 +14,7 @@ from typing import NoReturn
 from lsprotocol import types
 
 from branchline.lsp.server import Server
+from branchline.processes import own_streams
 
 FEATURES = (
     "indexing",
@@ -33,6 +35,7 @@ FEATURES = (
 """The modules of this package that have a `register(server)`."""
 
 _CLIENT_CHECK_SECONDS = 3
+_LEAVING_SECONDS = 10
 
 
 def create() -> Server:
@@ -43,10 +46,7 @@ def create() -> Server:
 
 
 def serve() -> None:
-    # The protocol gets descriptors of its own, so no stray print and no child process can reach it.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    requests, replies = own_streams()
     logging.basicConfig(format="%(name)s: %(message)s")
     logging.getLogger("branchline").setLevel(logging.INFO)
     logging.getLogger("pygls").setLevel(logging.ERROR)
@@ -61,17 +61,20 @@ def serve() -> None:
         finally:
             os._exit(0 if server.protocol._shutdown else 1)
 
-    def watch(client: int) -> None:
+    def watch(client: int, loop: asyncio.AbstractEventLoop) -> None:
         while _is_running(client):
             time.sleep(_CLIENT_CHECK_SECONDS)
-        leave()
+        loop.call_soon_threadsafe(leave)  # from here it might save the index halfway through a change
+        time.sleep(_LEAVING_SECONDS)
+        os._exit(1)
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
         server.initialization_options = params.initialization_options
         # A client in another container has an id that means nothing here.
         if params.process_id and _is_running(params.process_id):
-            threading.Thread(target=watch, args=(params.process_id,), daemon=True).start()
+            loop = asyncio.get_running_loop()
+            threading.Thread(target=watch, args=(params.process_id, loop), daemon=True).start()
 
     server.feature(types.EXIT)(lambda *_: leave())
     server.shutdown = leave  # type: ignore[method-assign]
