@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping
@@ -17,6 +18,7 @@ FORMAT = 1
 MAX_UNFOLD = 16
 MAX_DEPTH = 3
 FILES = ("branchline.toml", "pyproject.toml")
+_LANGUAGES = {"pli": "pli", "pl1": "pli", "python": "python", "python3": "python", "py": "python"}
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,11 @@ class Settings:
         return replace(self, **_checked(values, checks, origin))
 
 
+def language_named(name: object) -> str | None:
+    """From any of the ways that people write it, such as `PL/I` or `Python3`."""
+    return _LANGUAGES.get(str(name).strip().lower().replace("/", ""))
+
+
 def for_folder(folder: Path) -> Settings:
     found = find_file(folder)
     return Settings().updated(found[1], str(found[0]), trusted=False) if found else Settings()
@@ -84,22 +91,30 @@ def for_folder(folder: Path) -> Settings:
 def find_file(folder: Path) -> tuple[Path, dict[str, Any]] | None:
     """The nearest `branchline.toml` or `[tool.branchline]` at or above `folder`, and what it holds."""
     for path in (parent / name for parent in (folder, *folder.parents) for name in FILES):
-        if not path.is_file():
+        if not os.path.isfile(path):
             continue
-        text = re.sub(r"\r\n?", "\n", sources.read_text(path))
+        text = re.sub(r"\r\n?", "\n", sources.read_text(path)).rstrip("\x1a")
         shared = path.name == "pyproject.toml"
-        if shared and "branchline" not in text:
+        if shared and "branchline" not in text.lower():
             continue
         try:
             table = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
+        except (ValueError, RecursionError) as error:
             raise BranchlineError(f"{path}: {error}") from None
-        values = table.get("tool", {}).get("branchline", None if shared else table)
+        values = _take(_take(table, "tool"), "branchline")
+        if values is None and not shared:
+            values = _take(table, "branchline") or table
         if isinstance(values, dict):
-            if values.pop("format", FORMAT) != FORMAT:
+            if _take(values, "format") not in (None, FORMAT, str(FORMAT)):
                 raise BranchlineError(f"{path}: this release reads settings of format {FORMAT}")
             return path, values
     return None
+
+
+def _take(table: Any, name: str) -> Any:
+    """Remove and return what a table has under a name in any letter case."""
+    keys = table if isinstance(table, dict) else ()
+    return next((table.pop(key) for key in keys if key.lower() == name), None)
 
 
 _Check = Callable[[Any], Any]
@@ -145,9 +160,16 @@ def _list_of(value: Any, kind: type) -> bool:
 
 
 def _file_rules(value: Any) -> tuple[FileRule, ...]:
-    if not _list_of(value, dict) or not all(rule.get("pattern") for rule in value):
+    rules = [_checked(rule, _FILE_RULE, "files") for rule in value] if _list_of(value, dict) else [{}]
+    if not all("pattern" in rule for rule in rules):
         raise ValueError("a list of tables, each with a pattern")
-    return tuple(FileRule(**_checked(rule, _FILE_RULE, "files")) for rule in value)
+    return tuple(FileRule(**rule) for rule in rules)
+
+
+def _language(value: Any) -> str:
+    if name := language_named(value):
+        return name
+    raise ValueError("pli or python")
 
 
 _text = _that(lambda value: isinstance(value, str), "text")
@@ -160,7 +182,7 @@ _margins = _that(
 )
 _FILE_RULE: dict[str, _Check] = {
     "pattern": _text,
-    "language": _that(lambda value: value in ("pli", "python"), "pli or python"),
+    "language": _language,
     "encoding": _encoding,
     "record_length": _between(1, 32760),
     "margins": _margins,

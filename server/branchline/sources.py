@@ -1,22 +1,31 @@
-"""Bytes to text, text to lines, and text back to a file."""
+"""Bytes to text, text to lines and rows, and text back to a file."""
 
 from __future__ import annotations
 
 import codecs
+import json
 import os
 import re
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from io import BufferedIOBase
+from gzip import GzipFile
+from io import BufferedReader, TextIOWrapper
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from branchline.errors import BranchlineError
 
 MAX_FILE_BYTES = 16 * 2**20
-TOO_LARGE = f"past the limit of {MAX_FILE_BYTES >> 20} MiB a file"
+TOO_LARGE = f"past the limit of {MAX_FILE_BYTES >> 20} MiB"
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+class BadRow(NamedTuple):
+    fault: str
+    """It completes "this row"."""
 
 
 def codec(name: str) -> codecs.CodecInfo:
@@ -45,7 +54,7 @@ def read_bytes(path: Path) -> bytes:
                 raise BranchlineError(f"{path} is {TOO_LARGE}")
             return file.read()
     except OSError as error:
-        raise BranchlineError(f"cannot read {path}: {error.strerror}") from None
+        raise unreadable(path, error) from None
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -53,7 +62,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     try:
         return decode(read_bytes(path), encoding)
     except UnicodeError as error:
-        raise BranchlineError(f"cannot read {path}: {error}") from None
+        raise unreadable(path, error) from None
 
 
 def split_lines(text: str) -> list[str]:
@@ -61,16 +70,38 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-def stream_lines(file: BufferedIOBase) -> Iterator[str]:
-    """The lines of a file of any size, decoded as by `decode`."""
-    import webencodings
+def stream_lines(file: BufferedReader | GzipFile, errors: str = "surrogateescape") -> Iterator[str]:
+    """The lines of a JSON Lines file of any size. One past the size limit comes cut off, just past it."""
+    text = TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), errors)
+    try:
+        while line := text.readline(MAX_FILE_BYTES + 2):
+            yield line
+            while line and not line.endswith("\n"):
+                line = text.readline(2**20)
+    finally:
+        if not file.closed:
+            text.detach()
 
-    chunks, _ = webencodings.iter_decode(iter(lambda: file.read(2**20), b""), "utf-8", "surrogateescape")
-    rest = ""
-    for chunk in chunks:
-        *lines, rest = split_lines(rest + chunk)
-        yield from lines
-    yield rest
+
+def json_rows(path: Path, errors: str = "surrogateescape") -> Iterator[tuple[int, Any]]:
+    """Each line's number and value, from a plain or gzipped file. A bad line's value is a `BadRow`."""
+    try:
+        with GzipFile(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            for number, line in enumerate(stream_lines(file, errors), 1):
+                if len(line) - line.endswith("\n") > MAX_FILE_BYTES:
+                    yield number, BadRow(f"is {TOO_LARGE}")
+                # Joined files have a byte order mark at each seam, and DOS ends a file with Ctrl-Z.
+                elif line := line.strip().strip("\ufeff\x1a"):
+                    try:
+                        yield number, json.loads(line, strict=False)
+                    except (ValueError, RecursionError) as error:
+                        yield number, BadRow(f"is not JSON ({getattr(error, 'msg', 'too deep or too long')})")
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+        raise unreadable(path, error) from None
+
+
+def unreadable(path: Path, error: Exception) -> BranchlineError:
+    return BranchlineError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}")
 
 
 def count_lines(text: str) -> int:
@@ -86,12 +117,19 @@ def line_end(text: str) -> str:
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Leave either the old file or the whole new one, with the old one's permissions and links to it."""
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    real = Path(os.path.realpath(path))
+    draft = real.parent / f".branchline-{os.urandom(4).hex()}"
     try:
-        draft.write_bytes(data)
-        with suppress(FileNotFoundError):
-            shutil.copymode(path, draft)
-        draft.replace(path)
+        with draft.open("xb") as file:
+            if replacing := real.exists():
+                shutil.copymode(real, draft)
+            file.write(data)
+            if replacing:  # a network share may tell of a full disk only now
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(real)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

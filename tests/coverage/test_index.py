@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import tracemalloc
 from pathlib import Path
 
 import pyarrow
@@ -8,6 +9,7 @@ import pytest
 from pyarrow import parquet
 
 from branchline import cache, settings, sources
+from branchline.coverage import datasets
 from branchline.coverage.reading import SourceFile
 from branchline.coverage.survey import Survey
 from branchline.errors import BranchlineError
@@ -77,9 +79,26 @@ def test_a_bad_file_is_an_error_that_costs_the_others_nothing(files, monkeypatch
     assert index.summaries == index_of(root / "good.py").summaries
 
 
-def test_a_file_that_vanishes_during_the_scan_is_no_error(tmp_path):
-    entry = SourceFile(str(tmp_path / "gone.py"), "python", settings.Dialect()).read()
-    assert (entry.files, entry.errors) == (0, ())
+@pytest.mark.parametrize("seen_first", [False, True])
+def test_a_file_that_vanishes_during_the_scan_is_no_error(files, seen_first):
+    file = files({"gone.py": PYTHON}) / "gone.py"
+    source = SourceFile(str(file), "python", settings.Dialect())
+    assert not seen_first or source.size
+    file.unlink()
+    assert (source.read().files, source.read().errors) == (0, ())
+
+
+def test_a_file_lost_to_a_lack_of_memory_is_read_again_next_time(files, monkeypatch):
+    root = files({"big.py": PYTHON * 2000, "lost.py": PYTHON})
+
+    def short(self, real=SourceFile.read):
+        return bytes(2**60) if self.name.endswith("lost.py") else real(self)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(SourceFile, "read", short)
+        [error] = index_of(root, cached=True).totals("python").errors
+    assert error.file.endswith("lost.py") and "memory" in error.message
+    assert index_of(root, cached=True).totals("python").errors == []
 
 
 def test_other_languages_include_files_are_not_pli(files):
@@ -153,3 +172,29 @@ def test_a_data_set_may_mix_languages_and_a_bad_row_is_named(files):
     assert [error.line for error in index.totals("pli").errors] == [3, 4]
     with pytest.raises(BranchlineError, match=r"--field \(it has: code, language"):
         index_of(root / "d.jsonl")
+
+
+def test_a_row_past_the_limit_is_refused_without_being_held_in_memory(files, monkeypatch):
+    monkeypatch.setattr(sources, "MAX_FILE_BYTES", 100)
+    rows = [json.dumps({"text": "#" * size}) for size in (88, 89, 30_000_000, 1)]
+    root = files({"d.jsonl.gz": gzip.compress("\n".join(rows).encode(), 1)})
+    tracemalloc.start()
+    try:
+        [batch] = datasets.read_rows(root / "d.jsonl.gz", "text", "python", settings.Dialect())
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
+    assert [len(text) for _, text in batch.texts] == [88, 1]
+    assert [error.line for error in batch.errors if "limit" in error.message] == [2, 3]
+
+
+def test_large_rows_are_handed_on_a_few_at_a_time(files):
+    root = files({"d.jsonl": (json.dumps({"text": "#" * 1_000_000}) + "\n") * 6})
+    batches = datasets.read_rows(root / "d.jsonl", "text", "python", settings.Dialect())
+    assert [len(batch.texts) for batch in batches] == [2, 2, 2]
+
+
+def test_data_sets_joined_end_to_end_lose_no_row(files):
+    part = (json.dumps({"text": PYTHON}) + "\r\n").encode("utf-8-sig")
+    totals = index_of(files({"d.jsonl": part * 3 + b"\x1a"}) / "d.jsonl").totals("python")
+    assert (totals.files, totals.errors) == (3, [])

@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
-import gzip
-import json
-import zlib
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from branchline import languages, sources
 from branchline.coverage.reading import FileError, Rows
 from branchline.errors import BranchlineError
-from branchline.settings import Dialect
+from branchline.settings import Dialect, language_named
+from branchline.sources import BadRow
 
 SUFFIXES = (".jsonl", ".jsonl.gz", ".ndjson", ".parquet")
 _ROWS_AT_ONCE = 256
-_ALIASES = {
-    "pli": "pli",
-    "pl/i": "pli",
-    "pl1": "pli",
-    "pl/1": "pli",
-    "python": "python",
-    "python3": "python",
-    "py": "python",
-}
+_CHARACTERS_AT_ONCE = 2_000_000
+_PARQUET_ROWS_AT_ONCE = 32
+_KEYS_SHOWN = 20
+_SAMPLES, _SAMPLE_CHARACTERS = 8, 20_000
+
+
+class _Row(NamedTuple):
+    number: int
+    text: str = ""
+    language: str = ""
+    fault: str = ""
 
 
 def is_data_set(path: Path) -> bool:
@@ -34,44 +35,30 @@ def is_data_set(path: Path) -> bool:
 
 def read_rows(path: Path, field: str, language: str | None, dialect: Dialect) -> Iterator[Rows]:
     """A row is in the language that it names, else in `language`, else in the one that fits best."""
-    records = _records(path)
-    first = list(islice(records, _ROWS_AT_ONCE))
-    samples = [text for _, record in first if isinstance(text := _value(record, field), str)]
+    batches = _batches(path, field)
+    first = next(batches, [])
+    samples = [row.text[:_SAMPLE_CHARACTERS] for row in first if not row.fault][:_SAMPLES]
     if not samples:
-        keys = ", ".join(next((record for _, record in first if isinstance(record, dict)), {})) or "none"
         raise BranchlineError(
-            f"{path} has no text in a field {field!r}; name one with --field (it has: {keys})"
+            f"{path}:{first[0].number}: this row {first[0].fault}" if first else f"{path} holds no row"
         )
-    default = language
-    batches = chain([first], iter(lambda: list(islice(records, _ROWS_AT_ONCE)), []))
-    for number, batch in enumerate(batches):
+    default = cache(lambda: language or _fittest(samples, dialect))
+    for number, batch in enumerate(chain([first], batches)):
         texts: dict[str, list[tuple[str, str]]] = {}
         errors = []
-        for row, record in batch:
-            text, named = _value(record, field), _value(record, "language")
-            if not isinstance(text, str):
-                cause = f"has no text in {field!r}" if isinstance(record, dict) else "is not a JSON object"
-                errors.append(FileError(str(path), row, f"this row {cause}"))
-            elif len(text) > sources.MAX_FILE_BYTES:
-                errors.append(FileError(str(path), row, f"this row is {sources.TOO_LARGE}"))
-            elif named and language in (None, *languages.SUFFIXES):
-                name = _ALIASES.get(str(named).strip().lower())
-                if name and language in (None, name):
-                    texts.setdefault(name, []).append((f"{path}:{row}", text.removeprefix("\ufeff")))
-            else:
-                default = default or _fittest(samples[:8], dialect)
-                texts.setdefault(default, []).append((f"{path}:{row}", text.removeprefix("\ufeff")))
+        for row in batch:
+            if row.fault:
+                errors.append(FileError(str(path), row.number, f"this row {row.fault}"))
+                continue
+            named = row.language and language in (None, *languages.SUFFIXES)
+            name = language_named(row.language) if named else default()
+            if name and language in (None, name):
+                texts.setdefault(name, []).append((f"{path}:{row.number}", row.text))
         if errors and not texts:
-            texts[default or _fittest(samples[:8], dialect)] = []
+            texts[default()] = []
         for name, rows in texts.items():
             yield Rows(f"{path}#{number}#{name}", name, dialect, rows, tuple(errors))
             errors.clear()
-
-
-def _value(record: Any, field: str) -> Any:
-    if not isinstance(record, dict):
-        return None
-    return record.get(field, next((v for key, v in record.items() if key.lower() == field.lower()), None))
 
 
 def _fittest(samples: list[str], dialect: Dialect) -> str:
@@ -83,28 +70,43 @@ def _fittest(samples: list[str], dialect: Dialect) -> str:
     return min(languages.SUFFIXES, key=failure_rate)
 
 
-def _records(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each row's number, from 1, and its value; None where it cannot be parsed."""
-    try:
-        yield from _parquet(path) if path.suffix.lower() == ".parquet" else _json_lines(path)
-    except (OSError, EOFError, ValueError, zlib.error) as error:
-        raise BranchlineError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+def _batches(path: Path, field: str) -> Iterator[list[_Row]]:
+    """Bounded in size too, so that memory does not grow with the data set."""
+    batch: list[_Row] = []
+    size = 0
+    for number, record in _parquet(path) if path.suffix.lower() == ".parquet" else sources.json_rows(path):
+        batch.append(row := _row(number, record, field))
+        size += len(row.text)
+        if len(batch) == _ROWS_AT_ONCE or size >= _CHARACTERS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
-def _json_lines(path: Path) -> Iterator[tuple[int, Any]]:
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        for number, line in enumerate(sources.stream_lines(file), 1):
-            if line.strip():
-                try:
-                    yield number, json.loads(line, strict=False)
-                except (ValueError, RecursionError):
-                    yield number, None
+def _row(number: int, record: Any, field: str) -> _Row:
+    if not isinstance(record, dict):
+        return _Row(number, fault=record.fault if isinstance(record, BadRow) else "is not a JSON object")
+    text = _value(record, field)
+    if not isinstance(text, str):
+        keys = ", ".join(islice(record, _KEYS_SHOWN)) or "none"
+        return _Row(number, fault=f"has no text in {field!r}; name the field with --field (it has: {keys})")
+    if len(text) > sources.MAX_FILE_BYTES:
+        return _Row(number, fault=f"is {sources.TOO_LARGE}")
+    return _Row(number, text.removeprefix("\ufeff"), str(_value(record, "language") or ""))
+
+
+def _value(record: dict[str, Any], field: str) -> Any:
+    return record.get(field, next((v for key, v in record.items() if key.lower() == field.lower()), None))
 
 
 def _parquet(path: Path) -> Iterator[tuple[int, Any]]:
-    with require_pyarrow().parquet.ParquetFile(path) as file:
-        batches = file.iter_batches(_ROWS_AT_ONCE)
-        yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
+    try:
+        with path.open("rb") as data, require_pyarrow().parquet.ParquetFile(data) as file:
+            batches = file.iter_batches(_PARQUET_ROWS_AT_ONCE)
+            yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
+    except (OSError, ValueError) as error:
+        raise sources.unreadable(path, error) from None
 
 
 def require_pyarrow() -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,16 +34,18 @@ class Finder:
         """`language` keeps to one language; a user's own grammar takes every file."""
         self.root, self.settings, self.language, self.avoid = root, settings, language, avoid
         self.skipped: Counter[str] = Counter()
-        folder = root if root.is_dir() else root.parent
-        found = find_file(folder) if settings.exclude or settings.files else None
-        self._base = found[0].parent if found else folder
+        self._base = root if os.path.isdir(root) else root.parent
+        with suppress(BranchlineError):  # whoever read the settings has said so
+            if (settings.exclude or settings.files) and (found := find_file(self._base)):
+                self._base = found[0].parent
         self._exclude = _patterns(settings.exclude)
         self._rules = [(_patterns([rule.pattern]), rule) for rule in reversed(settings.files)]
         self._outer = self._outer_ignores()
 
     def _outer_ignores(self) -> _Ignores:
         """Those of the repository above `root`, unless they ignore it: the user asked for it by name."""
-        top = next((folder for folder in (self.root, *self.root.parents) if (folder / ".git").exists()), None)
+        folders = (self.root, *self.root.parents)
+        top = next((folder for folder in folders if os.path.exists(folder / ".git")), None)
         if top is None:
             return ()
         ignores = _with_file((), top, top / ".git" / "info" / "exclude")
@@ -59,7 +62,7 @@ class Finder:
         if path == self.root and not path.is_dir():
             yield self._named_file()
         elif (ignores := self._ignores_for(path)) is not None and os.path.lexists(path):
-            yield from self._visit(path, path.is_dir(), path.is_symlink(), ignores)
+            yield from self._visit(path, os.path.isdir(path), os.path.islink(path), ignores)
 
     def admits(self, path: Path) -> bool:
         """Whether a file at `path`, saved or not, lies where `find` looks."""
@@ -70,7 +73,7 @@ class Finder:
         """None if a folder on the way down to `path` is skipped."""
         ignores, folder = self._outer, self.root
         for part in path.relative_to(self.root).parts:
-            if self._reason(folder, True, folder.is_symlink(), ignores):
+            if self._reason(folder, True, os.path.islink(folder), ignores):
                 return None
             ignores = _with_file(ignores, folder, folder / ".gitignore")
             folder /= part
@@ -93,8 +96,9 @@ class Finder:
                         entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
                 except OSError as error:
                     if path == self.root:
-                        raise BranchlineError(f"cannot read {path}: {error.strerror}") from None
-                    self.skipped["unreadable folders"] += 1
+                        raise sources.unreadable(path, error) from None
+                    if not isinstance(error, FileNotFoundError):
+                        self.skipped["unreadable folders"] += 1
                     continue
                 ignores = _with_file(ignores, path, path / ".gitignore")
                 pending += [

@@ -142,7 +142,7 @@ def read_sources(sources: Iterable[Source], workers: Workers) -> Iterator[list[t
 
     def one_by_one(batch: list[Source]) -> list[tuple[str, Entry]]:
         def lost(alone: list[Source]) -> list[tuple[str, Entry]]:
-            return [(alone[0].name, alone[0].failed("reading this ended a worker process; is memory short?"))]
+            return [(alone[0].name, _lost(alone[0], "ended a worker process; is memory short?"))]
 
         return [
             pair for pairs in workers.map(_read_batch, ([source] for source in batch), lost) for pair in pairs
@@ -173,5 +173,12 @@ def _read(source: Source) -> Entry:
         return source.read()
     except BranchlineError:
         raise
+    except MemoryError:
+        return _lost(source, "needs more memory than there is")
     except Exception as error:  # whatever one source does to a reader, the others are still counted
-        return source.failed(f"reading this failed with {type(error).__name__}")
+        return _lost(source, f"failed with {type(error).__name__}")
+
+
+def _lost(source: Source, how: str) -> Entry:
+    """With no stamp, so that the next run tries again."""
+    return source.failed(f"reading this {how}")._replace(stamp=None)

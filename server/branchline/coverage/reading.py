@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
     language: str
     stamp: object
-    """Equal as long as the source and the way to read it are; None for an open file."""
+    """Equal as long as the source and the way to read it are; None for an open or a lost file."""
     files: int = 0
     """0 for a file that turned out to be in another language."""
     lines: int = 0
@@ -68,8 +68,8 @@ class SourceFile:
     record_length: int | None = None
     doubtful: bool = False
     """Whether other languages use its suffix too."""
-    content: tuple[tuple[int, ...], bytes] | None = None
-    """Its status and bytes, for a worker on another machine."""
+    content: tuple[tuple[int, ...], bytes | str] | None = None
+    """For a worker on another machine: its status, and its bytes or why there are none."""
 
     def may_hold(self, characters: int) -> bool:
         """Whether it may hold a text as short as that."""
@@ -78,13 +78,16 @@ class SourceFile:
     def carried(self) -> SourceFile:
         try:
             return replace(self, content=(self._status, self._bytes()))
-        except BranchlineError:
-            return self
+        except BranchlineError as error:
+            return replace(self, content=(self._status, str(error)))
 
     def _bytes(self) -> bytes:
         if not stat.S_ISREG(self._status[1]):
             raise BranchlineError("this is not a regular file")
-        return self.content[1] if self.content else sources.read_bytes(Path(self.name))
+        data = self.content[1] if self.content else sources.read_bytes(Path(self.name))
+        if isinstance(data, str):
+            raise BranchlineError(data)
+        return data
 
     @cached_property
     def _status(self) -> tuple[int, ...]:
@@ -129,7 +132,7 @@ class SourceFile:
         try:
             text = self.text()
         except BranchlineError as error:
-            gone = not self.size and not os.path.lexists(self.name)
+            gone = not self.content and not os.path.lexists(self.name)
             return Entry(self.language, self.stamp) if self.doubtful or gone else self.failed(str(error))
         language = languages.load(self.language)
         if self.doubtful and not language.recognises(text):
