@@ -1,5 +1,7 @@
 import asyncio
+import os
 import shutil
+import sys
 from random import Random
 
 import pytest
@@ -70,6 +72,41 @@ async def test_an_unsaved_buffer_counts_and_a_file_from_elsewhere_does_not(edito
     assert await editor.settled() == {}
     editor.open("untitled:Untitled-1", "x = 1", "python")
     assert (await editor.settled())["python"]["files"] == 1
+
+
+async def test_typing_counts_once_in_a_link_wherever_it_leads(editor, files, tmp_path_factory):
+    root, outside = files({"a.py": "x = 1\n"}), tmp_path_factory.mktemp("shared") / "b.py"
+    outside.write_text("x = 1\n")
+    (root / "near.py").symlink_to("a.py")
+    (root / "far.py").symlink_to(outside)
+    await editor.start()
+    for name in ("near.py", "far.py"):
+        editor.open(name)
+        editor.edit(name, at(1, 0), "y = 2\n")
+    typed = (await editor.settled())["python"]
+    assert (typed["files"], typed["statements"]) == (2, 4)
+    editor.close("far.py")
+    assert (await editor.settled())["python"]["statements"] == 3
+    (root / "far.py").unlink()
+    (root / "far.py").symlink_to("a.py")
+    (root / "loop.py").symlink_to("loop.py")
+    editor.touch("loop.py", "far.py")
+    assert (await editor.settled())["python"]["files"] == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a name must be Unicode")
+async def test_an_open_file_whose_name_is_not_utf_8_counts_once(editor, files):
+    name = os.fsdecode(b"caf\xe9.py")
+    files({name: "x = 1\n"})
+    await editor.start()
+    editor.open(name, "x = 1\ny = 2\n")
+    assert (await editor.settled())["python"]["statements"] == 2
+
+
+async def test_a_broken_settings_file_is_named_and_the_editors_settings_still_hold(editor, files):
+    files({"branchline.toml": "unfold =", "a.py": "x = 1", "old/b.py": "x = 1"})
+    assert (await editor.start({"exclude": ["old/"]}))["python"]["files"] == 1
+    assert "branchline.toml" in editor.client.messages[0].message
 
 
 async def test_against_narrows_the_graph_to_what_other_code_uses(editor, files, tmp_path_factory):

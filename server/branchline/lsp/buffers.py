@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import re
+from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
@@ -14,10 +18,23 @@ from branchline.settings import Dialect
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
-def path_of(uri: str) -> Path | None:
-    """One spelling for each file, however the client writes its drive letter or links to its folder."""
-    path = to_fs_path(uri) if uri.startswith("file:") else None
-    return Path(path).resolve() if path else None
+def spellings(uri: str) -> list[Path]:
+    """A file's real path and, if it is a link, the link's, however the client writes its folder."""
+    # A URI holds the bytes of a name, which need not be UTF-8, and nor need the locale.
+    uri = re.sub(r"(?i)(%[89a-f][0-9a-f])+", lambda run: os.fsdecode(unquote_to_bytes(run[0])), uri)
+    if not (path := to_fs_path(uri) if uri.startswith("file:") else None):
+        return []
+    found = [Path(os.path.realpath(path))]
+    if os.path.islink(path):
+        found.append(Path(os.path.realpath(os.path.dirname(path)), os.path.basename(path)))
+    return found
+
+
+def path_of(uri: str, folders: Sequence[Path] = ()) -> Path | None:
+    """The one spelling by which the index of `folders` knows a file."""
+    paths = spellings(uri)
+    inside = (path for path in paths if any(map(path.is_relative_to, folders)))
+    return next(inside, paths[0] if paths else None)
 
 
 class Lines:
@@ -78,14 +95,17 @@ class Buffer(Lines):
         super().__init__(item.text, position_encoding)
         self.uri, self.version, self.language_id = item.uri, item.version, item.language_id
         self.path = path_of(item.uri)
-        self.name = str(self.path or item.uri)
-        """Its name in the index."""
         self.language: Language | None = None
         self.counted = False
         """Whether it is part of the workspace's coverage."""
         self._dialect = Dialect()
         self._document: Document | None = None
         self._read: tuple[str, Reading] | None = None
+
+    @property
+    def name(self) -> str:
+        """Its name in the index."""
+        return str(self.path or self.uri)
 
     def assign(self, language: str | None, dialect: Dialect, counted: bool) -> None:
         self.language = languages.load(language) if language else None

@@ -8,7 +8,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from branchline.lsp.buffers import path_of
+from branchline.lsp.buffers import path_of, spellings
 from branchline.lsp.server import Server
 
 
@@ -43,12 +43,11 @@ def register(server: Server) -> None:
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
-        project.touched([path for change in params.changes if (path := path_of(change.uri))])
+        project.touched([path for change in params.changes for path in spellings(change.uri)])
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def saved(params: types.DidSaveTextDocumentParams) -> None:
-        if path := path_of(params.text_document.uri):
-            project.touched([path])
+        project.touched(spellings(params.text_document.uri))
 
 
 def _section(values: Any) -> dict[str, Any] | None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
@@ -109,14 +110,19 @@ class Project:
         return found
 
     def buffer(self, uri: str) -> Buffer | None:
-        return self.buffers.get(uri) or self._buffer_named(str(path_of(uri) or uri))
+        return self.buffers.get(uri) or self._buffer_named(self.name_of(uri))
+
+    def name_of(self, uri: str) -> str:
+        """In the index."""
+        return str(path_of(uri, self.folders) or uri)
 
     def _buffer_named(self, name: str) -> Buffer | None:
         return next((buffer for buffer in self.buffers.values() if buffer.name == name), None)
 
     def open(self, buffer: Buffer) -> None:
         self.buffers[buffer.uri] = buffer
-        finder, path = self._finder(buffer.path), buffer.path
+        buffer.path = path = path_of(buffer.uri, self.folders)
+        finder = self._finder(path)
         source = finder.source(path, LANGUAGE_IDS.get(buffer.language_id)) if path else None
         language = source.language if source else LANGUAGE_IDS.get(buffer.language_id)
         if path:
@@ -257,7 +263,7 @@ class Project:
         for finder in finders:
             finder.skipped.clear()
             for path in [finder.root] if paths is None else paths:
-                if path.is_relative_to(finder.root) and finder.root.is_dir():
+                if path.is_relative_to(finder.root) and os.path.isdir(finder.root):
                     # Taking the stamp here keeps the disk off the event loop.
                     found |= {source.name: source for source in finder.find(path) if source.stamp}
         if paths is None:

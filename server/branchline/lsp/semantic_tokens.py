@@ -5,7 +5,6 @@ from __future__ import annotations
 import attrs
 from lsprotocol import types
 
-from branchline.lsp.buffers import path_of
 from branchline.lsp.server import Server
 
 KINDS = ["keyword", "operator", "variable", "label", "function", "number", "string", "comment", "macro"]
@@ -21,7 +20,7 @@ def register(server: Server) -> None:
     @server.request("branchline/language", LanguageParams)
     def language(params: LanguageParams) -> str | None:
         """What the index read a file as. An editor cannot tell for `.inc`, or for a member with no suffix."""
-        entry = server.project.index.entries.get(str(path_of(params.uri)))
+        entry = server.project.index.entries.get(server.project.name_of(params.uri))
         return entry.language if entry and entry.statements else None
 
     @server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.SemanticTokensLegend(KINDS, []))
