@@ -115,19 +115,24 @@ def line_end(text: str) -> str:
     return found[0] if found else "\n"
 
 
+def real(path: Path | str) -> Path:
+    """`Path.resolve`, which before Python 3.13 raises on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Leave either the old file or the whole new one, with the old one's permissions and links to it."""
-    real = Path(os.path.realpath(path))
-    draft = real.parent / f".branchline-{os.urandom(4).hex()}"
+    target = real(path)
+    draft = target.parent / f".branchline-{os.urandom(4).hex()}"
     try:
         with draft.open("xb") as file:
-            if replacing := real.exists():
-                shutil.copymode(real, draft)
+            if replacing := target.exists():
+                shutil.copymode(target, draft)
             file.write(data)
             if replacing:  # a network share may tell of a full disk only now
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(real)
+        draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:

@@ -198,3 +198,8 @@ def test_data_sets_joined_end_to_end_lose_no_row(files):
     part = (json.dumps({"text": PYTHON}) + "\r\n").encode("utf-8-sig")
     totals = index_of(files({"d.jsonl": part * 3 + b"\x1a"}) / "d.jsonl").totals("python")
     assert (totals.files, totals.errors) == (3, [])
+
+
+def test_a_file_of_nothing_but_errors_keeps_the_first_thousand(files):
+    errors = index_of(files({"a.py": "x = = 1\n" * 1200})).totals("python").errors
+    assert [error.line for error in errors] == list(range(1, 1001))

@@ -116,7 +116,7 @@ class Finder:
             path.name in _INSTALLED | _HISTORY or any(os.path.exists(path / m) for m in _ENVIRONMENT_MARKS)
         ):
             return "environments and installed packages"
-        if is_link and (is_folder or Path(os.path.realpath(path)).is_relative_to(self.root)):
+        if is_link and (is_folder or sources.real(path).is_relative_to(self.root)):
             return "symbolic links"
         if self.settings.exclude and _ignored(((self._base, self._exclude),), path, is_folder):
             return "excluded by settings"

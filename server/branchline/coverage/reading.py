@@ -17,6 +17,7 @@ from branchline.errors import BranchlineError
 from branchline.languages.base import Key, Reading
 from branchline.settings import Dialect
 
+_MAX_ERRORS = 1000
 _SETTING = "give its encoding and record_length in the setting `files`"
 
 
@@ -51,7 +52,8 @@ class Entry(NamedTuple):
 
     @staticmethod
     def of(name: str, language: str, text: str, reading: Reading, stamp: object = None) -> Entry:
-        errors = tuple(FileError(name, error.span.line + 1, error.message) for error in reading.errors)
+        kept = reading.errors[:_MAX_ERRORS]
+        errors = tuple(FileError(name, error.span.line + 1, error.message) for error in kept)
         lines = sources.count_lines(text)
         return Entry(language, stamp, 1, lines, reading.statements, errors, reading.dialect, reading.summary)
 
@@ -84,6 +86,8 @@ class SourceFile:
     def _bytes(self) -> bytes:
         if not stat.S_ISREG(self._status[1]):
             raise BranchlineError("this is not a regular file")
+        if self.size > sources.MAX_FILE_BYTES:
+            raise BranchlineError(f"this is {sources.TOO_LARGE}")
         data = self.content[1] if self.content else sources.read_bytes(Path(self.name))
         if isinstance(data, str):
             raise BranchlineError(data)

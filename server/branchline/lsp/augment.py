@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import attrs
 
+from branchline import sources
 from branchline.coverage.survey import Corpus, Survey
 from branchline.errors import BranchlineError
 from branchline.lsp.server import Server
@@ -53,7 +54,7 @@ def register(server: Server) -> None:
     async def run(params: AugmentParams) -> Augmented:
         from branchline.generation import dataset
 
-        out = Path(*project.folders[:1], params.out).resolve()
+        out = sources.real(Path(*project.folders[:1], params.out))
         if not project.folders or any(folder.is_relative_to(out) for folder in project.folders):
             raise BranchlineError("augmentation needs an open folder, and another one for its output")
         latest: list[Track] = []

@@ -24,9 +24,9 @@ def spellings(uri: str) -> list[Path]:
     uri = re.sub(r"(?i)(%[89a-f][0-9a-f])+", lambda run: os.fsdecode(unquote_to_bytes(run[0])), uri)
     if not (path := to_fs_path(uri) if uri.startswith("file:") else None):
         return []
-    found = [Path(os.path.realpath(path))]
+    found = [sources.real(path)]
     if os.path.islink(path):
-        found.append(Path(os.path.realpath(os.path.dirname(path)), os.path.basename(path)))
+        found.append(sources.real(Path(path).parent) / Path(path).name)
     return found
 
 

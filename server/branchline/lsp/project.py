@@ -279,7 +279,7 @@ class Project:
 
     def reference_path(self) -> Path | None:
         against = self.settings.against
-        return Path(*self.folders[:1], Path(against).expanduser()).resolve() if against else None
+        return sources.real(Path(*self.folders[:1], os.path.expanduser(against))) if against else None
 
     def _save(self) -> None:
         self._index.save(self.folders)
