@@ -38,6 +38,7 @@ CASES = {
     "a sort key": ("sorted(a, key=lambda x: x % 10)", NUMBERS),
     "the fields of a tuple": ("(min(a), sum(a) / len(a))", NUMBERS),
     "a polynomial": ("7 * a * a - 3 * a + 11", [1, 4, 9, 12, 20, 33]),
+    "a rate, rounded to cents": ("round(a * 1.2, 2)", [100, 19.99, 7.5, 3.33]),
     "a recurrence": ("round(1.618033988749895 ** a / 5 ** 0.5)", [3, 6, 10, 15, 21, 12]),
     "an empty input": ("max(a) - min(a) if a else 0", [[], *NUMBERS]),
     "a dictionary": ("{w: len(w) for w in a.split()}", NAMES),
@@ -70,6 +71,11 @@ def test_the_answer_holds_on_a_hidden_input(kind, best):
 
 def test_one_example_is_enough_for_a_plain_edit(best):
     assert entry(best([(("Ada King",), "King, A.")]).source)("Grace Hopper") == "Hopper, G."
+
+
+def test_whole_outputs_from_fractional_inputs_are_not_taken_for_a_floor(best):
+    pairs = [((2,), 1), ((5.6,), 3), ((20,), 11), ((-7,), -4), ((9.2,), 5)]
+    assert entry(best(pairs).source)(3) == pytest.approx(14 / 9)
 
 
 def test_dates_in_several_formats_are_all_read(best):

@@ -189,7 +189,8 @@ def _rounded_multiple(goal: Goal, term: Term, places: int) -> Iterator[Term]:
         scaled = (value / factor if divide else value * factor for value in term.values)
         if all(abs(value) < 1e30 and round(value, rounding[1]) == t for value, t in zip(scaled, goal.target)):
             inner = combine("$0 / $1" if divide else "$0 * $1", 4, term, constant(factor))
-            yield combine(rounding[0], 6, inner)
+            # Outputs with decimals show where they are rounded, so saying it again is nearly free.
+            yield combine(rounding[0], 1 if places else 6, inner)
             return
 
 
@@ -238,9 +239,9 @@ def _linear(goal: Goal, features: list[Term]) -> Iterator[Term]:
         scale = math.lcm(*(weight.denominator for weight in weights))
         whole = [int(weight * scale) for weight in weights]
         sums = [sum(w * v for w, v in zip(whole, row)) for row in zip(*(t.values for t in features))]
-        values = [
-            (v + whole[-1]) // scale if goal.kind == "int" else (v + whole[-1]) * unit / scale for v in sums
-        ]
+        # Whole outputs from a fractional input, as in 98.6 °F to 37 °C, are whole by chance.
+        floors = goal.kind == "int" and all(isinstance(value, int) for value in sums)
+        values = [(v + whole[-1]) // scale if floors else (v + whole[-1]) * unit / scale for v in sums]
         if not any(whole[:-1]) or not same_value(values, goal.target):
             continue
         if goal.kind == "float" and unit == 1 and 10**7 % scale == 0:
@@ -253,7 +254,7 @@ def _linear(goal: Goal, features: list[Term]) -> Iterator[Term]:
         if unit != 1:
             term = combine(f"{_UNITS[unit]} * $0", 4, term)
         if scale != 1:
-            term = combine("$0 // $1" if goal.kind == "int" else "$0 / $1", 3, term, constant(scale))
+            term = combine("$0 // $1" if floors else "$0 / $1", 3, term, constant(scale))
         yield term
 
 
