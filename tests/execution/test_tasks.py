@@ -108,7 +108,7 @@ def test_a_task_file_reads_the_same_however_it_was_saved(files, name, data):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.jsonl", f"{ROW}\n{{", "a.jsonl:2: not JSON"),
+        ("a.jsonl", f"{ROW}\n{{", "a.jsonl:2: this row is not JSON"),
         ("a.jsonl", "[1]", "a.jsonl:1: a task is an object"),
         ("a.jsonl", '{"kind": "sql", "examples": []}', "not 'sql'"),
         ("a.jsonl.gz", ROW, "a.jsonl.gz: Not a gzipped file"),

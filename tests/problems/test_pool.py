@@ -70,7 +70,7 @@ def test_a_small_pool_holds_nothing_out(pool):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("{", "bad.jsonl:1: not JSON"),
+        ("{", "bad.jsonl:1: this row is not JSON"),
         ("[1]", "bad.jsonl:1: a problem needs"),
         ('{"examples": []}', "bad.jsonl:1: a problem needs"),
         ('{"examples": [], "solutions": [], "kind": "other"}', 'bad.jsonl:1: "kind"'),

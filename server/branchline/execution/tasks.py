@@ -1,9 +1,5 @@
 """Task files: JSON Lines, plain or gzipped, one problem a line."""
 
-import gzip
-import io
-import json
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +8,7 @@ from typing import Any
 from branchline.errors import BranchlineError
 from branchline.execution.examples import Example, Kind, Spec
 from branchline.execution.literals import NotALiteral, read_literal
+from branchline.sources import BadRow, json_rows
 
 
 @dataclass(frozen=True)
@@ -35,19 +32,10 @@ def read_tasks(path: Path) -> Iterator[Task]:
 
 def read_rows(path: Path) -> Iterator[tuple[int, Any]]:
     """Each line's number and JSON value. Quicker than `read_tasks`, as no example is read."""
-    number = 0
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            encoding = json.detect_encoding(stream.peek(4)[:4])
-            for number, line in enumerate(io.TextIOWrapper(stream, encoding), 1):
-                if line.strip():
-                    yield number, json.loads(line)
-    except UnicodeError:
-        raise BranchlineError(f"{path}: not JSON Lines in UTF-8 or UTF-16") from None
-    except (ValueError, RecursionError) as error:
-        raise BranchlineError(f"{path}:{number}: not JSON ({getattr(error, 'msg', error)})") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise BranchlineError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+    for number, row in json_rows(path, "strict"):
+        if isinstance(row, BadRow):
+            raise BranchlineError(f"{path}:{number}: this row {row.fault}")
+        yield number, row
 
 
 def task_from_row(row: Any, default_id: Any = None, field: str = "examples") -> Task:
