@@ -1,7 +1,7 @@
 """The model by itself: how long a beam takes, and how many held-out training problems it solves.
 
-    python benchmarks/model.py speed --beams 5 128 1024 [--device cuda]
-    python benchmarks/model.py held-out --pool RUN/pool.jsonl.gz --beams 5 256 [--weights FILE]
+    python -m benchmarks.model speed --beams 5 128 1024 [--device cuda]
+    python -m benchmarks.model held-out --pool RUN/pool.jsonl.gz --beams 5 256 [--weights FILE]
 
 On a device other than the CPU, `speed` also compares the candidates with the CPU's.
 """
@@ -17,7 +17,7 @@ from pathlib import Path
 import torch
 
 from branchline.aster.beam import Proposer
-from branchline.aster.training.problems import Pool, validation
+from branchline.aster.training.problems import Pool, Task, validation
 from branchline.aster.weights import SHIPPED, best_device, load_model
 from branchline.execution.sandbox import Sandbox
 
@@ -66,22 +66,24 @@ def speed(options: argparse.Namespace) -> None:
         print(f"the top 10 of beam {width} are the CPU's, in order, on {agreed} of {len(tops)} tasks")
 
 
+def is_right(proposer: Proposer, sandbox: Sandbox, task: Task, width: int, shown: int) -> bool:
+    """Whether the likeliest candidate to fit the shown examples fits the others too."""
+    spec = replace(task.spec, examples=task.spec.examples[:shown])
+    sources = [each.source for each in proposer.propose(spec, width, task.description)]
+    fits = [source for source, verdict in zip(sources, sandbox.check(sources, spec)) if verdict.fits]
+    return bool(fits) and sandbox.check(fits[:1], task.spec)[0].fits
+
+
 def held_out(options: argparse.Namespace) -> None:
-    """Right means that the likeliest candidate to fit the shown examples fits the others too."""
     proposer = proposer_on(options.device, options.weights)
     tasks = validation(Pool.load(options.pool) if options.pool else None, options.tasks, examples=16)
     with Sandbox() as sandbox:
         for width in options.beams:
             total, right = Counter(), Counter()
             for task in tasks:
-                shown = replace(task.spec, examples=task.spec.examples[: options.shown])
-                sources = [each.source for each in proposer.propose(shown, width, task.description)]
-                fits = [
-                    source for source, verdict in zip(sources, sandbox.check(sources, shown)) if verdict.fits
-                ]
                 group = f"{task.origin} {task.spec.kind}"
                 total[group] += 1
-                right[group] += bool(fits) and sandbox.check(fits[:1], task.spec)[0].fits
+                right[group] += is_right(proposer, sandbox, task, width, options.shown)
             print(
                 f"beam {width}:",
                 ", ".join(f"{group} {right[group]}/{total[group]}" for group in sorted(total)),

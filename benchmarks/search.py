@@ -1,6 +1,6 @@
 """The search alone, in CPU time, on development tasks or on a task file with hidden examples.
 
-python benchmarks/search.py text lists pipelines tasks.jsonl.gz --seconds 2 --every 3 --show wrong,none
+python -m benchmarks.search text lists pipelines tasks.jsonl.gz --seconds 2 --every 3 --show wrong,none
 """
 
 import argparse
@@ -11,8 +11,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from search_tasks import list_tasks, pipeline_tasks, text_tasks
-
+from benchmarks.search_tasks import list_tasks, pipeline_tasks, text_tasks
 from branchline.execution.examples import Spec
 from branchline.execution.sandbox import Sandbox
 from branchline.execution.tasks import read_tasks, task_from_row

@@ -1,6 +1,6 @@
 """Makes development tasks from training problems: short solutions, run on guessed inputs.
 
-python benchmarks/search_public.py DATA/train/mbpp.jsonl.gz tasks.jsonl
+python -m benchmarks.search_public DATA/train/mbpp.jsonl.gz tasks.jsonl
 """
 
 import argparse

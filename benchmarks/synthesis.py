@@ -1,6 +1,6 @@
 """Runs `branchline synthesize --tasks` on task files, and scores what it prints.
 
-    python benchmarks/synthesis.py DATA/eval/mbpp.jsonl.gz --engines aster,search search aster
+    python -m benchmarks.synthesis DATA/eval/mbpp.jsonl.gz --engines aster,search search aster
 
 "fits" reproduces the examples that were shown and "right" the hidden ones too. The synthesizer is never
 given the hidden examples, and its own verdict is not used: each program is run and compared here.

@@ -1,6 +1,6 @@
 """The tokenizer: round trip and speed on the standard library; round trip and lengths on solved problems.
 
-python benchmarks/tokenizer.py [--every N] [--solutions DATA/train | --lengths APPS.jsonl.gz]
+python -m benchmarks.tokenizer [--every N] [--solutions DATA/train | --lengths APPS.jsonl.gz]
 """
 
 import argparse

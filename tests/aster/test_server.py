@@ -4,6 +4,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from http.client import HTTPConnection
 from pathlib import Path
 
 import httpx
@@ -59,6 +60,13 @@ def test_examples_in_the_data_sets_form_give_candidates(server):
     assert ("def func_0(arg_0):\n    return arg_0.upper()\n", "func_0") in [
         (each["source"], each["entry"]) for each in found
     ]
+
+
+def test_a_description_is_not_sent_to_a_model_that_reads_none(server, monkeypatch):
+    sent, send = [], HTTPConnection.send
+    monkeypatch.setattr(HTTPConnection, "send", lambda self, data: (sent.append(data), send(self, data)))
+    assert ModelClient(server.url, server.token).propose(LAST_WORD, 4, PATIENCE, description="private words")
+    assert b"turing" in b"".join(sent) and b"private" not in b"".join(sent)
 
 
 def test_synthesize_solves_a_task_with_the_shipped_model_alone(files, branchline):

@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 import torch
 
-from branchline.aster.beam import Proposer
 from branchline.aster.config import PRESETS
 from branchline.aster.model import Aster
 from branchline.aster.tokenizer.vocabulary import Vocabulary, count_pairs
@@ -16,14 +15,15 @@ from branchline.aster.training.launch import launch
 from branchline.aster.training.objective import Objective
 from branchline.aster.training.optimizer import Optimizer
 from branchline.aster.training.problems import Task
-from branchline.aster.weights import load_model
-from tests.aster.conftest import LAST_WORD
+from branchline.aster.weights import Saved, load_model, save_model
+from tests.aster.conftest import spec_of
 
 TINY = ["--preset=tiny", "--rows=1", "--device=cpu"]
 PROGRAMS = {
     "loud": "def func_0(arg_0):\n    return arg_0.upper()\n",
-    "size": "def func_0(arg_0):\n    return len(arg_0)\n",
+    "flip": "def func_0(arg_0):\n    return arg_0.swapcase()\n",
 }
+CAPITALS = spec_of(("ada king", "ADA KING"), ("oslo", "OSLO"))  # both programs fit
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +94,7 @@ def test_fine_tuning_reads_a_users_problems_and_keeps_the_vocabulary(run, train,
     assert torch.allclose(tuned.model.cell_embedding, start.model.cell_embedding, atol=0.01)
 
 
-def test_a_model_learns_to_tell_tasks_apart_by_their_descriptions(tmp_path):
+def test_synthesis_follows_the_docstring_with_a_model_that_learned_descriptions(tmp_path, files, branchline):
     from transformers import BertConfig, BertModel, BertTokenizer
 
     torch.manual_seed(0)
@@ -109,15 +109,30 @@ def test_a_model_learns_to_tell_tasks_apart_by_their_descriptions(tmp_path):
     )
     model = Aster(config)
     (batch,) = batches(
-        [Task(source, LAST_WORD, word, "public") for word, source in PROGRAMS.items()], vocabulary, config, 1
+        [Task(source, CAPITALS, word, "public") for word, source in PROGRAMS.items()], vocabulary, config, 1
     )
     objective, optimizer = Objective(model, compiled=False), Optimizer(model, {})
     for _ in range(80):
         model.zero_grad(set_to_none=False)
         objective(batch).backward()
         optimizer.step(0.005)
-    proposer = Proposer(model.eval(), vocabulary)
-    assert {word: proposer.propose(LAST_WORD, 1, word)[0].source for word in PROGRAMS} == PROGRAMS
+    save_model(tmp_path / "described.safetensors", Saved(model, vocabulary, {}, {}))
+    examples = "".join(f"\n    >>> f({each.args[0]!r})\n    {each.output!r}" for each in CAPITALS.examples)
+    stubs = (
+        f'def f(text):\n    """{word}\n{examples}\n    """\n'.replace("f(", f"{name}(")
+        for name, word in zip("fg", PROGRAMS)
+    )
+    files({"stubs.py": "\n\n".join(stubs)})
+    options = [
+        "--engines=aster",
+        "--beam=1",
+        "--guess",
+        "--timeout=300",
+        "--model-file=described.safetensors",
+    ]
+    branchline("synthesize", "stubs.py", "--write", *options)
+    first, second = (tmp_path / "stubs.py").read_text().split("def g")
+    assert "text.upper()" in first and "text.swapcase()" in second
 
 
 def test_training_imports_none_of_the_other_dependencies():

@@ -105,9 +105,14 @@ class ModelClient:
         cancel: threading.Event | None = None,
         description: str | None = None,
     ) -> list[Candidate]:
-        """The candidates that are finished within `seconds`, best first; none once `cancel` is set."""
-        request = Request(spec, beam, seconds, description)
-        reply = self._ask(request, time.monotonic() + seconds, cancel or threading.Event())
+        """The candidates that are finished within `seconds`, best first; none once `cancel` is set.
+
+        `description` is sent only to a model that reads descriptions.
+        """
+        deadline, cancel = time.monotonic() + seconds, cancel or threading.Event()
+        if description and not self._ask(None, deadline, cancel).get("descriptions"):
+            description = None
+        reply = self._ask(Request(spec, beam, seconds, description), deadline, cancel)
         found = reply.get("candidates", ())
         return [Candidate(each["source"], each["log_probability"], each["entry"]) for each in found]
 

@@ -60,7 +60,8 @@ def serve(
     activity = _Activity()
     if idle_minutes:
         threading.Thread(target=_end_when_idle, args=(activity, idle_minutes * 60), daemon=True).start()
-    app = _app(Batcher(proposer), proposer.model.device.type, token, activity)
+    about = {"device": proposer.model.device.type, "descriptions": bool(saved.model.config.description_model)}
+    app = _app(Batcher(proposer), about, token, activity)
     print(f"{READY}http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", flush=True)
     uvicorn.Server(uvicorn.Config(app, log_level="warning", limit_concurrency=256)).run([listener])
 
@@ -71,7 +72,7 @@ def _end_when_idle(activity: _Activity, seconds: float) -> None:
     os._exit(0)
 
 
-def _app(batcher: Batcher, device: str, token: str | None, activity: _Activity) -> FastAPI:
+def _app(batcher: Batcher, about: dict[str, object], token: str | None, activity: _Activity) -> FastAPI:
     async def authorize(http: HttpRequest) -> None:
         given = http.headers.get("authorization", "").encode("latin-1")
         if token and not secrets.compare_digest(given, f"Bearer {token}".encode()):
@@ -81,8 +82,8 @@ def _app(batcher: Batcher, device: str, token: str | None, activity: _Activity) 
     app = FastAPI(dependencies=[Depends(authorize)], openapi_url=None)
 
     @app.get("/device")
-    async def name_device() -> dict[str, str]:
-        return {"device": device}
+    async def describe() -> Response:
+        return JSONResponse(about)
 
     @app.post("/propose")
     async def propose(http: HttpRequest) -> Response:

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import os
 import queue
 import threading
 import time
@@ -15,6 +14,7 @@ from typing import Literal, Self
 from branchline.aster.client import MissingExtra, ModelClient
 from branchline.errors import BranchlineError
 from branchline.execution.sandbox import Sandbox
+from branchline.processes import cores
 from branchline.settings import Settings
 from branchline.synthesis.contest import Contest
 from branchline.synthesis.proposers import Candidate, Job, Proposer
@@ -53,7 +53,7 @@ class Synthesizer:
             self._search.warm(wait=False)
         if "aster" in engines:
             weights = Path(settings.model_file) if settings.model_file else None
-            threads = max(1, (os.cpu_count() or 1) - 1) if "search" in engines else None
+            threads = max(1, cores() - 1) if "search" in engines else None
             client = ModelClient(settings.model_url, settings.model_token, weights=weights, threads=threads)
             self._proposers["aster"] = ModelProposer(client, beam)
         self._sandbox, self._verifier = Sandbox(), Sandbox(hash_seed=1)

@@ -12,6 +12,13 @@ from torch import Tensor, nn
 _MOMENTUM = 0.95
 _WEIGHT_DECAY = 0.05
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+_WARM_UP_STEPS = 100
+_DECAY_SHARE = 0.7  # the last part of the budget, in which the rate falls to zero
+
+
+def rate_share(steps: int, spent: float) -> float:
+    """How much of the peak rate to take after `steps` steps, with the share `spent` of the budget gone."""
+    return min((steps + 1) / _WARM_UP_STEPS, 1) * min(max(1 - spent, 0) / _DECAY_SHARE, 1)
 
 
 class Optimizer:

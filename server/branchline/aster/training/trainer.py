@@ -22,15 +22,14 @@ from branchline.aster.tokenizer.vocabulary import Vocabulary
 from branchline.aster.training.batches import Batch, batches
 from branchline.aster.training.feed import Feed, Source, sweep
 from branchline.aster.training.objective import Objective
-from branchline.aster.training.optimizer import Optimizer
+from branchline.aster.training.optimizer import Optimizer, rate_share
 from branchline.aster.training.options import Options
 from branchline.aster.training.problems import Pool, prepare, validation
 from branchline.aster.weights import SHIPPED, Saved, best_device, load_model, save_model
 from branchline.errors import BranchlineError
+from branchline.processes import cores
 
 _SECONDS_BETWEEN_CHECKPOINTS = 45
-_WARM_UP_STEPS = 100
-_DECAY_SHARE = 0.7  # the last part of the budget, in which the rate falls to zero
 
 
 def train(options: Options) -> None:
@@ -72,8 +71,8 @@ class _Run:
         self.rank = distributed.get_rank() if distributed.is_initialized() else 0
         self.checkpoint = options.out / "checkpoint.safetensors"
         on_gpu = device.type == "cuda"
-        cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-        self.jobs = options.jobs or (max(cores - 1, 1) if on_gpu else 1)
+        own_cores = cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        self.jobs = options.jobs or (max(own_cores - 1, 1) if on_gpu else 1)
         self.rows = options.rows or (128 if on_gpu else 16)
         self.pool = options.out / "pool.jsonl.gz" if options.data else options.pool
         if self.rank == 0:
@@ -146,9 +145,8 @@ class _Run:
         losses, next_checkpoint, stop = [], progress["seconds"] + _SECONDS_BETWEEN_CHECKPOINTS, False
         while not stop:
             batch = feed.next()
-            warm = min((progress["steps"] + 1) / _WARM_UP_STEPS, 1)
-            cool = min(max(1 - progress["seconds"] / budget, 0) / _DECAY_SHARE, 1)
-            losses.append(self.step(objective, batch, self.options.rate * warm * cool))
+            rate = self.options.rate * rate_share(progress["steps"], progress["seconds"] / budget)
+            losses.append(self.step(objective, batch, rate))
             seconds, stopping = self.agree(time.monotonic() - began, interrupted.is_set())
             progress.update(
                 seconds=seconds, steps=progress["steps"] + 1, tasks=progress["tasks"] + batch.tasks

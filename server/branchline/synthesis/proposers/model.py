@@ -27,7 +27,9 @@ class ModelProposer:
         while job.seconds_left:
             start = time.monotonic()
             # What comes back still has to be run, so the last tenth of the time is left for that.
-            found = self._client.propose(spec, beam, job.seconds_left * 0.9, job.over)
+            found = self._client.propose(
+                spec, beam, job.seconds_left * 0.9, job.over, job.request.description
+            )
             if found:
                 device = self._client.device()
                 yield [

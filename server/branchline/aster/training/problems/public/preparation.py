@@ -1,6 +1,5 @@
 """Augments every problem in some folders, on all cores and within a time budget."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,7 @@ from branchline.aster.training.problems.public.pool import Pool
 from branchline.errors import BranchlineError
 from branchline.execution.process import WorkerGone, WorkerProcess
 from branchline.execution.tasks import read_rows, task_from_row
+from branchline.processes import cores
 
 _WORKER = "branchline.aster.training.problems.public.augmentation"
 _LONGEST_DESCRIPTION = 1500
@@ -82,7 +82,7 @@ def prepare(
             finally:
                 worker.close()
 
-    jobs = min(jobs or os.cpu_count() or 1, len(rows) + 1)
+    jobs = min(jobs or cores(), len(rows) + 1)
     with ThreadPoolExecutor(jobs) as threads:
         try:
             for feeder in [threads.submit(feed) for _ in range(jobs)]:
