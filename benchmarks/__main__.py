@@ -5,6 +5,7 @@ python -m benchmarks [FEATURE...] [--pli FOLDER...] [--python FOLDER...]
 
 import argparse
 import asyncio
+import compileall
 import os
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+import branchline
 from benchmarks import commands, editing, starting
 from benchmarks.inputs import GENERATED_PROGRAMS, SIZES, Case, Corpus, generated_pli
 from benchmarks.measuring import Figure, table
@@ -91,6 +93,7 @@ def row(language: str, figures: Sequence[Figure], sizes: int) -> tuple[str, ...]
 
 def main() -> None:
     chosen = options()
+    compileall.compile_dir(branchline.__path__[0], quiet=2)  # as pip does, but not for a clone
     rows: dict[tuple[str, str, str], list[Figure]] = defaultdict(list)
     inputs: dict[str, list[str]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as temporary:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import time
 import timeit
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator
 from functools import cached_property
@@ -38,7 +39,7 @@ class Session:
     def reparsing(self) -> float:
         """What the parser alone takes for a file of this length, in a server that keeps nothing."""
         text = self.case.python.document(self.case.size.open_lines)
-        seconds = min(timeit.repeat(lambda: ast.parse(text), number=1, repeat=3))
+        seconds = min(timeit.repeat(lambda: ast.parse(text), timer=time.process_time, number=1, repeat=3))
         return seconds * len(self.editor.lines) / text.count("\n")
 
     async def _often(self, feature: str, through: str, sample: Sample, against: str = _FILE) -> Figure:
