@@ -1,6 +1,7 @@
 """Fill `bundled/` with the server and all that it needs on any platform, and `dist/` with the pages."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -36,8 +37,12 @@ def copy_pages() -> None:
     shutil.copy(ROOT / "LICENSE", DIST / "LICENSE.txt")
     shutil.copy(ROOT / "examples" / "synthesis" / "initials.py", DIST / "sample.py")
     readme = (CLIENT / "README.md").read_text(encoding="utf-8")
-    # On an extension's page VS Code loads pictures from the web alone. The walkthrough shows them instead.
-    (DIST / "README.md").write_text(re.sub(r"(?m)^!\[.*\n\n", "", readme), encoding="utf-8")
+    # On an extension's page VS Code loads pictures from the web alone. The walkthrough has them regardless.
+    if url := os.environ.get("IMAGES_URL"):
+        readme = readme.replace("](../docs/images/", f"]({url.rstrip('/')}/")
+    else:
+        readme = re.sub(r"(?m)^!\[.*\n\n", "", readme)
+    (DIST / "README.md").write_text(readme, encoding="utf-8")
 
 
 def main() -> None:

@@ -67,7 +67,11 @@ export class Extras {
   private async installWithProgress(extras: string[], steps: Plan, pythons: Python[]): Promise<void> {
     if (this.busy) return;
     this.busy = true;
-    const options = { location: vscode.ProgressLocation.Notification, title: "Installing", cancellable: true };
+    const options = {
+      location: vscode.ProgressLocation.Notification,
+      title: "Installing for Branchline",
+      cancellable: true,
+    };
     const stop = new AbortController();
     this.context.subscriptions.push({ dispose: () => stop.abort() });
     try {

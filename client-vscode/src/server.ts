@@ -10,6 +10,7 @@ import {
   State,
   type StaticFeature,
 } from "vscode-languageclient/node";
+import { joinGhostTextUndo } from "./ghostText";
 import { NoPython, serverPython } from "./interpreter";
 import { log, showError } from "./log";
 import { FOREIGN_PLI, isForeign, OWN_PLI } from "./pli";
@@ -92,7 +93,7 @@ export class Server {
     const executable = { command: python.executable, args: ["-P", "-m", "branchline", "lsp"], options };
     this.values = await this.settings.values();
     const client = new LanguageClient("branchline", "Branchline", executable, this.options());
-    client.registerFeature(announceHoverCommands);
+    client.registerFeature(announceTraits);
     for (const [method, handlers] of this.listeners) {
       client.onNotification(method, (params: unknown) => handlers.forEach((handle) => handle(params as never)));
     }
@@ -111,7 +112,7 @@ export class Server {
       outputChannel: log,
       stdioOptions: { stdout: copyToLog, stderr: copyToLog },
       revealOutputChannelOn: RevealOutputChannelOn.Never,
-      middleware: yieldToOtherExtensions,
+      middleware: { ...yieldToOtherExtensions, workspace: { handleApplyEdit: joinGhostTextUndo } },
     };
   }
 }
@@ -121,8 +122,9 @@ function copyToLog(input: NodeJS.ReadableStream): void {
   createInterface({ input }).on("line", (line) => log.info(line));
 }
 
-const announceHoverCommands: StaticFeature = {
-  fillClientCapabilities: (capabilities) => (capabilities.experimental = { commands: HOVER_COMMANDS }),
+const announceTraits: StaticFeature = {
+  fillClientCapabilities: (capabilities) =>
+    (capabilities.experimental = { commands: HOVER_COMMANDS, ghostTextInsertsOnly: true }),
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
   clear: () => undefined,

@@ -232,6 +232,20 @@ test("ghost text offers a function that fits its examples, and Tab accepts it", 
   await code.revert();
 });
 
+test("beside a syntax error, Tab gives a body with its import and no placeholder, and one undo takes it back", async () => {
+  await code.open("ways.py", 5, 30);
+  await eventually(async () => {
+    await code.command("Trigger Inline Suggestion");
+    await code.editor
+      .locator(".suggest-preview-text .view-line", { hasText: "factorial" })
+      .waitFor({ timeout: 20_000 });
+  });
+  await code.page.keyboard.press("Tab");
+  await eventually(async () => assert.match(await code.text(), /^import math\n[^]*\(n\):\n +return math.factorial/));
+  await code.page.keyboard.press("Control+Z");
+  await code.page.locator(".tab.active:not(.dirty)", { hasText: "ways.py" }).waitFor();
+});
+
 test("the augmentation command writes a data set", async () => {
   await code.command("Branchline: Write Programs for the Gaps…");
   await code.row("PL/I").click();

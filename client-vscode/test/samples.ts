@@ -27,6 +27,15 @@ export const FILES = {
 
     return amount
 `,
+  "workspace/ways.py": `# ways(5) -> 120
+# ways(7) -> 5040
+# ways(10) -> 3628800
+def ways(n):
+    raise NotImplementedError
+
+
+half_typed = (
+`,
   "workspace/initials.py": `def initials(name):
     """
     >>> initials("ada king")
