@@ -62,6 +62,12 @@ def test_the_suffix_of_the_output_picks_its_format_and_a_fault_names_that_file(f
     assert "branchline: cannot write g.lark" in done.stderr and "Errno" not in done.stderr
 
 
+def test_a_loop_of_links_is_a_wrong_call(tmp_path, branchline):
+    (tmp_path / "a.py").symlink_to("a.py")
+    for command in (["tokens"], ["augment", "--out", "set"]):
+        assert "a.py" in branchline(*command, "a.py", status=2).stderr
+
+
 def test_a_misspelt_rule_gets_the_nearest(files, branchline):
     files(PAPER)
     done = branchline("paths", "in", "--grammar", "g.lark", "--exclude-rule", "stat", status=2)

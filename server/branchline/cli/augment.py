@@ -68,9 +68,10 @@ def command(
     from branchline.llm import Endpoint
     from branchline.processes import Workers
     from branchline.settings import Settings
+    from branchline.sources import real
 
-    out = out.resolve()
-    if any(path.resolve().is_relative_to(out) for path in (*source.paths, *(source.against or ()))):
+    out = real(out)
+    if any(real(path).is_relative_to(out) for path in (*source.paths, *(source.against or ()))):
         raise BranchlineError("--out is never read as input; choose a folder that does not hold the input")
     if out.is_file():
         raise BranchlineError(f"--out takes a folder, and {out} is a file")

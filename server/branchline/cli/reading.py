@@ -59,12 +59,13 @@ class Input:
         """Index the paths, and say on stderr what was read, skipped and lost."""
         from branchline import languages, settings
         from branchline.coverage.survey import Corpus, Survey
+        from branchline.sources import real
 
         if self.grammar and self.language:
             raise BranchlineError("give --language or --grammar, not both")
         if any(str(path) in ("-", "/dev/stdin") and not path.is_file() for path in self.paths):
             raise BranchlineError("standard input is not read; give a file, a folder or a data set")
-        chosen = str(self.grammar.resolve()) if self.grammar else self.language and self.language.lower()
+        chosen = str(real(self.grammar)) if self.grammar else self.language and self.language.lower()
         if chosen:
             _ = languages.load(chosen).grammar
         excluded = self.exclude_rule or ()
@@ -75,7 +76,7 @@ class Input:
             return replace(found, exclude_rules=(*found.exclude_rules, *excluded))
 
         def index_of(roots: Sequence[Path]) -> tuple[Survey, Index]:
-            survey = Survey([root.resolve() for root in roots], settings_for, chosen, self.field, avoid)
+            survey = Survey(list(map(real, roots)), settings_for, chosen, self.field, avoid)
             with progress("Reading") as show:
                 index = survey.index(
                     workers, cached=not self.no_cache, on_read=lambda files: show(advance=files)

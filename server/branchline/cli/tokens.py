@@ -20,11 +20,12 @@ def command(
     from branchline import settings
     from branchline.aster.listing import listing
     from branchline.coverage.discovery import Finder
+    from branchline.sources import real
 
     unreadable = False
     for path in files:
         try:
-            whole = path.resolve()
+            whole = real(path)
             source = Finder(whole, settings.for_folder(whole.parent)).source(whole, "python")
             assert source
             result = listing(source.language, source.text(), source.dialect)

@@ -39,7 +39,7 @@ class SourceFile:
         try:
             return sources.decode(self.data, self.encoding)
         except UnicodeError as error:
-            raise BranchlineError(f"cannot read {self.path}: {error}") from None
+            raise sources.unreadable(self.path, error) from None
 
     def replace_text(self, text: str) -> None:
         if self._encoded(self.text) != self.data:
