@@ -116,6 +116,10 @@ def test_a_level_number_in_column_1_is_not_carriage_control():
     assert summary("1 ROW,\n  2 KEY CHAR(8);\n") == summary(" DCL 1 ROW, 2 KEY CHAR(8);")
 
 
+def test_a_file_of_digits_has_one_sequence_field_at_most():
+    assert len(errors("0" * 9000)) == 1
+
+
 def test_only_line_ends_count_as_lines():
     assert [line for line, _ in errors(" A = 1;\f\u2028\n B = ;\r C = ;\r\n D = ;")] == [2, 3, 4]
 

@@ -64,6 +64,16 @@ def test_an_edit_in_one_giant_class_parses_little(typed, monkeypatch):
     assert reading.statements >= 900
 
 
+def test_a_lone_backslash_is_no_statement():
+    document, reading = opened("\\\n\n")
+    assert not reading.summary
+    assert list(document.uses()) == []
+
+
+def test_rows_of_open_brackets_are_read_once_not_once_for_each_bracket():
+    assert len(opened("[1,\n" * 2010)[1].errors) == 10
+
+
 def test_an_earlier_reading_is_not_changed_by_an_edit():
     document, first = opened("a = 1\n")
     document.update("del a\n")

@@ -111,6 +111,7 @@ def test_it_keeps_to_the_lines_asked_for(lines):
         "f_string while_stmt lambda_expression conditional_expression",
         "for_stmt list_display",
         "binary_operation",
+        "comparison",
     ],
 )
 def test_what_the_user_excludes_is_not_written_and_the_rest_still_is(rules):
@@ -119,6 +120,14 @@ def test_what_the_user_excludes_is_not_written_and_the_rest_still_is(rules):
     for seed, path in enumerate([path for path in planned(layout) if path.rule == "block"][:80]):
         summary = sound(layout, writer.program([path], Random(seed)), path)
         assert not any(layout.unwanted.intersection(children) for _, _, children in summary)
+
+
+@pytest.mark.parametrize("clause", ["while", "async for", "async with", "with", "except*"])
+def test_loops_coroutines_and_imports_do_without_attributes(clause):
+    writer = LANGUAGE.writer(Style(excluded=frozenset({"attribute"})))
+    path = Path("block", (clause,), (), ("import_stmt", "expression_stmt"))
+    for seed in range(3):
+        assert output_of(writer.program([path], Random(seed)).text)
 
 
 @pytest.mark.parametrize("clause", ["if", "elif", "else", "case"])

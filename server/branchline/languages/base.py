@@ -27,6 +27,10 @@ Summary = Counter[Key]
 """How often each key occurs. A context holds the innermost `MAX_DEPTH` clauses, whatever D is."""
 
 
+DEAD = "dead code after a jump"
+"""A reason for `Language.excluded` that every language has."""
+
+
 class Span(NamedTuple):
     line: int
     column: int
@@ -220,6 +224,10 @@ class Language(ABC):
     def describe(self, symbol: str) -> str:
         """A rule in words, for prompts and hovers."""
         return symbol.strip("_").replace("_stmt", " statement").replace("_", " ")
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def shipped_grammar(name: str) -> FilePath:

@@ -15,7 +15,7 @@ from lark.exceptions import LarkError, UnexpectedCharacters, UnexpectedInput
 from branchline import sources
 from branchline.grammar.graph import Context, Node
 from branchline.grammar.rules import Grammar, grammar_error, load_definitions, read_grammar
-from branchline.languages.base import Key, Language, Problem, Reading, Span, Style, Writer
+from branchline.languages.base import Key, Language, Problem, Reading, Span, Style, Writer, with_line_feeds
 from branchline.settings import Dialect
 
 _KEPT = "kept"
@@ -68,7 +68,7 @@ class CustomLanguage(Language):
 
     def read(self, text: str, dialect: Dialect) -> Reading:
         """With no statements to recover at, an error costs the whole input."""
-        plain = text.replace("\r\n", "\n").replace("\r", "\n")
+        plain = with_line_feeds(text)
         # Editors add a last line end, and a grammar need not provide for it.
         spellings = dict.fromkeys((plain, text, plain.rstrip("\n"), plain + "\n"))
         errors = []

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from branchline.languages.pli import lexer
 from branchline.languages.pli.groups import Group, Groups
+from branchline.languages.pli.messages import shown
 from branchline.languages.pli.phrases import Phrase, Plan, Role
 from branchline.languages.pli.restrictions import MAX_NESTING
 
@@ -202,7 +203,7 @@ class Blocks(Groups):
             if self.plans[index - 1].includes and not self._member_outside:
                 self._sure = False  # the member may have opened it
             if not self._member_outside:
-                self._complain(index, phrase, f"END {name} names no open procedure, block or group")
+                self._complain(index, phrase, f"END {shown(name)} names no open procedure, block or group")
             name = None
         while True:
             group = self.top

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from branchline.grammar.graph import Context, Node, Path
+from branchline.languages.base import DEAD
 
 INVALID = "invalid in this place"
-DEAD = "dead code after a jump"
 TOO_MANY = "more items than PL/I allows here"
 TOO_FEW = "a required option is missing"
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from branchline.languages.base import with_line_feeds
 from branchline.settings import Dialect
 
 CARD_MARGINS = (2, 72)
@@ -57,8 +58,7 @@ class Layout(NamedTuple):
 
 def layouts(text: str, given: Dialect) -> Iterator[Layout]:
     """The likeliest layout and then, where the columns alone leave doubt, the others worth a try."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = with_line_feeds(text)
     if is_job := _CARD.match(text):
         text = _without_job_control(text)
     if "++INCLUDE" in text or "-INC " in text:
@@ -143,14 +143,19 @@ def _firsts(text: str) -> Counter[str]:
 
 
 def _left_margins(lines: list[str], firsts: Counter[str]) -> list[int]:
-    used = dict(firsts)
     most = (len(lines) - lines.count("")) // 2
-    if sum(count for first, count in used.items() if first.isdigit()) > most:
+    if sum(count for first, count in firsts.items() if first.isdigit()) > most:
         widths = [len(found[0]) for found in map(_LEADING_NUMBER.match, lines) if found]
         if len(widths) > most:
             left = min(widths) + 1
             rest = [line[left - 1 :] for line in lines]
-            return [left + margin - 1 for margin in _left_margins(rest, _firsts("\n".join(rest)))]
+            return [left + margin - 1 for margin in _first_columns(rest, _firsts("\n".join(rest)))]
+    return _first_columns(lines, firsts)
+
+
+def _first_columns(lines: list[str], firsts: Counter[str]) -> list[int]:
+    """Whether code starts in column 1, or in 2 after carriage control."""
+    used = dict(firsts)
     if "*" in used or "%" in used:
         for line in lines:
             if line[:1] in ("*", "%") and _PROCESS.match(line):

@@ -60,19 +60,19 @@ def explain(plan: Plan, tokens: Sequence[str], starts_line: Callable[[int], bool
     if lost is None and "SEMICOLON" in expected and position:
         lost = position if not token or (starts_line(position) and _is_word(token)) else None
     if lost is not None:
-        return lost - 1, f"';' is missing after {_shown(tokens[lost - 1])}"
+        return lost - 1, f"';' is missing after {shown(tokens[lost - 1])}"
     if "APPEND" in expected and error.as_keyword and error.as_keyword.position > 1 and tokens[1] == "(":
         return explain(replace(plan, error=error.as_keyword), tokens, starts_line)
-    found = _shown(token) if token else "the end of the file"
+    found = shown(token) if token else "the end of the file"
     if "APPEND" in expected and _is_word(token or "?") and kind != "PROCEDURE":
         word = tokens[position - 1]
         if word.upper() in _NO_UNITS:
             return position - 1, f"{word} cannot stand here, {_NO_UNITS[word.upper()]}"
         if _is_word(word):
-            return position - 1, f"{word} does not start a statement{_hint(word, _statement_words())}"
+            return position - 1, f"{shown(word)} does not start a statement{_hint(word, _statement_words())}"
     is_call = token == ";" and "APPEND" in expected and _is_word(tokens[0]) and tokens[1] in ("(", ";")
     if is_call and tokens[0].upper() not in _statement_words():
-        return 0, f"{tokens[0]} does not start a statement; a procedure is invoked with CALL"
+        return 0, f"{shown(tokens[0])} does not start a statement; a procedure is invoked with CALL"
     hint = _hint(token, _spellings(expected)) if _is_word(token or "?") else ""
     if kind == "PROCEDURE" and not position:
         return position, "a PROCEDURE needs a name and a colon before it"
@@ -99,7 +99,7 @@ def unknown_condition(word: str) -> str:
 
 
 def worded(message: str, token: str) -> str:
-    return message.replace("{}", _shown(token))
+    return message.replace("{}", shown(token))
 
 
 def _is_word(token: str) -> bool:
@@ -107,7 +107,7 @@ def _is_word(token: str) -> bool:
     return "NAME" in codes.terminals[codes[token]]
 
 
-def _shown(token: str) -> str:
+def shown(token: str) -> str:
     text = "".join(c if c.isprintable() else _escaped(c) for c in token[:40]) + "..." * (len(token) > 40)
     return text if token[:1].isalnum() or token[:1] in "'\"" else f"'{text}'"
 
@@ -134,7 +134,7 @@ def _listed(expected: set[str]) -> str:
         )
     if len(rest) > _MAX_LISTED:
         named, rest = ["an option"], [terminal for terminal in _CLOSERS if terminal in expected]
-    *others, last = named + [_KINDS.get(terminal) or _shown(_labels()[terminal]) for terminal in rest] or [
+    *others, last = named + [_KINDS.get(terminal) or shown(_labels()[terminal]) for terminal in rest] or [
         "';'"
     ]
     return f"{', '.join(others)} or {last}" if others else last

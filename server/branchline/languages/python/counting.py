@@ -9,7 +9,8 @@ from collections.abc import Container, Iterator
 from branchline.grammar.graph import Context
 from branchline.languages.base import Key, Summary
 from branchline.languages.python.clauses import COMPOUND, bodies
-from branchline.languages.python.productions import RULES, STATEMENTS, Queues
+from branchline.languages.python.kinds import STATEMENTS
+from branchline.languages.python.productions import RULES, Queues
 from branchline.languages.python.spelling import symbols
 from branchline.settings import MAX_DEPTH
 

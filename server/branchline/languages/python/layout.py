@@ -64,7 +64,7 @@ class Layout:
             end = self._end(at, stop)
             errors = len(self.errors)
             piece = self._statement(at, end, context, depth)
-            if piece:
+            if piece and piece.kinds:  # a lone backslash is a line but no statement
                 end_row, _, last = self.lines[end - 1]
                 place = piece, self.lines[at].row, end_row + last.rows - 1, len(line.indent or "")
                 statements.append(tuple.__new__(Statement, place))

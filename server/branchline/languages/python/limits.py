@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from branchline.grammar.graph import Context, Node, Path
+from branchline.languages.base import DEAD
 from branchline.languages.python.clauses import FUNCTIONS, LOOPS, SCOPES
 
 JUMPS = frozenset({"return_stmt", "raise_stmt", "break_stmt", "continue_stmt"})
@@ -19,7 +20,6 @@ _BINDERS = CARRIERS - {"expression_stmt", "class_def"} | {"assignment", "annotat
 
 _SINCE = {"type_alias": (3, 12), "type_parameters": (3, 12), "type_default": (3, 13), "t_string": (3, 14)}
 INVALID = "invalid there"
-DEAD = "dead code after a jump"
 ALONE = "cannot run alone"
 NEWER = "newer than the running Python"
 

@@ -135,6 +135,8 @@ def _width(row: str) -> int:
 
 def _broken_end(text: str, start: int, lexer: _Lexer, header: bool) -> tuple[int, int]:
     """Where a broken line ends, by the layout alone, and how far that had to look."""
+    if len(lexer.open) > _MAX_BRACKETS:  # or each of its rows would be read to that depth again
+        return (end := _row_end(text, lexer.at)), end
     end = at = _row_end(text, lexer.origin)
     last = text[start:end].rstrip()
     width = _width(last)

@@ -9,25 +9,30 @@ import warnings
 from functools import lru_cache
 from typing import NamedTuple
 
+from branchline.languages.base import with_line_feeds
+
 FILE_NAME = "<branchline>"
 # A standing filter, because `catch_warnings` is not safe beside other threads.
 warnings.filterwarnings("ignore", module=FILE_NAME)
 
 _SHORT = 4000
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_GENERIC = r"^[ \t]*(?:(?:async\s+)?def|class|type)\s+\w+\s*\["
+_START = r"(?:^|[:;])[ \t]*"
+_GENERIC = _START + r"(?:(?:async\s+)?def|class|type)\s+\w+\s*\["
 _NEWER = (
     ((3, 13), "a default for a type parameter", _GENERIC + r"(?:[^\]\[=]|\[[^\]\[]*\])*="),
-    ((3, 12), "a type statement", r"^[ \t]*type\s+\w+\s*[=\[]"),
+    ((3, 12), "a type statement", _START + r"type\s+\w+\s*[=\[]"),
     ((3, 12), "a list of type parameters", _GENERIC),
     ((3, 14), "a template string", r"""(?i)(?<![\w"'%\\])(?:tr?|rt)(?:"[^"\n]*"|'[^'\n]*')"""),
     ((3, 14), "a list of exceptions without brackets", r"^[ \t]*except\b\*?\s*[\w.]+(?:\s*,\s*[\w.]+)+\s*:"),
     (
         (3, 12),
         "its own quote, a backslash or a line break inside an f-string's field",
-        r"""(?i)\b(?:fr?|rf)(["'])(?:(?!\1).)*\{[^{}]*?(?:\1|\\|\n)[^{}]*\}""",
+        r"""(?i)\b(?:fr?|rf)(["'])(?:(?!\1).)*\{[^{}]*?(?:\1|\\|\n)[^}]*\}""",
     ),
+    ((3, 12), "what this f-string's field holds", r"\Af-string.*(?:'#'|backslash|nested too deeply)"),
 )
+"""What each release added, with a pattern that is sought in the parser's message and then the statement."""
 _LINE_NUMBER = re.compile(r" \(detected at line \d+\)| on line \d+")
 
 
@@ -44,8 +49,7 @@ def plain(text: str) -> str:
 
     A byte of a legacy code page becomes a letter, which is right in a name, a string and a comment alike.
     """
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = with_line_feeds(text)
     if text.isascii():
         return text
     return _SURROGATE.sub("é", "\f" + text[1:] if text[0] == "\ufeff" else text)
@@ -56,8 +60,10 @@ def parse(text: str) -> ast.Module | Fault:
         return ast.parse(text, FILE_NAME)
     except SyntaxError as error:
         return Fault(max((error.lineno or 1) - 1, 0), max((error.offset or 1) - 1, 0), error.msg)
-    except (RecursionError, MemoryError):
+    except RecursionError:
         return Fault(0, 0, "nested too deeply for Python's parser")
+    except MemoryError:
+        return Fault(0, 0, "too large or nested too deeply for Python's parser")
     except ValueError as error:
         return Fault(0, 0, str(error))
 
@@ -73,7 +79,7 @@ def parse_file(text: str) -> ast.Module | Fault:
 def explain(fault: Fault, statement: str) -> str:
     """The message for a fault in one statement, free of line numbers."""
     for version, feature, pattern in _NEWER:
-        if sys.version_info < version and re.search(pattern, statement[:2000], re.MULTILINE):
+        if sys.version_info < version and re.search(pattern, f"{fault.message}\n{statement[:2000]}", re.M):
             running = "{}.{}".format(*sys.version_info)
             return f"{feature} needs Python {version[0]}.{version[1]}, and Branchline is running on {running}"
     if fault.message != "invalid syntax":

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import ast
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from branchline.grammar.graph import Context
 from branchline.languages.base import Span, Use
 from branchline.languages.python.counting import blocks
+from branchline.languages.python.kinds import STATEMENTS
 from branchline.languages.python.pieces import Piece
-from branchline.languages.python.productions import RULES, STATEMENTS, Queues
+from branchline.languages.python.productions import RULES, Queues
 from branchline.languages.python.spelling import symbols
 
 _LEADS = {
@@ -36,6 +40,11 @@ def hull(spans: Sequence[Span]) -> Span:
     return Span(*min(span[:2] for span in spans), *max(span[2:] for span in spans))
 
 
+@lru_cache(maxsize=16)
+def _byte_ends(row: str) -> list[int]:
+    return list(accumulate(map(len, map(str.encode, row))))
+
+
 class Places:
     """The tree of one piece that starts at `row` of the text."""
 
@@ -48,7 +57,7 @@ class Places:
 
     def _column(self, lineno: int, byte: int) -> int:
         row = self._parsed[min(lineno, len(self._parsed) - 1)]
-        return byte if row.isascii() else len(row.encode()[:byte].decode(errors="ignore"))
+        return byte if row.isascii() else bisect_right(_byte_ends(row), byte)
 
     def span(self, node: Any) -> Span | None:
         """Of a node, or of the nodes inside something that has no place of its own."""
@@ -124,10 +133,9 @@ class Places:
             pattern = r"[\w.]+" if word.endswith("NAME") else rf"\b{pattern}"
         rows = range(start[0], min(end[0], len(self.rows) - 1) + 1)
         for row in reversed(rows) if last else rows:
-            text = self.rows[row][: end[1] if row == end[0] else None]
             begin = start[1] if row == start[0] else 0
-            found = list(re.finditer(pattern, _SKIPPED.sub("", text[begin:])))
-            if found:
-                match = found[-1 if last else 0]
+            text = self.rows[row][begin : end[1] if row == end[0] else None]
+            found = re.finditer(pattern, _SKIPPED.sub("", text))
+            if match := next(reversed(list(found)) if last else found, None):
                 return Span(row, begin + match.start(), row, begin + match.end())
         return None

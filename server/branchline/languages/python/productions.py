@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from branchline.languages.python.clauses import elifs
+from branchline.languages.python.kinds import CONSTANTS, CONVERSIONS, EXPRESSIONS, PATTERNS, SIGNS, TARGETS
 
 Queues = defaultdict[str, list[Any]]
 Production = Callable[[Any, Queues], str]
@@ -25,50 +26,6 @@ def _rule(function: Production) -> Production:
     return function
 
 
-def _by_class(table: str) -> dict[type, str]:
-    """Pairs of a class's name and a spelling. An older Python lacks some of the classes."""
-    pairs = (pair.split(maxsplit=1) for pair in table.split(", "))
-    return {getattr(ast, name): spelling for name, spelling in pairs if hasattr(ast, name)}
-
-
-STATEMENTS = _by_class(
-    "Expr expression_stmt, Assign assignment, AugAssign augmented_assignment, If if_stmt, For for_stmt, "
-    "AnnAssign annotated_assignment, While while_stmt, With with_stmt, Try try_stmt, TryStar try_star_stmt, "
-    "Match match_stmt, FunctionDef function_def, ClassDef class_def, AsyncFunctionDef async_function_def, "
-    "AsyncFor async_for_stmt, AsyncWith async_with_stmt, Import import_stmt, ImportFrom from_import, "
-    "TypeAlias type_alias, Global global_stmt, Nonlocal nonlocal_stmt, Assert assert_stmt, Delete del_stmt, "
-    "Pass pass_stmt, Return return_stmt, Raise raise_stmt, Break break_stmt, Continue continue_stmt"
-)
-_EXPRESSIONS = _by_class(
-    "Constant constant, Attribute attribute, Subscript subscript, Call call, BinOp binary_operation, "
-    "UnaryOp unary_operation, Compare comparison, And and_operation, Or or_operation, "
-    "IfExp conditional_expression, NamedExpr named_expression, Lambda lambda_expression, JoinedStr f_string, "
-    "TemplateStr t_string, Tuple tuple_display, List list_display, Set set_display, Dict dict_display, "
-    "Starred starred_expression, ListComp list_comprehension, SetComp set_comprehension, "
-    "DictComp dict_comprehension, GeneratorExp generator_expression, Await await_expression, "
-    "Yield yield_expression, YieldFrom yield_from_expression"
-)
-_TARGETS = _by_class(
-    "Attribute attribute, Subscript subscript, Tuple tuple_target, List list_target, Starred starred_target"
-)
-_PATTERNS = _by_class(
-    "MatchValue literal_pattern, MatchSingleton literal_pattern, MatchSequence sequence_pattern, "
-    "MatchStar star_pattern, MatchMapping mapping_pattern, MatchClass class_pattern, MatchOr or_pattern"
-)
-_SIGNS = _by_class(
-    "Add +, Sub -, Mult *, Div /, FloorDiv //, Mod %, Pow **, MatMult @, BitAnd &, BitOr |, BitXor ^, "
-    "LShift <<, RShift >>, Not not, USub -, UAdd +, Invert ~, Eq ==, NotEq !=, Lt <, LtE <=, Gt >, GtE >=, "
-    "In in, NotIn not in, Is is, IsNot is not"
-)
-_CONSTANTS = {
-    str: "STRING",
-    int: "INTEGER",
-    float: "FLOAT",
-    complex: "IMAGINARY",
-    bytes: "BYTES",
-    type(...): "...",
-}
-_CONVERSIONS = {-1: "", ord("r"): " !r", ord("s"): " !s", ord("a"): " !a"}
 _Name, _Constant, _Starred, _Keyword = ast.Name, ast.Constant, ast.Starred, ast.keyword
 
 
@@ -123,7 +80,7 @@ RULES.update(
     # Simple statements
     assignment=lambda n, to: _each("target", n.targets, to, " = ") + _maybe("=", "expression", n.value, to),
     augmented_assignment=lambda n, to: (
-        _maybe("", "target", n.target, to) + _maybe(_SIGNS[type(n.op)] + "=", "expression", n.value, to)
+        _maybe("", "target", n.target, to) + _maybe(SIGNS[type(n.op)] + "=", "expression", n.value, to)
     ),
     annotated_assignment=lambda n, to: (
         _maybe("", "target", n.target, to)
@@ -195,15 +152,15 @@ RULES.update(
     or_pattern=lambda n, to: _each("pattern", n.patterns, to, " | "),
     as_pattern=lambda n, to: _maybe("", "pattern", n.pattern, to) + " as NAME",
     # Expressions
-    constant=lambda n, to: _CONSTANTS.get(type(n.value)) or repr(n.value),
+    constant=lambda n, to: CONSTANTS.get(type(n.value)) or repr(n.value),
     index=lambda n, to: _maybe("", "slice" if type(n) is ast.Slice else "expression", n, to),
     slice=lambda n, to: (
         f"{_maybe('', 'expression', n.lower, to)} :{_maybe('', 'expression', n.upper, to)}"
         + _maybe(":", "expression", n.step, to)
     ),
-    binary_operation=lambda n, to: _each("expression", (n.left, n.right), to, f" {_SIGNS[type(n.op)]} "),
-    unary_operation=lambda n, to: _maybe(_SIGNS[type(n.op)], "expression", n.operand, to),
-    comparator=lambda sign, to: _SIGNS[type(sign)],
+    binary_operation=lambda n, to: _each("expression", (n.left, n.right), to, f" {SIGNS[type(n.op)]} "),
+    unary_operation=lambda n, to: _maybe(SIGNS[type(n.op)], "expression", n.operand, to),
+    comparator=lambda sign, to: SIGNS[type(sign)],
     and_operation=lambda n, to: _each("expression", n.values, to, " and "),
     or_operation=lambda n, to: _each("expression", n.values, to, " or "),
     lambda_expression=lambda n, to: (
@@ -286,7 +243,7 @@ def expression(node: Any, to: Queues) -> str:
     kind = type(node)
     if kind is _Name:
         return "NAME"
-    rule = _EXPRESSIONS.get(kind) or _EXPRESSIONS[type(node.op)]
+    rule = EXPRESSIONS.get(kind) or EXPRESSIONS[type(node.op)]
     to[rule].append(node)
     return rule
 
@@ -295,7 +252,7 @@ def expression(node: Any, to: Queues) -> str:
 def target(node: Any, to: Queues) -> str:
     if type(node) is _Name:
         return "NAME"
-    rule = _TARGETS[type(node)]
+    rule = TARGETS[type(node)]
     to[rule].append(node)
     return rule
 
@@ -336,7 +293,7 @@ def replacement_field(node: Any, to: Queues) -> str:
     spec = node.format_spec
     if spec and not any(part.value for part in getattr(spec, "values", (spec,))):
         spec = None
-    return f"{{ expression{_CONVERSIONS[node.conversion]}{_maybe('', 'format_spec', spec, to)} }}"
+    return f"{{ expression{CONVERSIONS[node.conversion]}{_maybe('', 'format_spec', spec, to)} }}"
 
 
 @_rule
@@ -406,6 +363,6 @@ def pattern(node: Any, to: Queues) -> str:
     elif type(node) is ast.MatchValue and type(node.value) is ast.Attribute:
         rule = "value_pattern"
     else:
-        rule = _PATTERNS[type(node)]
+        rule = PATTERNS[type(node)]
     to[rule].append(node)
     return rule

@@ -85,7 +85,9 @@ def _ladder(at: Block, size: int, taken: int, steady: bool) -> tuple[Value, list
     def reaches(index: int, sample: float) -> bool:
         return next((i for i, limit in enumerate(limits) if sample >= limit), size) == index
 
-    texts = [f"{about.text} >= {limit}" for limit in limits] + [""]
+    # No number here is negative, so the quotient is true from the limit up.
+    sign = ">=" if at.script.odds.allows("comparison") else "//"
+    texts = [f"{about.text} {sign} {limit}" for limit in limits] + [""]
     return about, [(text, at.narrowed(about, partial(reaches, i))) for i, text in enumerate(texts)]
 
 

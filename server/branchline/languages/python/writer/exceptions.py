@@ -162,7 +162,8 @@ def _handler(
         if names_it
         else ""
     )
-    caught = Value(f"{name}.exceptions" if is_group else name, "error", "failures" if is_group else "error")
+    text = f"{name}.exceptions" if is_group and script.odds.allows("attribute") else name
+    caught = Value(text, "error", "failures" if is_group else "error")
     if goal:
         if name:
             caught.unread = True

@@ -200,6 +200,8 @@ def _checks(at: Block, value: Value) -> list[_Check]:
     one = at.rng.choice(samples)
     if value.kind in NUMBERS:
         limit = threshold(samples)
+        if not at.script.odds.allows("comparison"):
+            return [(f"{it} // {limit}", f"not {it} // {limit}", lambda x: x >= limit)]
         sign, opposite, holds = at.rng.choice(_ORDER)
         found: list[_Check] = [
             (f"{it} {sign} {limit}", f"{it} {opposite} {limit}", lambda x: holds(x, limit))
@@ -236,7 +238,8 @@ def tested(at: Block, kinds: Collection[str], steady: bool) -> Value:
 
 def test(at: Block, holds: bool = True, steady: bool = False) -> Test:
     """A test that comes out as `holds` on some turn, or on every turn if it is `steady`."""
-    value = tested(at, (*SCALARS, "entry", "amounts", "counts", "labels", "table"), steady)
+    kinds = (*SCALARS, "entry", "amounts", "counts", "labels", "table")
+    value = tested(at, kinds if at.script.odds.allows("comparison") else (*NUMBERS, "flag"), steady)
     text, opposite, check = at.rng.choice(_checks(at, value))
     yes, no = at.narrowed(value, check), at.narrowed(value, lambda sample: not check(sample))
     if (yes if holds else no) is None:
@@ -251,7 +254,11 @@ def slug(sample: object) -> str:
 
 def _moods(value: Value, text: str) -> tuple[str, str]:
     if value.kind in NUMBERS and "%" not in text:
-        return ("high", "low") if " >" in text else ("low", "high")
+        return (
+            ("high", "low")
+            if " >" in text or ("//" in text and not text.startswith("not "))
+            else ("low", "high")
+        )
     if value.kind == "flag":
         found = value.word, ""
     else:

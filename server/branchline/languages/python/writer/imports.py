@@ -91,16 +91,16 @@ def _bind(at: Block, callee: str, use: _Use) -> None:
     at.bind(Value(callee + fill(at.outside_class(), arguments), kind, word, Role.USE, unread=True))
 
 
-def _emit(at: Block, text: str) -> None:
+def _emit(at: Block, text: str, is_usable: bool = True) -> None:
     """An import goes to the top, unless a path puts it in a block. There it says why."""
     script = at.script
-    if not at.exact:
+    if is_usable and not at.exact:
         lines = script.top.indented(text)
         script.top.planned_imports += tuple(lines)
         script.snippet = script.snippet or lines
     elif at.is_bare and not at.rest:
         at.emit(f"{text}  # noqa: F401 - for those who import this module")
-    elif not at.will_be_used():
+    elif not (is_usable and at.will_be_used()):
         at.emit(f"{text}  # noqa: F401 - {at.rng.choice(_UNUSED_BECAUSE)}")
     else:
         at.emit(text + f"  # {at.rng.choice(_LATE_BECAUSE)}" * (at.parent is not None and script.chance(0.5)))
@@ -121,14 +121,14 @@ def import_stmt(at: Block, goal: Goal | None) -> None:
     if shape:
         modules = [name for name in modules if ("." in name) == ("DOTTED_NAME" in shape)]
         modules = [name for name in modules if "as" not in shape or name in _ALIASES]
-    listed = []
+    listed, is_usable = [], script.odds.allows("attribute")
     for module in _draw(at, modules, count):
         name = script.name(_ALIASES[module] if "as" in shape else module.partition(".")[0], lasting=True)
         listed.append(f"{module} as {name}" if "as" in shape else module)
-        if at.will_be_used():
+        if is_usable and at.will_be_used():
             use = at.rng.choice(_LIBRARY[module][:5])
             _bind(at, f"{name if 'as' in shape else module}.{_member(use)}", use)
-    _emit(at, "import " + ", ".join(listed))
+    _emit(at, "import " + ", ".join(listed), is_usable)
 
 
 @statement

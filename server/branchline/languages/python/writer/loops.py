@@ -162,7 +162,7 @@ def while_stmt(at: Block, goal: Goal | None) -> None:
         word = script.word("counts")
         name, start = script.name(f"{word}_left"), at.rng.randint(3, 4)
         at.emit(f"{name} = {start}")
-        condition = f"{name} > 0"
+        condition = f"{name} > 0" if script.odds.allows("comparison") else name
         inner.emit(f"{name} -= 1")
         inner.bind(_turning(name, "count", word, range(start - 1, -1, -1)))
     else:
@@ -172,6 +172,8 @@ def while_stmt(at: Block, goal: Goal | None) -> None:
         if own or not script.body.exact:
             source = need(at if own else script.body, kind, at.busy, known=True)
             word, held, initial = source.word, source.samples[0], f"list({source.text})"
+        pops = script.odds.allows("attribute")
+        initial = initial if pops else f"reversed({initial})"
         queue, names = Value("", "other", word), [f"pending_{word}", f"queued_{word}"]
         if own:
             queue.text = script.name(*names)
@@ -179,13 +181,16 @@ def while_stmt(at: Block, goal: Goal | None) -> None:
         else:
             queue = provide(at, names, queue, initial)
         item = inner.bind(_item(at, Value("", kind, word, samples=(held[::-1],))))
-        condition = queue.text
-        if not inner.exact:
-            inner.emit(f"{item.text} = {queue.text}.pop()")
+        guard, take = (
+            (f"{queue.text} and ", f"{queue.text}.pop()") if pops else ("", f"next({queue.text}, 0)")
+        )
+        if pops and not inner.exact:
+            condition = queue.text
+            inner.emit(f"{item.text} = {take}")
         elif script.odds.allows("named_expression"):
-            condition += f" and ({item.text} := {queue.text}.pop())"
+            condition = f"{guard}({item.text} := {take})"
         else:
-            condition += f" and {queue.text}.pop()"
+            condition = guard + take
             inner.values.clear()
     lines = complete(inner, goal)
     if (
@@ -240,7 +245,7 @@ def _manager(at: Block, inner: Block, is_async: bool, index: int) -> str:
     binds &= script.odds.allows("as")
     if at.is_bare:
         view = script.name("packet")
-        assign(inner, Term(f"{view}.nbytes", "count", "size", "size"))
+        assign(inner, Term(f"len({view})", "count", "size", "size"))
         return fill(at, 'memoryview(b"<record>") as <view>', view=view)
     if is_async and not index and not binds and not script.is_guest and script.chance(0.7):
         return fill(at, "<asyncio.timeout>(<small>)")
@@ -256,6 +261,7 @@ def _manager(at: Block, inner: Block, is_async: bool, index: int) -> str:
         held = display(at, numbers(script, "amount", 2))
         return fill(at, "<contextlib.aclosing>(<stream>(<held>)) as <name>", held=held, name=name)
     name = script.name(f"{word}_source")
-    assign(inner, Term(f"float({name}.readline())", "amount", word, word))
+    row = f"{name}.readline()" if script.odds.allows("attribute") else f"next({name})"
+    assign(inner, Term(f"float({row})", "amount", word, word))
     held = "".join(f"{number}\\n" for number in numbers(script, "amount", 2))
     return fill(at, '<io.StringIO>("<held>") as <name>', held=held, name=name)

@@ -83,6 +83,7 @@ class Script:
         """How to write `module.member` at `at`. A member is imported by name if that is the custom."""
         module, _, member = dotted.rpartition(".")
         by_name = module in ("contextlib", "dataclasses", "enum", "types", "datetime", "typing")
+        by_name |= not self.odds.allows("attribute")
         by_name = self.odds.allows("from_import") if by_name else not self.odds.allows("import_stmt")
         key = (module, member if by_name else "")
         imports = preamble(at).imports

@@ -212,7 +212,7 @@ def assert_stmt(at: Block, goal: Goal | None) -> None:
     script = at.script
     shape = script.shape("assert_stmt")
     fresh = [value for value in at.owed(Role.DATA) if value.kind in NUMBERS]
-    if fresh:
+    if fresh and script.odds.allows("comparison"):
         condition, message = f"{fresh[0].text} >= 0", f"{spoken(fresh[0].word)} cannot be negative"
         fresh[0].unread = bool(fresh[0].samples) or not READERS.isdisjoint(at.rest)
     else:
