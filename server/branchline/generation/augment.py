@@ -104,12 +104,16 @@ def _identity(corpus: Corpus, options: Options) -> dict[str, Any]:
 
 def _see_input(corpus: Corpus, tracks: Sequence[Track], options: Options, workers: Workers) -> None:
     """No row may repeat the input. Only texts of a program's size can be repeated, so only they are read."""
-    longest = options.lines[1] * _CHARACTERS_A_LINE
+    longest, entries = options.lines[1] * _CHARACTERS_A_LINE, corpus.index.entries
     for track in tracks:
         small = (
             s for s in corpus.survey.sources() if s.language == track.grammar.language and s.may_hold(longest)
         )
-        jobs = ((source.carried() if workers.scheduler else source, longest) for source in small)
+        jobs = (
+            (s.carried() if workers.scheduler else s, entries[s.name], longest)
+            for s in small
+            if s.name in entries
+        )
         for found in workers.map(marks_in, jobs):
             for marks in found:
                 track.seen.add(marks)

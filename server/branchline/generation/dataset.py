@@ -95,17 +95,10 @@ class Output:
 
     def rows(self, name: str = PROGRAMS) -> Iterator[Any]:
         path = self.folder / name
-        if not path.exists():
-            return
-        with path.open("rb") as file:
-            for number, line in enumerate(sources.stream_lines(file), 1):
-                try:
-                    if line.strip():
-                        yield json.loads(line)
-                except ValueError:
-                    raise BranchlineError(
-                        f"{path}:{number} is damaged; cut the file there to go on"
-                    ) from None
+        for number, row in sources.json_rows(path) if path.exists() else ():
+            if isinstance(row, sources.BadRow):
+                raise BranchlineError(f"{path}:{number} is damaged; cut the file there to go on")
+            yield row
 
     def rejected(self) -> set[str]:
         """The ids of the rejects that are kept already."""

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from branchline import cache, languages
-from branchline.coverage.reading import Rows, Source
+from branchline.coverage.reading import Entry, Rows, Source
 from branchline.errors import BranchlineError
 from branchline.languages.base import Key
 
@@ -43,15 +43,17 @@ def marks_of(text: str, summary: Mapping[Key, int]) -> Marks:
     )
 
 
-def marks_in(job: tuple[Source, int]) -> list[Marks]:
-    """The marks of a source's texts, but for those of more characters than a program could resemble."""
-    source, longest = job
+def marks_in(job: tuple[Source, Entry, int]) -> list[Marks]:
+    """The marks of a source's texts. A row is left out if it is longer than a program could resemble."""
+    source, entry, longest = job
+    if isinstance(source, Rows):  # their entry has only the sum of their summaries
+        read = languages.load(source.language).read
+        texts = (text for _, text in source.texts if len(text) <= longest)
+        return [marks_of(text, read(text, source.dialect).summary) for text in texts]
     try:
-        texts = [text for _, text in source.texts] if isinstance(source, Rows) else [source.text()]
+        return [marks_of(source.text(), entry.summary)]
     except BranchlineError:
         return []
-    read = languages.load(source.language).read
-    return [marks_of(text, read(text, source.dialect).summary) for text in texts if len(text) <= longest]
 
 
 class Seen:

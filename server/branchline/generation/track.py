@@ -61,9 +61,10 @@ class Track:
     def __init__(self, corpus: Corpus, language: str, options: Options) -> None:
         self.options = options
         measured = corpus.coverage(language)
-        self.before = Coverage(
-            measured.layout, corpus.index.summaries[language], measured.against, options.target
-        )
+        self.before = measured.copy()
+        if options.target != measured.target:
+            summary = corpus.index.summaries[language]
+            self.before = Coverage(measured.layout, summary, measured.against, options.target)
         self.coverage = self.before.copy()
         self.name = measured.language.name
         self.programs = 0
@@ -97,6 +98,11 @@ class Track:
         goal = self.options.goal
         return goal is not None and 100 * self.coverage.covered >= goal * self.coverage.nodes
 
+    @property
+    def _stalled(self) -> bool:
+        """Whether a goal is set that no more planning can bring nearer."""
+        return self.options.goal is not None and not self._rounds.aims_at_gaps
+
     def _next_slot(self) -> Slot | None:
         self._slots = self._slots or self._rounds.plan()
         return self._slots[0] if self._slots else None
@@ -118,7 +124,7 @@ class Track:
         """The next row, or None with the reason in `stopped`. At most `wanted` are written ahead."""
         for _ in range(_BARREN_SLOTS):
             slot = self._next_slot()
-            if slot is None or (self.options.goal is not None and not self._rounds.aims_at_gaps):
+            if slot is None or self._stalled:
                 left = self.coverage.nodes - self.coverage.covered
                 self.stopped = (
                     f"no program was accepted for the last {plural(left, 'node')}"
@@ -186,9 +192,7 @@ class Track:
     def rehearse(self) -> Iterator[tuple[str, str]]:
         """The prompts that an LLM would get, if each of its programs covered its path and no more."""
         grammar = self.grammar
-        while not self.reached and (slot := self._next_slot()):
-            if self.options.goal is not None and not self._rounds.aims_at_gaps:
-                return
+        while not self.reached and (slot := self._next_slot()) and not self._stalled:
             path = self._slots.pop(0).paths[0]
             self.coverage.visit((path.context, path.rule), path.nodes)
             yield opening_prompts(grammar.layout, grammar.style, path, f"{grammar.seed}/{slot.number}")
