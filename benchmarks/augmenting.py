@@ -5,16 +5,16 @@ python -m benchmarks.augmenting unfolding FOLDER    what a tenth of FOLDER, augm
 python -m benchmarks.augmenting scaling FOLDER      10,000 programs against 100,000
 """
 
+import argparse
 import json
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from benchmarks.measuring import run, table
+from benchmarks.measuring import lines_written, run, table
 from branchline import languages
 
 LEVELS = (80, 90, 99, 100)
@@ -82,20 +82,28 @@ def scaling(folder: Path, scratch: Path) -> None:
     def rows() -> Iterator[tuple[object, ...]]:
         for count in (10_000, 100_000):
             cost = run("augment", folder, "--out", scratch / str(count), "--count", count)
-            with (scratch / str(count) / "programs.jsonl").open() as file:
-                lines = sum(json.loads(row)["text"].count("\n") for row in file)
+            lines = lines_written(scratch / str(count))
             yield (
                 f"{count:,}",
                 f"{cost.wall:.0f} s",
                 f"{cost.cpu:.0f} s",
                 f"{lines / cost.cpu:,.0f}",
+                f"{cost.largest:.0f} MB",
                 f"{cost.megabytes:.0f} MB",
             )
 
-    table(("programs", "wall", "CPU", "lines a CPU-second", "peak"), rows())
+    table(("programs", "wall", "CPU", "lines a CPU-second", "peak of the largest", "of all"), rows())
+
+
+def main() -> None:
+    benchmarks = {each.__name__: each for each in (planners, unfolding, scaling)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("benchmark", choices=benchmarks)
+    parser.add_argument("folder", type=Path)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        benchmarks[arguments.benchmark](arguments.folder, Path(temporary))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        benchmark = {each.__name__: each for each in (planners, unfolding, scaling)}[sys.argv[1]]
-        benchmark(Path(sys.argv[2]), Path(temporary))
+    main()

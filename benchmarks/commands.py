@@ -1,12 +1,10 @@
 """The features of the command line, each as a whole command with its start-up."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.inputs import Case
-from benchmarks.measuring import Cost, Figure, bare_parse, run
-from branchline import sources
+from benchmarks.measuring import Cost, Figure, bare_parse, lines_written, programs_in, run
 
 PARSE, ROUND_TRIP, WARM = "`ast.parse`", "`ast.parse` and `unparse`", "warm coverage"
 
@@ -33,10 +31,8 @@ def paths(case: Case) -> Iterator[Figure]:
 
 def writing_limit(case: Case, out: Path) -> float:
     """The least that a writer does which checks its programs, for as many lines as `out` holds."""
-    rows = (out / "programs.jsonl").read_bytes().splitlines()
-    assert len(rows) == case.size.programs
-    lines = sum(sources.count_lines(json.loads(row)["text"]) for row in rows)
-    return bare_parse(case.python.take(lines), unparse=True)
+    assert len(list(programs_in(out))) == case.size.programs
+    return bare_parse(case.python.take(lines_written(out)), unparse=True)
 
 
 def augment(case: Case) -> Iterator[Figure]:

@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 import psutil
 
+from branchline import sources
+
 STDLIB = Path(sysconfig.get_paths()["stdlib"])
 PYTHON = (sys.executable, "-P")
 BRANCHLINE = (*PYTHON, "-m", "branchline")
@@ -39,6 +41,8 @@ class Cost(NamedTuple):
     """Worker processes included."""
     megabytes: float
     """The peak of the process tree."""
+    largest: float
+    """The peak of its largest process."""
     output: str
 
 
@@ -123,7 +127,8 @@ def run(*arguments: object, cache: Path | None = None, command: Sequence[str] = 
         said = messages.read()
         if process.returncode not in (0, 1) or "Traceback" in said:
             sys.exit(said)
-        return Cost(wall, usage.ru_utime + usage.ru_stime, tree.peak, output.read())
+        largest = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        return Cost(wall, usage.ru_utime + usage.ru_stime, tree.peak, largest, output.read())
 
 
 def python(source: str, *arguments: object) -> Cost:
@@ -133,6 +138,14 @@ def python(source: str, *arguments: object) -> Cost:
 def bare_parse(files: Iterable[Path], unparse: bool = False) -> float:
     """The CPU seconds of a new Python that reads the files and hands them to `ast.parse`."""
     return python(_BARE_PARSE, unparse, *files).cpu
+
+
+def programs_in(out: Path) -> Iterator[str]:
+    return (row["text"] for _, row in sources.json_rows(out / "programs.jsonl"))
+
+
+def lines_written(out: Path) -> int:
+    return sum(map(sources.count_lines, programs_in(out)))
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

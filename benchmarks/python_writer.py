@@ -19,7 +19,7 @@ from typing import Any
 from pyflakes import messages
 from pyflakes.checker import Checker
 
-from benchmarks.measuring import python, run, table
+from benchmarks.measuring import programs_in, python, run, table
 from branchline import sources
 
 PEER = """
@@ -115,7 +115,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as out:
         cost = run("augment", arguments.folder, "--out", out, "--count", arguments.count, "--jobs", 1)
-        texts = [json.loads(line)["text"] for line in Path(out, "programs.jsonl").read_bytes().splitlines()]
+        texts = list(programs_in(Path(out)))
     print(cost.output, end="")
     rows = [row("branchline augment", texts, cost.cpu)]
     if arguments.peer:
