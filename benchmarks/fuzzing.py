@@ -66,7 +66,9 @@ def examine(language: Language, document: Document, text: str, line: int) -> Non
         assert refused or not reading.errors, "valid Python has an error"
         assert reading.errors or not refused, "invalid Python has no error"
     list(document.uses(line))
+    list(document.uses_of({use.key for use in uses[line::40]}))
     list(document.words())
+    list(document.names())
     document.statement_words(line, 12)
     document.sections()
     language.recognises(text)

@@ -41,6 +41,11 @@ def test_any_series_of_edits_equals_a_fresh_reading():
 def test_the_uses_of_a_line_are_all_that_touch_it(name):
     document = opened(EXAMPLES[name])
     everything = [(use.key, use.span) for use in document.uses()]
+    for key in {key for key, _ in everything}:
+        spans = sorted(span for other, span in everything if other == key)
+        assert sorted(use.span for use in document.uses_of({key})) == spans
+    names = [word for word in document.words() if word.kind in ("label", "variable")]
+    assert list(document.names()) == sorted({word[1:]: word for word in reversed(names)}.values())
     for line in range(EXAMPLES[name].count("\n") + 3):
         touching = Counter(use for use in everything if use[1].line <= line <= use[1].end_line)
         assert touching <= Counter((use.key, use.span) for use in document.uses(line))

@@ -122,5 +122,10 @@ def test_nesting_past_the_limit_is_refused_in_one_line(text):
     assert "past the limit of 1000 levels" in message
 
 
+@pytest.mark.parametrize("start", ["*PROCESS ", " %PAGE; A = %"])
+def test_comments_that_never_close_are_scanned_once(start):
+    assert len(errors(start + "/* " * 100_000)) <= 1
+
+
 def test_nesting_below_the_limit_is_read():
     assert summary("A = " + "(" * 900 + "-" * 5000 + "1" + ")" * 900 + ";\n" + "DO;\n" * 900 + "END;\n" * 900)

@@ -96,6 +96,8 @@ def test_uses_give_each_child_its_place_in_code_points():
 def test_the_uses_of_a_line_are_all_those_that_touch_it():
     document, _ = opened((LIBRARY / "bisect.py").read_text(encoding="utf-8") + "\nif a:\n" + "    b\n" * 50)
     everything = list(document.uses())
+    for key in {use.key for use in everything}:
+        assert list(document.uses_of({key})) == [use for use in everything if use.key == key]
     for line in range(0, 160, 7):
         touching = Counter(use.key for use in everything if use.span.line <= line <= use.span.end_line)
         assert touching <= Counter(use.key for use in document.uses(line))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path as FilePath
@@ -106,6 +106,14 @@ class Document(ABC):
     @abstractmethod
     def uses(self, line: int | None = None) -> Iterator[Use]:
         """Every occurrence that the summary counts, or at least those whose span touches `line`."""
+
+    def uses_of(self, keys: Set[Key]) -> Iterator[Use]:
+        """The occurrences of these keys alone."""
+        return (use for use in self.uses() if use.key in keys)
+
+    def names(self) -> Iterator[Word]:
+        """Of `words`, the first occurrence of each label and of each variable."""
+        return iter(())
 
     def words(self) -> Iterator[Word]:
         """The tokens in order, for a language that no other tool colours."""

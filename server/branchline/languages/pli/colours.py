@@ -37,6 +37,12 @@ def statement_words(source: Source, index: int) -> Iterator[Word]:
     return _words(source, _pieces(source, index))
 
 
+def names(statement: str, plan: Plan) -> list[tuple[int, tuple[str, str]]]:
+    """The start, and the kind and text, of each label and variable."""
+    tokens = zip(lexer.places(statement), _kinds(plan)) if plan.codes else ()
+    return [(a, (kind, statement[a:b])) for (a, b), kind in tokens if kind in ("label", "variable")]
+
+
 def _pieces(source: Source, index: int) -> Iterator[Piece]:
     plan = source.plans[index]
     if not plan.codes:

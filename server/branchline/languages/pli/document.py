@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from typing import overload
 
-from branchline.languages.base import Document, Reading, Section, Span, Use, Word
+from branchline.languages.base import Document, Key, Reading, Section, Span, Use, Word
 from branchline.languages.pli import colours, outline, reader, splitting
 from branchline.languages.pli.groups import Group
+from branchline.languages.pli.phrases import Plan
 from branchline.languages.pli.shapes import Shape, placed
 from branchline.languages.pli.tree import Nodes
 from branchline.processes import collector_paused
@@ -39,6 +40,7 @@ class PliDocument(Document):
         self._dialect = dialect
         self._known = splitting.Edited()
         self._source = reader.read("", dialect, self._known)
+        self._names: dict[tuple[str, Plan], list[tuple[int, tuple[str, str]]]] = {}
 
     def update(self, text: str) -> Reading:
         self._known.trim(8 * len(text) + 1_000_000)
@@ -95,6 +97,32 @@ class PliDocument(Document):
             return source.span(*source.extent(index, first, first + shape.size))
 
         return _Spans(len(row), span_of)
+
+    def uses_of(self, keys: Set[Key]) -> Iterator[Use]:
+        source = self._source
+        holding = {plan for plan in set(source.plans) if any(each.key in keys for each in plan.reductions)}
+        found = [
+            self._of_group(group) for group in source.blocks.closed if {group.sequence, group.key} & keys
+        ]
+        found += [
+            self._of_shapes(index, list(placed(phrase.shapes, phrase.first)), 0, len(source.code) + 1)
+            for index, plan in enumerate(source.plans)
+            if plan in holding
+            for phrase in plan.phrases
+        ]
+        return (use for uses in found for use in uses if use.key in keys)
+
+    def names(self) -> Iterator[Word]:
+        source, earlier, seen = self._source, self._names, set()
+        statements = list(zip(source.statements, source.plans))
+        self._names = {
+            each: earlier[each] if each in earlier else colours.names(*each) for each in statements
+        }
+        for offset, statement in zip(source.offsets, statements):
+            for start, name in self._names[statement]:
+                if name not in seen:
+                    seen.add(name)
+                    yield Word(source.span(offset + start, offset + start + len(name[1])), *name)
 
     def words(self) -> Iterator[Word]:
         return colours.all_words(self._source)

@@ -24,7 +24,9 @@ _GAP = rf"{_SPACE}(?:(?:{_COMMENT}){_SPACE})*+"
 _QUOTED = r"""'[^']*+'?|"[^"]*+"?"""
 _LISTING = r"%\s*+(?i:PAGE|SKIP\s*+(?:\(\s*\d+\s*\))?|(?:NO)?PRINT)?\s*;"
 _PROCESS = r"[*%] ?(?i:PROCESS)\b(?!\s*[:=])(?:[^;\n]*,[ ]*\n)*[^;\n]*+(?:;|(?:\n[ \w(),']*+){1,3};)?"
-_BODY = rf"[^;'\"/%]++|{_QUOTED}|{_COMMENT}|/\*(?s:.*)|/"
+_TEXT = rf"{_QUOTED}|{_COMMENT}|/\*(?s:.*)"
+"""A string or a comment. One that is never closed takes the rest, so that it is scanned only once."""
+_BODY = rf"[^;'\"/%]++|{_TEXT}|/"
 STATEMENT = re.compile(
     rf"({_GAP})"
     rf"({_PROCESS}"
@@ -48,9 +50,9 @@ _TOKEN = re.compile(
 )
 _FIXED_EXPONENT = re.compile(r"F[+-]?\d+", re.I)  # Multics writes a million as 1f6
 WORD = re.compile(rf"[{_LETTER}]+")
-_NOISE = re.compile(rf"{_QUOTED}|{_COMMENT}|({_LISTING})")
-_SQL_NOISE = re.compile(rf"{_QUOTED}|{_COMMENT}|(--[^\n]*)")
-_MACRO_DO_NOISE = re.compile(rf"{_QUOTED}|{_COMMENT}|(%)(?=\s*(?i:TO|BY|WHILE|UNTIL)\b)")
+_NOISE = re.compile(rf"{_TEXT}|({_LISTING})")
+_SQL_NOISE = re.compile(rf"{_TEXT}|(--[^\n]*)")
+_MACRO_DO_NOISE = re.compile(rf"{_TEXT}|(%)(?=\s*(?i:TO|BY|WHILE|UNTIL)\b)")
 _IS_MACRO_DO = re.compile(r"%\s*DO\b", re.I)
 _IS_SQL = re.compile(r"\bEXEC\s+SQL\b", re.I)
 IS_PROCESS = re.compile(_PROCESS)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from branchline.languages.base import Document, Key, Reading, Span, Summary, Use
 from branchline.languages.python.counting import count
@@ -101,6 +101,19 @@ class PythonDocument(Document):
                         piece.kinds
                     )
             yield Use(_key(block), hull([spans[0], spans[-1]]), spans)
+
+    def uses_of(self, keys: Set[Key]) -> Iterator[Use]:
+        """Finding places parses a piece again, so it is done only for those that hold a key."""
+        for block in self._blocks:
+            for statement in block.statements:
+                piece = statement.piece
+                if not (keys.isdisjoint(piece.summary) and keys.isdisjoint(piece.blocks(block.context))):
+                    found = self._places(statement).uses(block.context, None, {key[1] for key in keys})
+                    yield from (use for use in found if use.key in keys)
+            if _key(block) in keys:
+                places = map(self._places, block.statements)
+                spans = [span for each in places for span in map(each.span, each.statements) if span]
+                yield Use(_key(block), hull([spans[0], spans[-1]]), spans)
 
     def _places(self, statement: Statement) -> Places:
         if self._latest is None or self._latest[0] != statement:

@@ -6,7 +6,7 @@ import ast
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
@@ -70,8 +70,8 @@ class Places:
         spans = [span for part in inside if (span := self.span(part))]
         return hull(spans) if spans else None
 
-    def uses(self, context: Context, line: int | None) -> Iterator[Use]:
-        """Everything in the piece but the block that it stands in."""
+    def uses(self, context: Context, line: int | None, rules: Set[str] | None = None) -> Iterator[Use]:
+        """Everything in the piece but the block that it stands in, or at least the uses of `rules`."""
         pending: list[tuple[str, Any, Span]] = []
         for inside, block in blocks(self.statements, context, self.hollow):
             kinds = tuple(STATEMENTS[type(node)] for node in block)
@@ -79,7 +79,7 @@ class Places:
             if block is not self.statements:
                 yield Use((inside, "block", kinds), hull(spans), spans)
             pending += zip(kinds, block, spans)
-        for rule, node, span in pending:
+        for rule, node, span in () if rules == {"block"} else pending:
             if line is not None and not span.line <= line <= span.end_line:
                 continue
             to: Queues = defaultdict(list)
@@ -88,8 +88,14 @@ class Places:
             queues = {name: iter(nodes) for name, nodes in to.items()}
             parts = [next(queues[word]) if word in queues else None for word in words]
             children = [self._child(word, node, part, span) for word, part in zip(words, parts)]
-            self._fill(words, parts, children, span)
-            yield Use(((), rule, symbols(spelling)), span, children)
+            # A part with no place of its own takes the one that filling gives it.
+            if (
+                rules is None
+                or rule in rules
+                or any(w in queues and not at for w, at in zip(words, children))
+            ):
+                self._fill(words, parts, children, span)
+                yield Use(((), rule, symbols(spelling)), span, children)
             nowhere = Span(*span[:2], *span[:2])
             pending += [
                 (w, part, at or nowhere) for w, part, at in zip(words, parts, children) if w in queues
