@@ -66,13 +66,13 @@ def _statement(subtokens: Subtokens, at: int) -> tuple[Statement, list[int]]:
     for child in [*_children(subtokens.statements, at), None]:
         own = subtokens.atoms[start : child.first_atom if child else extent.end_atom]
         atoms += own
-        count = sum(atom.endswith(CONTENT) for atom in own)
+        count = "".join(own).count(CONTENT)
         positions += range(position, position + count)
         if child:
             atoms += [ELIDED] * bool(own)
             skipped = subtokens.atoms[child.first_atom : child.end_atom]
             start = child.end_atom
-            position = child.first_content + sum(atom.endswith(CONTENT) for atom in skipped)
+            position = child.first_content + "".join(skipped).count(CONTENT)
     syntax = [part.strip() for part in " ".join(atoms).split(CONTENT)]
     content, originals = (
         [texts[at] for at in positions] for texts in (subtokens.content, subtokens.originals)
@@ -105,9 +105,10 @@ def _placed_children(node: ast.AST) -> Iterator[ast.AST]:
 
 def _holds(node: ast.AST, place: tuple[int, int]) -> bool:
     fields = vars(node)
+    if place >= (fields["end_lineno"], fields["end_col_offset"]):
+        return False
     first = min([node, *fields.get("decorator_list", ())], key=lambda each: vars(each)["lineno"])
-    start = (vars(first)["lineno"], vars(first)["col_offset"])
-    return start <= place < (fields["end_lineno"], fields["end_col_offset"])
+    return (vars(first)["lineno"], vars(first)["col_offset"]) <= place
 
 
 def _is_on_content(node: ast.AST, text: str, place: tuple[int, int]) -> bool:
