@@ -9,7 +9,9 @@ demo: .venv/core
 	$(BIN)/branchline paths examples/pli examples/python -k 5
 	rm -rf build/demo
 	$(BIN)/branchline augment examples/pli examples/python --out build/demo --count 40 --files
-	@cat build/demo/programs/pli-0-000000.pli build/demo/programs/python-0-000000.py
+	$(BIN)/branchline augment examples/pli/wordcount.pli --against examples/pli/payroll.pli \
+		--out build/demo/plain --count 1 --lines 10:30 --files
+	@cat build/demo/plain/programs/*.pli build/demo/programs/python-0-000000.py
 	$(BIN)/branchline synthesize examples/synthesis/cleanups.py
 
 test: lint test-server test-client
