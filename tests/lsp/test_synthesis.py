@@ -95,6 +95,7 @@ async def test_ghost_text_works_as_inserted_and_its_command_moves_the_imports_up
         first, *_ = await editor.ghost(editor.open("a.py", examples + stub))
         replaced = editor.documents["a.py"].lines[first.range.start.line].rstrip()
         assert first.filter_text.startswith(replaced), "or an editor would hide it"
+        assert "math" not in first.insert_text.splitlines()[0], "or the placeholder would cover it"
         editor.edit("a.py", first.range, first.insert_text)
         exec(editor.text("a.py"), scope := {})
         assert scope["f"](4) == 24

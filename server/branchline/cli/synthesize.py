@@ -52,7 +52,7 @@ def command(
 
     \b
     branchline synthesize helpers.py --write
-    branchline synthesize -e "f('a b') == 'b'" -e "f('c dd e') == 'e'"
+    branchline synthesize -e "f('ada king') == 'AK'" -e "f('al m t') == 'AMT'"
     """
     from branchline.aster.protocol import TOKEN_VARIABLE
     from branchline.settings import Settings

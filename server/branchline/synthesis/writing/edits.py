@@ -59,7 +59,9 @@ def ghost_edits(stub: Stub, body: Body, line: int, insert_only: bool) -> tuple[E
     current = module.lines[line].rstrip("\r\n") if line < len(module.lines) else ""
 
     def replacing(kept: str, lines: Iterable[str]) -> Edit:
-        return Edit((line, 0), (line, len(current)), newline.join([kept, *lines] if kept.strip() else lines))
+        # Editors hide what would stand before the cursor, so the body starts below a line that has text.
+        rows = [kept if kept.strip() else "", *lines] if current.strip() else lines
+        return Edit((line, 0), (line, len(current)), newline.join(rows))
 
     margin = body_margin(stub, style_of(stub))
     here = [node for node in stub.placeholders if module.start(node)[0] == module.end(node)[0] == line]
