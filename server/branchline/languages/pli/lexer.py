@@ -17,10 +17,11 @@ OR_SIGNS = "|!]¦"
 NOT_SIGNS = "^¬~\udcaa\udcac\ufffd"
 """With the bytes of ¬ in code page 850 and Latin-1, and what is left of either after a lossy conversion."""
 
+# Before Python 3.11.5, `(?:X)*+` ends in the wrong place if X fails halfway. `(?>X)*+` does not.
 _SPACE = r" *+[\x00\t-\r\x1a\ufeff\udca0\udcff\s]*+"
 """With the bytes of a no-break space in Latin-1 and code page 850."""
-_COMMENT = r"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/|//[^\n]*+"
-_GAP = rf"{_SPACE}(?:(?:{_COMMENT}){_SPACE})*+"
+_COMMENT = r"/\*[^*]*+\*++(?>[^/*][^*]*+\*++)*+/|//[^\n]*+"
+_GAP = rf"{_SPACE}(?>(?:{_COMMENT}){_SPACE})*+"
 _QUOTED = r"""'[^']*+'?|"[^"]*+"?"""
 _LISTING = r"%\s*+(?i:PAGE|SKIP\s*+(?:\(\s*\d+\s*\))?|(?:NO)?PRINT)?\s*;"
 _PROCESS = r"[*%] ?(?i:PROCESS)\b(?!\s*[:=])(?:[^;\n]*,[ ]*\n)*[^;\n]*+(?:;|(?:\n[ \w(),']*+){1,3};)?"
@@ -30,9 +31,9 @@ _BODY = rf"[^;'\"/%]++|{_TEXT}|/"
 STATEMENT = re.compile(
     rf"({_GAP})"
     rf"({_PROCESS}"
-    rf"|%(?:{_BODY}|%)*+;?"
-    rf"|(?i:EXEC\s+SQL)\b(?:[^;'\"/-]++|--[^\n]*+|-|{_BODY})*+;?"
-    rf"|(?:{_BODY}|{_LISTING}|%)*+;?)"
+    rf"|%(?>{_BODY}|%)*+;?"
+    rf"|(?i:EXEC\s+SQL)\b(?>[^;'\"/-]++|--[^\n]*+|-|{_BODY})*+;?"
+    rf"|(?>{_BODY}|{_LISTING}|%)*+;?)"
 )
 """Blanks and comments, then a statement. A listing directive within a statement does not end it."""
 
@@ -43,7 +44,7 @@ _OR, _NOT = (f"[{re.escape(signs)}]" for signs in (OR_SIGNS, NOT_SIGNS))
 _TOKEN = re.compile(
     rf"{_GAP}("
     rf"[A-Za-z][{_LETTER}]*+|[(),;:]|\.(?!\d)"
-    rf"|(?:(?:'[^']*+')++|(?:\"[^\"]*+\")++)(?:(?i:B[1-4X]?|X[NU]?|[GW]X?|UX|[AEM])(?![{_LETTER}]))?"
+    rf"|(?:(?>'[^']*+')++|(?>\"[^\"]*+\")++)(?:(?i:B[1-4X]?|X[NU]?|[GW]X?|UX|[AEM])(?![{_LETTER}]))?"
     rf"|(?i:{_BITS}BI?|{_DIGITS}I|\d++SUB)(?![{_LETTER}(])|{_DIGITS}"
     rf"|{_NOT}[=<>]|[{_LETTER}]++|{_OR}{_OR}?=?|[-=]>|<>|\*\*=?|[-+*/&<>]="
     rf"|(?s:/\*.*|['\"].*|.)|\Z)"

@@ -17,7 +17,7 @@ _MAX_OPEN_STRINGS = 50
 _MAX_KNOWN_CHARACTERS = 20_000_000
 PROCESS = Plan("", ())
 _CLOSED = r"/\*.*?(?:\*/|\Z)|'[^'\n]*'" + r'|"[^"\n]*"'
-_STRING = re.compile(rf"""{_CLOSED}|(['"][^;\n]*+(?:\n(?:{_CLOSED}|[^;])*+)?;?)""", re.S)
+_STRING = re.compile(rf"""{_CLOSED}|(['"][^;\n]*+(?:\n(?>{_CLOSED}|[^;])*+)?;?)""", re.S)
 """Its group runs from a quote that its line does not close to where the statement was meant to end."""
 
 

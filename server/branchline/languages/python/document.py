@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 
@@ -9,19 +10,21 @@ from branchline.languages.base import Document, Key, Reading, Span, Summary, Use
 from branchline.languages.python.counting import count
 from branchline.languages.python.layout import Block, Layout, Statement
 from branchline.languages.python.lines import Scanner
-from branchline.languages.python.parsing import Fault, parse_file, plain
+from branchline.languages.python.parsing import parse_file, plain
 from branchline.languages.python.pieces import Piece
 from branchline.languages.python.places import Places, hull
 from branchline.processes import collector_paused
 
 _SPARE_PIECES = 2000
 """Pieces that left the text are kept for a while: typing a quote can hide many until the next key."""
+_LONG = 2_000_000
+"""The tree of a whole text takes 70 times its size, so a longer one is read piece by piece."""
 
 
 def read(text: str) -> Reading:
     with collector_paused():
-        tree = parse_file(plain(text))
-        if isinstance(tree, Fault):
+        tree = parse_file(plain(text)) if len(text) < _LONG else None
+        if not isinstance(tree, ast.Module):
             return PythonDocument().update(text)
         summary, sequences = count(tree.body, ("module",)) if tree.body else (Counter(), [])
         del tree

@@ -14,16 +14,16 @@ _HEAD = re.compile(
     r"|return|raise|break|continue)\b|except\b(?:\s*\*)?"
 )
 _ATOM = r"""[^\n"'#\\()\[\]{}]++|(?<![fFtTrR])(?:"[^"\\\n]*+"(?!")|'[^'\\\n]*+'(?!'))"""
-_FLAT = rf"(?:{_ATOM}|[(\[{{](?:{_ATOM}|[(\[{{](?:{_ATOM})*+[)\]}}])*+[)\]}}])*+"
+_FLAT = rf"(?>{_ATOM}|[(\[{{](?>{_ATOM}|[(\[{{](?>{_ATOM})*+[)\]}}])*+[)\]}}])*+"
 _CODE = re.compile(_FLAT)
 """Most of a line in one step: up to a line end, a comment, or a string or bracket that needs care."""
 _FIELD = re.compile(r"""[^\n"'#\\()\[\]{}:]*+""")
 _PREFIX = re.compile(r"(?i)(?<!\w)(?:[ft]r?|r[ft])$")
 _BODY = {
-    quote: re.compile(rf"(?:[^\\{quote[0]}{stop}]++|\\.|{quote[0]}(?!{quote[1:]}))*+", re.DOTALL)
+    quote: re.compile(rf"(?>[^\\{quote[0]}{stop}]++|\\.|{quote[0]}(?!{quote[1:]}))*+", re.DOTALL)
     for quote, stop in (('"', r"\n"), ("'", r"\n"), ('"""', ""), ("'''", ""))
 }
-_FORMATTED = re.compile(r"""(?:[^\\"'{}\n]++|\\[^{}]|\\)*+""")
+_FORMATTED = re.compile(r"""(?>[^\\"'{}\n]++|\\[^{}]|\\)*+""")
 _STATEMENT = re.compile(
     r"[ \t]*(?:def|class|return|import|while|try|except|finally|with|raise|pass|break|continue|del|assert"
     r"|elif|global|nonlocal|async[ \t]+(?:def|with))\b"

@@ -33,7 +33,7 @@ MARK, UNMARK = "\x01", "\x02"
 CLOSES_ANOTHER = "\x03"
 """In an END that closes one more group than its own."""
 
-_STATEMENT = re.compile(r"(?:[^;']++|'[^']*')*+;\x02?")
+_STATEMENT = re.compile(r"(?>[^;']++|'[^']*')*+;\x02?")
 _STRING = re.compile(r"('[^']*')")
 _WORD = re.compile(r"(?:[^ ']+|'[^']*')+")
 _STRAY_BLANK = re.compile(r" (?=[;,)])")
