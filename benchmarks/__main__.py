@@ -23,6 +23,9 @@ from branchline import languages, sources
 FEATURES = ("start-up", *dict.fromkeys([*commands.FEATURES, *editing.FEATURES]), "synthesis")
 _INTERFACES = ("command", "LSP", "panel")
 
+Rows = dict[tuple[str, str, str], list[Figure]]
+"""From a feature, an interface and a language to a figure for each size."""
+
 
 def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__.partition("\n")[0])
@@ -91,27 +94,35 @@ def row(language: str, figures: Sequence[Figure], sizes: int) -> tuple[str, ...]
     )
 
 
+def show(rows: Rows, inputs: dict[str, list[str]], sizes: Sequence[str]) -> None:
+    features = list(dict.fromkeys(feature for feature, _, _ in rows))
+    order = sorted(rows, key=lambda key: (features.index(key[0]), _INTERFACES.index(key[1])))
+    if inputs:
+        head = ("lines of the workspace and of the open file", *sizes)
+        table(head, ((title, *lines) for title, lines in inputs.items()))
+    head = ("feature", "through", "language", *sizes, "peak MB", "ratio", "to")
+    table(head, (row(key[2], rows[key], len(sizes)) for key in order))
+
+
 def main() -> None:
     chosen = options()
     compileall.compile_dir(branchline.__path__[0], quiet=2)  # as pip does, but not for a clone
-    rows: dict[tuple[str, str, str], list[Figure]] = defaultdict(list)
+    rows: Rows = defaultdict(list)
     inputs: dict[str, list[str]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary).resolve()
         os.environ["BRANCHLINE_CACHE"] = str(scratch / "cache")
-        if "start-up" in chosen.features:
-            for figure in asyncio.run(starting.start_up(scratch, chosen.once)):
-                rows[figure.feature, figure.through, ""].append(figure)
-        for title, case in cases(chosen, scratch):
-            for figure in measure(case, chosen.features):
-                rows[figure.feature, figure.through, title].append(figure)
-            inputs[title].append(f"{case.lines:,} and {sources.count_lines(case.document):,}")
-    features = list(dict.fromkeys(feature for feature, _, _ in rows))
-    order = sorted(rows, key=lambda key: (features.index(key[0]), _INTERFACES.index(key[1])))
-    head = ("lines of the workspace and of the open file", *chosen.sizes)
-    table(head, ((title, *lines) for title, lines in inputs.items()))
-    head = ("feature", "through", "language", *chosen.sizes, "peak MB", "ratio", "to")
-    table(head, (row(key[2], rows[key], len(chosen.sizes)) for key in order))
+        try:
+            if "start-up" in chosen.features:
+                for figure in asyncio.run(starting.start_up(scratch, chosen.once)):
+                    rows[figure.feature, figure.through, ""].append(figure)
+            for title, case in cases(chosen, scratch):
+                inputs[title].append(f"{case.lines:,} and {sources.count_lines(case.document):,}")
+                for figure in measure(case, chosen.features):
+                    rows[figure.feature, figure.through, title].append(figure)
+        finally:
+            if rows:  # a run that is interrupted still shows what it has
+                show(rows, inputs, chosen.sizes)
 
 
 if __name__ == "__main__":

@@ -88,6 +88,8 @@ class Corpus:
                 if is_code and not self.language.read("".join([*texts[:1], text]), Dialect()).errors:
                     texts.append(text.rstrip("\x1a\r\n") + "\n")
                     left -= self.lines[path]
+        if not texts:
+            raise SystemExit(f"no faultless {self.name} file of at most {lines} lines was found to open")
         return "".join(texts)
 
 
