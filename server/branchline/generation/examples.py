@@ -11,7 +11,7 @@ from branchline.coverage.counts import Coverage, paths_taken
 from branchline.coverage.planning import Planner
 from branchline.generation.writing import Program, style_for, write_program
 from branchline.grammar.graph import Path
-from branchline.languages.base import Document, Insertion
+from branchline.languages.base import Document, Insertion, Reading
 from branchline.settings import Dialect
 
 _PATHS_TRIED = 200
@@ -35,15 +35,15 @@ def example_insertion(
     paths: Iterable[Path],
     rng: Random,
     document: Document,
+    before: Reading,
     text: str,
     line: int,
     program: Program | None = None,
 ) -> tuple[Path, Insertion] | None:
     """Statements near `line` along the first of `paths` that can go there, in the text's own line ends.
 
-    They come from `program` if one is given. `document` holds `text`, and does so again afterwards.
+    They come from `program` if one is given. `document` has read `text` as `before`, and is left so.
     """
-    before = document.update(text)
     writer = coverage.language.writer(style_for(coverage, before.dialect))
     lines, end = sources.split_lines(text), sources.line_end(text)
     try:

@@ -9,14 +9,16 @@ def total(orders):              def total(orders):
 from __future__ import annotations
 
 import asyncio
+import os
 import threading
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import count, filterfalse
 from pathlib import Path as FilePath
 from random import Random
 
 from lsprotocol import types
 
+from branchline import sources
 from branchline.coverage.counts import Coverage
 from branchline.errors import BranchlineError
 from branchline.generation.checking import suffix
@@ -42,7 +44,9 @@ def insertion_edit(
     program: Program | None = None,
 ) -> types.WorkspaceEdit | None:
     """One edit that adds statements near `line` along the first of `paths` that can go there."""
-    found = example_insertion(coverage, paths, Random(), buffer.document, buffer.readable_text, line, program)
+    found = example_insertion(
+        coverage, paths, Random(), buffer.document, buffer.reading, buffer.readable_text, line, program
+    )
     if found is None:
         return None
     at = buffer.position(found[1].line, 0)
@@ -153,7 +157,7 @@ def _rehearse(coverage: Coverage) -> None:
 
 
 def _create(folder: FilePath, ending: str, text: str) -> FilePath:
-    file = next(file for number in count(1) if not (file := folder / f"example_{number}{ending}").exists())
-    with file.open("xb") as output:
-        output.write(text.encode())
+    names = (folder / f"example_{number}{ending}" for number in count(1))
+    file = next(filterfalse(os.path.lexists, names))
+    sources.write_atomically(file, text.encode())
     return file

@@ -44,8 +44,7 @@ def register(server: Server) -> None:
 
         rare = {key: found for key in buffer.reading.summary if (found := rarest(key))}
         lines: dict[int, str] = {}
-        for use in buffer.document.uses() if rare else ():
-            if use.key in rare:
-                index, message = rare[use.key]
-                lines.setdefault((use.children[index] or use.span).line, message)
+        for use in buffer.document.uses_of(set(rare)):
+            index, message = rare[use.key]
+            lines.setdefault((use.children[index] or use.span).line, message)
         return [RareLine(*mark) for mark in sorted(lines.items())]

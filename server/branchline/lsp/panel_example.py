@@ -39,7 +39,9 @@ def register(server: Server) -> None:
         buffer = server.buffer(params.uri or "")
         if buffer and buffer.language is coverage.language:
             text, rng = buffer.readable_text, Random(params.seed)
-            if found := example_insertion(coverage, program.paths, rng, buffer.document, text, params.line):
+            if found := example_insertion(
+                coverage, program.paths, rng, buffer.document, buffer.reading, text, params.line
+            ):
                 line, preview = found[1]
                 edit = types.TextEdit(types.Range(*[buffer.position(line, 0)] * 2), preview)
         preview = dedent(re.sub(r"\r\n?", "\n", preview)).strip("\n")
@@ -53,9 +55,11 @@ def register(server: Server) -> None:
 def _line_of(coverage: Coverage, preview: str, diagram: Diagram, node: int) -> int | None:
     """Where the preview visits the node. On its own, its outermost statements have lost their context."""
     document = coverage.language.open(Dialect())
-    document.update(preview)
+    reading = document.update(preview)
     children = children_read(coverage.layout, diagram, node)
-    found = spans(document, children) or spans(document, lambda key: children((diagram[0], *key[1:])))
+    found = spans(document, reading, children) or spans(
+        document, reading, lambda key: children((diagram[0], *key[1:]))
+    )
     return found[0].line if found else None
 
 

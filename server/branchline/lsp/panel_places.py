@@ -39,14 +39,15 @@ def register(server: Server) -> None:
         found: list[Place] = []
         for buffer in list(project.buffers.values()):
             wanted = buffer is server.buffer(params.only) if params.only else buffer.counted
-            if wanted and buffer.language is coverage.language and any(map(children, buffer.reading.summary)):
+            if wanted and buffer.language is coverage.language:
                 found += _places(buffer.uri, buffer, buffer.document, buffer.reading, children)
         if len(found) < min(visits, limit) and not params.only:
             held = {buffer.name for buffer in project.buffers.values() if buffer.counted}
             entries = project.index.entries.items()
             closed = {name: e for name, e in entries if e.language == params.language and name not in held}
             finders = [Finder(folder, project.settings_for(folder)) for folder in project.folders]
-            files = islice(_holding(closed, children), -(-limit // _PLACES_FOR_A_FILE_READ))
+            keys = set(filter(children, project.index.summaries[params.language]))
+            files = islice(_holding(closed, keys), -(-limit // _PLACES_FOR_A_FILE_READ))
             more = _on_disk(files, finders, children, server.position_encoding)
             found += await asyncio.to_thread(list, islice(more, min(visits, limit) - len(found)))
         stop = Figures(coverage).stops(diagram)[node]
@@ -70,8 +71,8 @@ def children_read(layout: Layout, diagram: Diagram, node: int) -> Children:
     return children
 
 
-def _holding(entries: Mapping[str, Entry], children: Children) -> Iterator[Path]:
-    return (Path(name) for name in sorted(entries) if any(map(children, entries[name].summary)))
+def _holding(entries: Mapping[str, Entry], keys: set[Key]) -> Iterator[Path]:
+    return (Path(name) for name in sorted(entries) if not entries[name].summary.keys().isdisjoint(keys))
 
 
 def _on_disk(
@@ -90,10 +91,10 @@ def _on_disk(
         yield from _places(file.as_uri(), Lines(text, encoding), document, reading, children)
 
 
-def spans(document: Document, children: Children) -> list[Span]:
+def spans(document: Document, reading: Reading, children: Children) -> list[Span]:
     return sorted(
         next(filter(None, use.children[index : index + 1]), use.span)
-        for use in document.uses()
+        for use in document.uses_of(set(filter(children, reading.summary)))
         for index in children(use.key)
     )
 
@@ -101,7 +102,7 @@ def spans(document: Document, children: Children) -> list[Span]:
 def _places(uri: str, text: Lines, document: Document, reading: Reading, children: Children) -> list[Place]:
     return [
         Place(uri, text.range(span), _excerpt(text, span, reading.dialect.margins))
-        for span in spans(document, children)
+        for span in spans(document, reading, children)
     ]
 
 

@@ -14,6 +14,7 @@ from branchline.languages.base import Document, Span
 from branchline.lsp.buffers import Buffer
 from branchline.lsp.hover import code
 from branchline.lsp.server import Server
+from branchline.processes import collector_paused
 
 if TYPE_CHECKING:
     from branchline.aster.tokenizer import Subtokens
@@ -65,7 +66,8 @@ def _python_subtokens(text: str) -> Subtokens | None:
     from branchline.languages.python.parsing import plain
 
     try:
-        return encode(plain(text))
+        with collector_paused():
+            return encode(plain(text))
     except BranchlineError:
         return None
 
@@ -75,7 +77,7 @@ def _name_pool(document: Document, text: str) -> dict[str, str]:
     """`text` is here to key the cache."""
     from branchline.aster.tokenizer.words import name_pool
 
-    return name_pool(document.words())
+    return name_pool(document.names())
 
 
 def describe(statement: Statement) -> str:
