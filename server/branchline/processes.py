@@ -198,6 +198,7 @@ def own_streams() -> tuple[BinaryIO, BinaryIO]:
 def work() -> None:
     """A worker's life. It ends when its input does, as that does however the parent ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(10_000)  # trees and summaries are many objects and few cycles
     requests, replies = own_streams()
     tasks: SimpleQueue[bytes] = SimpleQueue()
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import stat
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -62,7 +64,7 @@ class Finder:
         if path == self.root and not path.is_dir():
             yield self._named_file()
         elif (ignores := self._ignores_for(path)) is not None and os.path.lexists(path):
-            yield from self._visit(path, os.path.isdir(path), os.path.islink(path), ignores)
+            yield from self._visit(path, os.path.isdir(path), _is_link(path), ignores)
 
     def admits(self, path: Path) -> bool:
         """Whether a file at `path`, saved or not, lies where `find` looks."""
@@ -73,7 +75,7 @@ class Finder:
         """None if a folder on the way down to `path` is skipped."""
         ignores, folder = self._outer, self.root
         for part in path.relative_to(self.root).parts:
-            if self._reason(folder, True, os.path.islink(folder), ignores):
+            if self._reason(folder, True, _is_link(folder), ignores):
                 return None
             ignores = _with_file(ignores, folder, folder / ".gitignore")
             folder /= part
@@ -102,7 +104,7 @@ class Finder:
                     continue
                 ignores = _with_file(ignores, path, path / ".gitignore")
                 pending += [
-                    (path / entry.name, os.path.isdir(entry), entry.is_symlink(), ignores)
+                    (path / entry.name, os.path.isdir(entry), _is_link(entry), ignores)
                     for entry in entries
                     if entry.name not in _HISTORY
                 ]
@@ -147,6 +149,15 @@ class Finder:
                 f"{self.root} has no PL/I or Python suffix; give --language, or map it in the setting `files`"
             )
         return replace(source, doubtful=False)
+
+
+def _is_link(path: Path | os.DirEntry[str]) -> bool:
+    try:
+        if sys.platform == "win32" and os.lstat(path).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+            return True  # a junction, which can loop as a link can
+        return path.is_symlink()
+    except OSError:
+        return False
 
 
 def _patterns(lines: Iterable[str]) -> GitIgnoreSpec:
