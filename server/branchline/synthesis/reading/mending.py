@@ -23,18 +23,20 @@ class Broken(NamedTuple):
 
 
 class Mending:
-    """`rows` gets `...` after each `def` with no body, and a stand-in for each broken statement."""
+    """`rows` gets `...` after each `def` with no body, and from `replace_broken` the stand-ins."""
 
     def __init__(self, rows: list[str]) -> None:
         self.rows = list(rows)
         self.bodiless: set[int] = set()
         self.broken: list[Broken] = []
-        lines = Scanner().scan("".join(rows))
+        self._lines = lines = Scanner().scan("".join(rows))
         for (row, _, line), following in zip(lines, [*lines[1:], None]):
             is_header = line.word in ("def", "async def") and line.opens and not line.fault
             if is_header and not (following and following.line.width > line.width):
                 self._give_body(row, row + line.rows)
-        self._mend(lines, "")
+
+    def replace_broken(self) -> None:
+        self._mend(self._lines, "")
 
     def _give_body(self, start: int, stop: int) -> None:
         header = "".join(self.rows[start:stop])

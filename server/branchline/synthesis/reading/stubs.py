@@ -8,6 +8,7 @@ from pathlib import Path
 
 from branchline.errors import BranchlineError
 from branchline.languages.python.parsing import Fault, parse
+from branchline.processes import collector_paused
 from branchline.sources import split_lines
 from branchline.synthesis.reading.mending import Broken, Mending
 
@@ -26,14 +27,8 @@ class Module:
         self._bodiless: set[int] = set()
         self.faults: list[Broken] = []
         """The statements that do not parse. The tree has a stand-in for each."""
-        tree = parse("".join(self._plain))
-        if isinstance(tree, Fault):
-            mending = Mending(self._plain)
-            self._plain, self._bodiless = mending.rows, mending.bodiless
-            self.faults = [
-                each._replace(message=f"{self.place(each.line)}: {each.message}") for each in mending.broken
-            ]
-            tree = parse("".join(self._plain))
+        with collector_paused():
+            tree = self._parse()
         if isinstance(tree, Fault):
             raise BranchlineError(f"{self.place(tree.line)}: {tree.message}")
         self.tree = tree
@@ -58,6 +53,20 @@ class Module:
     @cached_property
     def stubs(self) -> list["Stub"]:
         return list(self._stubs_in(self.tree.body, None))
+
+    def _parse(self) -> ast.Module | Fault:
+        tree = parse("".join(self._plain))
+        if not isinstance(tree, Fault):
+            return tree
+        mending = Mending(self._plain)
+        self._plain, self._bodiless = mending.rows, mending.bodiless
+        if self._bodiless and not isinstance(tree := parse("".join(self._plain)), Fault):
+            return tree
+        mending.replace_broken()
+        self.faults = [
+            each._replace(message=f"{self.place(each.line)}: {each.message}") for each in mending.broken
+        ]
+        return parse("".join(self._plain))
 
     def _position(self, line: int, offset: int) -> tuple[int, int]:
         return line - 1, len(self._plain[line - 1].encode()[:offset].decode())
