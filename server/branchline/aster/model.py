@@ -15,6 +15,8 @@ from branchline.aster import cells
 from branchline.aster.config import HEAD, Config
 from branchline.aster.features import CATEGORIES, same
 
+_CACHE_GROWTH = 4  # tokens at a time, since growing copies the cache
+
 
 def _norm(x: Tensor) -> Tensor:
     return functional.rms_norm(x, (x.shape[-1],), eps=1e-6)
@@ -108,15 +110,18 @@ class Cache:
     """What decoding keeps for one task's hypotheses, for each decoder block."""
 
     memory: list[tuple[Tensor, Tensor]]  # shared by the hypotheses
-    past: dict[int, Tensor] = field(default_factory=dict)  # [N, T, 2 * HEAD]
+    past: dict[int, Tensor] = field(default_factory=dict)  # [N, T or a little more, 2 * HEAD]
     length: int = 0
 
     def keep(self, parents: Tensor) -> None:
         self.past = {layer: entries.index_select(0, parents) for layer, entries in self.past.items()}
 
     def look_back(self, layer: int, query: Tensor, entry: Tensor) -> Tensor:
-        entries = torch.cat([self.past[layer], entry[:, None]], 1) if self.length else entry[:, None]
-        self.past[layer] = entries
+        if self.length % _CACHE_GROWTH == 0:
+            room = entry.new_empty(len(entry), _CACHE_GROWTH, 2 * HEAD)
+            self.past[layer] = torch.cat([self.past[layer], room], 1) if self.length else room
+        entries = self.past[layer][:, : self.length + 1]
+        entries[:, -1] = entry
         # With one key for all heads, the heads can stand where the queries of a sequence would.
         return _attend(query.view(len(query), 1, -1, HEAD), *entries[:, None].chunk(2, -1)).flatten(1)
 
