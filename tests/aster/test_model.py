@@ -55,6 +55,10 @@ def test_the_shipped_weights_fit_in_15_megabytes():
     assert SHIPPED.stat().st_size <= 15_000_000
 
 
+def test_the_shipped_preset_is_the_shipped_models_size(proposer):
+    assert proposer.model.config == PRESETS["shipped"]
+
+
 def test_cached_decoding_scores_programs_as_training_does(proposer):
     best = [(spec, proposer.propose(spec, 4)[0]) for spec in (LAST_WORD, EVENS)]
     for spec, candidate in best:

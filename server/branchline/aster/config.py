@@ -23,8 +23,9 @@ class Config:
 
 # The examples are read once a task, but the decoder runs for every hypothesis, so it is kept small.
 PRESETS = {
-    "shipped": Config(128, 256, 2, 1, 128, 384, 2, vocabulary=1536, max_cells=128, max_tokens=64),
-    "medium": Config(384, 1152, 4, 2, 256, 1024, 4),  # for a GPU; the most that fits in 15 MB
+    "small": Config(128, 256, 2, 1, 128, 384, 2, vocabulary=1536, max_cells=128, max_tokens=64),
+    "medium": Config(384, 1152, 4, 2, 256, 1024, 4),  # the most that fits in 15 MB
     "paper": Config(1024, 4096, 4, 4, 768, 3072, 8),
     "tiny": Config(64, 128, 2, 1, 64, 128, 1, vocabulary=1024, max_cells=128, max_tokens=64),  # for tests
 }
+PRESETS["shipped"] = PRESETS["medium"]

@@ -14,7 +14,7 @@ class Options:
     data: list[Path]
     pool: Path | None
     minutes: float
-    preset: str
+    preset: str | None
     fine_tune: str | None
     public_share: float
     description_model: str | None
@@ -36,9 +36,9 @@ def parse_options(arguments: Sequence[str]) -> Options:
     add("--data", type=Path, action="append", default=[], metavar="DIR", help="a folder of solved problems")
     add("--pool", type=Path, metavar="FILE", help="an earlier run's pool.jsonl.gz, in place of --data")
     add("--minutes", type=float, default=20, help="how long to train, over all resumed runs (default 20)")
-    add("--preset", choices=PRESETS, default="shipped", help="the model's size (default shipped)")
+    add("--preset", choices=PRESETS, help="the model's size (default shipped on CUDA, else small)")
     add("--fine-tune", nargs="?", const="", metavar="WEIGHTS", help="start from WEIGHTS, or the shipped ones")
-    add("--public-share", type=float, metavar="P", help="tasks from --data (default 0.3; 0.5 to fine-tune)")
+    add("--public-share", type=float, metavar="P", help="tasks from --data (default 0.15; 0.5 to fine-tune)")
     add("--description-model", metavar="BERT", help="also read descriptions, through this model")
     add("--device", help="cuda or cpu (default: the best one present)")
     add("--rows", type=int, help="rows of a few tasks in a batch (default 128 on CUDA, else 16)")
@@ -48,7 +48,7 @@ def parse_options(arguments: Sequence[str]) -> Options:
     add("--no-compile", dest="compile", action="store_false", help="do without torch.compile on CUDA")
     options = parser.parse_args(arguments)
     tuning = options.fine_tune is not None
-    defaults = {"public_share": 0.5 if tuning else 0.3, "rate": 0.0003 if tuning else 0.002}
+    defaults = {"public_share": 0.5 if tuning else 0.15, "rate": 0.0003 if tuning else 0.002}
     for name, value in defaults.items():
         if getattr(options, name) is None:
             setattr(options, name, value)

@@ -94,7 +94,8 @@ class _Run:
             return
         torch.manual_seed(options.seed)
         start = None if options.fine_tune is None else load_model(Path(options.fine_tune or SHIPPED))
-        config = start.model.config if start else PRESETS[options.preset]
+        preset = options.preset or ("shipped" if self.device.type == "cuda" else "small")
+        config = start.model.config if start else PRESETS[preset]
         if start:
             vocabulary = start.vocabulary
         else:

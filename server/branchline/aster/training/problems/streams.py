@@ -33,7 +33,7 @@ def _generated(rng: Random, sizes: Sequence[int], repeats: int) -> Iterator[Task
 
 
 def stream(
-    seed: int | str, pool: Pool | None = None, *, public_share: float = 0.25, sizes: Sequence[int] = SIZES
+    seed: int | str, pool: Pool | None = None, *, public_share: float = 0.15, sizes: Sequence[int] = SIZES
 ) -> Iterator[Task]:
     """Tasks without end, the same for the same seed. `sizes` says how many examples they have at most."""
     rng = Random(f"training {seed}")
