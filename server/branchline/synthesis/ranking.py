@@ -20,6 +20,8 @@ SURE = 0.8
 _BITS_A_DOUBLING = 2.5
 """A program that is this much cheaper is taken to be twice as likely."""
 _VARIANT_BITS = 3
+_MODEL_LENGTH_SHARE = 0.2
+"""The model's own probability says more of its programs than their length does."""
 _LLM_DISCOUNT = 0.4
 """An LLM has also read the name and the docstring, so less of its program is owed to the examples."""
 WEIGHTS = {"constant": -3.76, "prior": 0.81, "support": 3.58, "errors": -1.43, "unused": -1.72, "both": 1.0}
@@ -60,7 +62,7 @@ class Fit:
         elif candidate.engine == "search":
             cost = candidate.bits - hinted
         else:
-            cost = 0.6 * length + 0.6 * candidate.bits
+            cost = candidate.bits - hinted + _MODEL_LENGTH_SHARE * (length + hinted)
         behaviour = tuple(None if outcome.error else signature(outcome.value) for outcome in outcomes)
         columns = zip(*(example.args for example in request.spec.examples))
         used = used_arguments(ast.parse(candidate.source), request.spec)
