@@ -93,7 +93,7 @@ class Coverage:
 
     def summed(self, rule: str) -> list[int]:
         """The visits of a rule's nodes, summed over its contexts."""
-        contexts = self.layout.contexts if rule == self.language.sequence_rule else [()]
+        contexts = self.layout.contexts_of(rule)
         return [sum(column) for column in zip(*(self.visits[context, rule] for context in contexts))]
 
     def usage(self) -> dict[str, dict[str, int]]:

@@ -25,11 +25,7 @@ class Layout:
         grammar = language.grammar
         self.graphs = {rule: Graph(expression, unfold) for rule, expression in grammar.rules.items()}
         self.contexts = _contexts(language, depth)
-        diagrams = [
-            (context, rule)
-            for rule in self.graphs
-            for context in (self.contexts if rule == language.sequence_rule else [()])
-        ]
+        diagrams = [(context, rule) for rule in self.graphs for context in self.contexts_of(rule)]
         if sum(len(self.graphs[rule].nodes) for _, rule in diagrams) > MAX_NODES:
             raise BranchlineError(
                 f"N={unfold} and D={depth} give {language.title} over {MAX_NODES:,} nodes; lower one of them"
@@ -38,6 +34,9 @@ class Layout:
         """For each node of each diagram, why it is left out, or None."""
         self._exclude_dead_ends()
         self._exclude_unreachable()
+
+    def contexts_of(self, rule: str) -> list[Context]:
+        return self.contexts if rule == self.language.sequence_rule else [()]
 
     def diagram(self, context: Context, rule: str) -> Diagram:
         """The diagram in which a summary's key is counted."""

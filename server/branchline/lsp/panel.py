@@ -72,5 +72,5 @@ def _draw(params: ViewParams, coverage: Coverage, proposals: Proposals, totals: 
     )
     diagram = (context, rule)
     path = params.route(coverage, diagram) or proposals.within(diagram)
-    page = rule_page(figures, diagram, path, figures.contexts(rule), params.width)
+    page = rule_page(figures, diagram, path, figures.layout.contexts_of(rule), params.width)
     return View(rule, list(context), f'{rule_list(figures, rule)}<main id="main">{page}</main>')

@@ -74,7 +74,7 @@ def _rule_pages(figures: Figures, proposals: Proposals) -> Iterator[str]:
     for rule, graph in figures.layout.graphs.items():
         busiest = figures.busiest(rule)[: max(1, _NODES_OF_ONE_RULE // len(graph.nodes))]
         kept = list(dict.fromkeys([*busiest, *(context for context, name in planned if name == rule)]))
-        offered = [context for context in figures.contexts(rule) if context in kept]
+        offered = [context for context in figures.layout.contexts_of(rule) if context in kept]
         for context in kept:
             diagram = (context, rule)
             page = rule_page(

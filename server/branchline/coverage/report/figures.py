@@ -75,16 +75,15 @@ class Figures:
     @cached_property
     def by_rule(self) -> dict[str, Tally]:
         return {
-            rule: total(self.by_diagram[context, rule] for context in self.contexts(rule))
+            rule: total(self.by_diagram[context, rule] for context in self.layout.contexts_of(rule))
             for rule in self.layout.graphs
         }
 
-    def contexts(self, rule: str) -> list[Context]:
-        return self.layout.contexts if rule == self.coverage.language.sequence_rule else [()]
-
     def busiest(self, rule: str) -> list[Context]:
         """The rule's contexts, the most visited first."""
-        return sorted(self.contexts(rule), key=lambda context: -sum(self.coverage.visits[context, rule]))
+        return sorted(
+            self.layout.contexts_of(rule), key=lambda context: -sum(self.coverage.visits[context, rule])
+        )
 
     def stops(self, diagram: Diagram) -> list[Stop]:
         rule = diagram[1]

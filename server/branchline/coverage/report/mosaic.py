@@ -56,7 +56,7 @@ def _landmarks(figures: Figures, middles: dict[str, int], width: int, y: int) ->
 
 def _sequences(figures: Figures, rule: str) -> str:
     """A tile for each clause that a statement sequence can stand in, whatever is around that."""
-    inside: dict[str, list[Diagram]] = {context[-1]: [] for context in figures.contexts(rule)}
+    inside: dict[str, list[Diagram]] = {context[-1]: [] for context in figures.layout.contexts_of(rule)}
     for context in figures.busiest(rule):
         inside[context[-1]].append((context, rule))
     tallies = {name: total(figures.by_diagram[each] for each in inside[name]) for name in inside}

@@ -42,7 +42,7 @@ def _contexts(figures: Figures, current: Diagram, contexts: Sequence[Context]) -
         f"{place(context)}<span>{figures.by_diagram[context, rule].percent}</span></button>"
         for index, context in enumerate(contexts)
     )
-    if hidden := len(figures.contexts(rule)) - len(contexts):
+    if hidden := len(figures.layout.contexts_of(rule)) - len(contexts):
         chips += f"<small>and {hidden:,} less visited</small>"
     return (
         f'<div class="chips" role="group" aria-label="Enclosing construct">{chips}</div>'
