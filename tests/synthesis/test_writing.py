@@ -99,6 +99,11 @@ def test_helpers_go_inside_and_recursion_calls_the_users_name():
     assert body("n", "def g(a): return a and a + g(a - 1)", 3) == "return n and n + f(n - 1)"
 
 
+def test_a_mere_second_name_for_a_value_is_dropped():
+    text = filled("def f(text): ...\n", "def g(a):\n    b = a\n    return b.upper() + b", "x")
+    assert text == "def f(text):\n    return text.upper() + text\n"
+
+
 @pytest.mark.parametrize("header", ["def f(self, n)", "def f(self, *, n)"])
 def test_a_recursive_method_works_without_self(header):
     scope = {}

@@ -85,6 +85,11 @@ class _Idioms(ast.NodeTransformer):
                 return [ast.Return(self._expression(ast.IfExp(test, ast.Constant(a), ast.Constant(b))))]
             case [ast.Assign([ast.Name(name)], value), ast.Return(ast.Name(returned))] if name == returned:
                 return [ast.Return(value)]
+            case [ast.Assign([ast.Name(name)], ast.Name(same)), ast.Return(ast.expr() as value) as last]:
+                is_last_use = names_in(self._program).count(name) == names_in(*statements).count(name)
+                if is_last_use and not has_effects(value):
+                    rename(last, {name: same})
+                    return [last]
             case [ast.Assign([ast.Name(name)], ast.BinOp(ast.Name(left), op, right))] if name == left:
                 if not isinstance(right, ast.List | ast.ListComp):  # `+=` would change a list in place
                     return [ast.AugAssign(ast.Name(name, ast.Store()), op, right)]
