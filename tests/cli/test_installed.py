@@ -38,6 +38,6 @@ def test_the_main_jobs_run_and_write_nothing_in_the_workspace(site, files, branc
     finally:
         workspace.chmod(0o755)
     assert len([json.loads(row) for row in (root / "ut/programs.jsonl").read_bytes().splitlines()]) == 4
-    assert "+    return " in diff and ".upper()" in diff
+    assert "+    return text.upper()" in diff
     assert sorted(path.name for path in workspace.iterdir()) == ["bær.py", "lønn.pli"]
     assert list(site.glob("branchline/aster/__pycache__/beam.*")), "the model ran from the checkout"
