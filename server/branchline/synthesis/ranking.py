@@ -54,7 +54,8 @@ class Fit:
     ) -> "Fit":
         """`original` is the fit of which this one is a variant."""
         hinted = hinted_bits(candidate.source, request.stub)
-        length = appraise(candidate.source, request.spec).cost - hinted
+        appraised = appraise(candidate.source, request.spec).cost
+        length = appraised - hinted
         if original:
             cost = original.cost + length - original.length + _VARIANT_BITS
         elif candidate.bits is None:
@@ -62,7 +63,7 @@ class Fit:
         elif candidate.engine == "search":
             cost = candidate.bits - hinted
         else:
-            cost = candidate.bits - hinted + _MODEL_LENGTH_SHARE * (length + hinted)
+            cost = candidate.bits - hinted + _MODEL_LENGTH_SHARE * appraised
         behaviour = tuple(None if outcome.error else signature(outcome.value) for outcome in outcomes)
         columns = zip(*(example.args for example in request.spec.examples))
         used = used_arguments(ast.parse(candidate.source), request.spec)
