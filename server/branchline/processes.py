@@ -34,7 +34,8 @@ def cores() -> int:
 def collector_paused() -> Iterator[None]:
     """For work that makes many objects and no cycles, which the garbage collector would only rescan."""
     was_running = gc.isenabled()
-    gc.disable()
+    if was_running:  # else another thread's pause could end just before, and nobody would end this one
+        gc.disable()
     try:
         yield
     finally:
