@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from branchline.languages.python import LANGUAGE, pieces
+from branchline.languages.python import LANGUAGE
+from branchline.languages.python.syntax import chunks
 from branchline.settings import Dialect
 
 LIBRARY = Path(sysconfig.get_path("stdlib"))
@@ -55,9 +56,9 @@ def test_an_edit_in_one_giant_class_parses_little(typed, monkeypatch):
     text = "class Giant:\n" + "".join(map(method.format, range(300)))
     document, _ = opened(text)
     parsed = []
-    parse = pieces.parse
+    parse = chunks.parse
     monkeypatch.setattr(
-        pieces, "parse", lambda source: parsed.append("".join(source.split())) or parse(source)
+        chunks, "parse", lambda source: parsed.append("".join(source.split())) or parse(source)
     )
     reading = document.update(text.replace("return 150", f"return {typed}150"))
     assert 0 < sum(map(len, parsed)) < 300

@@ -9,7 +9,7 @@ import pytest
 
 from branchline.grammar.graph import Graph
 from branchline.languages.python import LANGUAGE
-from branchline.languages.python.productions import RULES
+from branchline.languages.python.syntax.productions import RULES
 from branchline.settings import Dialect
 
 GRAMMAR = LANGUAGE.grammar

@@ -10,8 +10,9 @@ from branchline import sources
 from branchline.errors import BranchlineError
 from branchline.grammar.graph import Context, Node, Path
 from branchline.languages.base import Document, Language, Problem, Reading, Style, Writer, shipped_grammar
-from branchline.languages.python import document, limits
-from branchline.languages.python.clauses import CLAUSES
+from branchline.languages.python.semantics import feasibility
+from branchline.languages.python.syntax import document
+from branchline.languages.python.syntax.clauses import CLAUSES
 from branchline.settings import Dialect
 
 _COOKIE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
@@ -54,10 +55,10 @@ class Python(Language):
         return document.PythonDocument()
 
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
-        return limits.excluded(context, rule, node)
+        return feasibility.excluded(context, rule, node)
 
     def allows(self, path: Path) -> bool:
-        return limits.allows(path)
+        return feasibility.allows(path)
 
     def writer(self, style: Style) -> Writer:
         from branchline.languages.python.writer import PythonWriter
@@ -65,12 +66,12 @@ class Python(Language):
         return PythonWriter(style)
 
     def check(self, text: str, dialect: Dialect) -> Sequence[Problem]:
-        from branchline.languages.python.checker import check
+        from branchline.languages.python.semantics.checker import check
 
         return check(text)
 
     def guidance(self) -> Sequence[str]:
-        from branchline.languages.python.checker import GUIDANCE
+        from branchline.languages.python.semantics.checker import GUIDANCE
 
         return GUIDANCE
 

@@ -14,7 +14,7 @@ from random import Random
 
 from branchline.grammar.graph import Path
 from branchline.languages.base import Draft, Insertion, Style, Writer
-from branchline.languages.python.document import read
+from branchline.languages.python.syntax.document import read
 from branchline.languages.python.writer.insertion import site_at
 from branchline.languages.python.writer.odds import Odds
 from branchline.languages.python.writer.programs import Program

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from branchline.languages.python.clauses import CLAUSES, FUNCTIONS, LOOPS
-from branchline.languages.python.limits import JUMPS
+from branchline.languages.python.semantics.feasibility import JUMPS
+from branchline.languages.python.syntax.clauses import CLAUSES, FUNCTIONS, LOOPS
 from branchline.languages.python.writer.data import EMPTY, NUMBERS
 from branchline.languages.python.writer.expressions import derive
 from branchline.languages.python.writer.reports import show, term_of

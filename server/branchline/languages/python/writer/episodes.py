@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from branchline.grammar.graph import Path
-from branchline.languages.python.clauses import CLAUSES, FUNCTIONS, LOOPS, SCOPES
-from branchline.languages.python.limits import can_stand
-from branchline.languages.python.spelling import spelled
+from branchline.languages.python.semantics.feasibility import can_stand
+from branchline.languages.python.syntax.clauses import CLAUSES, FUNCTIONS, LOOPS, SCOPES
+from branchline.languages.python.syntax.terminals import spelled
 
 # Importing these registers their statements and rules.
 from branchline.languages.python.writer import (  # noqa: F401

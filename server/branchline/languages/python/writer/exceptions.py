@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from branchline.languages.python.clauses import CLAUSES
-from branchline.languages.python.limits import JUMPS
+from branchline.languages.python.semantics.feasibility import JUMPS
+from branchline.languages.python.syntax.clauses import CLAUSES
 from branchline.languages.python.writer.blocks import (
     aims_at,
     branch,

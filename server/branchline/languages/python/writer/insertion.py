@@ -12,10 +12,10 @@ from random import Random
 
 from branchline.grammar.graph import Path
 from branchline.languages.base import Insertion, Style
-from branchline.languages.python.clauses import SCOPES
-from branchline.languages.python.layout import CONTINUATIONS
-from branchline.languages.python.lines import Placed, Scanner
-from branchline.languages.python.parsing import Fault, parse, plain
+from branchline.languages.python.syntax.chunking import CONTINUATIONS
+from branchline.languages.python.syntax.clauses import SCOPES
+from branchline.languages.python.syntax.logical_lines import LineScanner, LocatedLine
+from branchline.languages.python.syntax.parser import ParseFailure, normalize, parse
 from branchline.languages.python.writer.episodes import ends_the_program, is_rooted, write_episode
 from branchline.languages.python.writer.odds import Odds
 from branchline.languages.python.writer.scope import STEP, Stuck
@@ -30,14 +30,14 @@ _BUILTINS = frozenset(dir(builtins)) - {"True", "False", "None", "_"}
 
 
 class _File:
-    def __init__(self, text: str, scanner: Scanner) -> None:
-        self.given, self.text, self.scanner = text, plain(text), scanner
+    def __init__(self, text: str, scanner: LineScanner) -> None:
+        self.given, self.text, self.scanner = text, normalize(text), scanner
         self.lines = scanner.scan(self.text)
         self.rows = scanner.rows
         self.words = frozenset(_WORD.findall(" ".join(set(self.text.split()))))
         self._bound: dict[str, bool] = {}
 
-    def source(self, line: Placed) -> str:
+    def source(self, line: LocatedLine) -> str:
         return self.text[line.offset : line.offset + line.line.size]
 
     def may_bind(self, name: str) -> bool:
@@ -50,20 +50,20 @@ class _File:
             self._bound[name] = any(name in self._bound_by(self.lines[i]) for i in indexes if i >= 0)
         return self._bound[name]
 
-    def _bound_by(self, line: Placed) -> set[str]:
+    def _bound_by(self, line: LocatedLine) -> set[str]:
         source = self.source(line).strip()
         if found := _DEFINES.match(source):
             return {found[1]}
         if not _MAY_BIND.search(source) or _MUST_LEAD.match(source):
             return set()
         tree = parse((source[2:] if line.line.word == "elif" else source) + "\n pass" * line.line.opens)
-        if isinstance(tree, Fault):
+        if isinstance(tree, ParseFailure):
             return set(re.findall(r"\bas +(\w+)", source))
         names = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
         return names | {n.asname or n.name for n in ast.walk(tree) if isinstance(n, ast.alias)}
 
 
-_latest = _File("", Scanner())
+_latest = _File("", LineScanner())
 """The next request is usually about the same text, or the same with one edit."""
 
 
@@ -121,7 +121,7 @@ class Site:
                 return own
         return (following.line.indent or "") if following else ""
 
-    def _headers(self, index: int, indent: str) -> list[Placed]:
+    def _headers(self, index: int, indent: str) -> list[LocatedLine]:
         """The headers around a statement with this indentation, the innermost first."""
         found, width = [], len(indent.expandtabs())
         while index and width:
@@ -217,9 +217,9 @@ class Site:
 
         Nothing calls that function: an LLM's program may exit, sleep, or change the state of a library.
         """
-        program = plain(program)
+        program = normalize(program)
         tree = parse(program)
-        if isinstance(tree, Fault) or not tree.body or self.shadows_something_in(program):
+        if isinstance(tree, ParseFailure) or not tree.body or self.shadows_something_in(program):
             return None
         for node in ast.walk(tree):
             is_special = isinstance(node, ast.ImportFrom) and (
@@ -228,7 +228,7 @@ class Site:
             if is_special or isinstance(node, ast.Global):
                 return None
         name = Script(Random(0), Odds(Style()), foreign=self.file.words).name("example")
-        scanner = Scanner()
+        scanner = LineScanner()
         lines = scanner.scan(program)
         rows, widths = scanner.rows[:], [0]
         for row, _, line in lines:

@@ -8,8 +8,8 @@ from functools import cache
 from random import Random
 
 from branchline.languages.base import Style
-from branchline.languages.python.document import read
-from branchline.languages.python.spelling import symbols
+from branchline.languages.python.syntax.document import read
+from branchline.languages.python.syntax.terminals import symbols
 from branchline.languages.python.writer.scope import Stuck
 
 SLOT = re.compile(r"<([A-Za-z][\w.]*)>")

@@ -8,7 +8,7 @@ from random import Random
 
 from branchline.grammar.graph import Path
 from branchline.languages.base import Draft
-from branchline.languages.python.limits import CARRIERS, NEED_A_VARIABLE
+from branchline.languages.python.semantics.feasibility import CARRIERS, NEED_A_VARIABLE
 from branchline.languages.python.writer.blocks import STATEMENTS
 from branchline.languages.python.writer.data import bracketed, declare, invent, literal
 from branchline.languages.python.writer.episodes import ends_the_program, is_rooted, write_episode

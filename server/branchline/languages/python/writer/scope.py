@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from branchline.languages.python.clauses import LOOPS, SCOPES
+from branchline.languages.python.syntax.clauses import LOOPS, SCOPES
 
 if TYPE_CHECKING:
     from branchline.languages.python.writer.script import Script

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from branchline.grammar.expression import Choice, Expression, Longest, Repeat, Symbol, parts, symbols
-from branchline.languages.python.limits import is_too_new
-from branchline.languages.python.spelling import grammar, spelled
+from branchline.languages.python.semantics.feasibility import is_too_new
+from branchline.languages.python.syntax.terminals import grammar, spelled
 from branchline.languages.python.writer.data import TYPES, need
 from branchline.languages.python.writer.odds import SLOT
 from branchline.languages.python.writer.scope import Block, Term

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from branchline.languages.python.clauses import FUNCTIONS, LOOPS
+from branchline.languages.python.syntax.clauses import FUNCTIONS, LOOPS
 from branchline.languages.python.writer.blocks import statement
 from branchline.languages.python.writer.data import (
     EMPTY,

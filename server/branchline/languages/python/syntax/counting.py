@@ -8,34 +8,34 @@ from collections.abc import Container, Iterator
 
 from branchline.grammar.graph import Context
 from branchline.languages.base import Key, Summary
-from branchline.languages.python.clauses import COMPOUND, bodies
-from branchline.languages.python.kinds import STATEMENTS
-from branchline.languages.python.productions import RULES, Queues
-from branchline.languages.python.spelling import symbols
+from branchline.languages.python.syntax.clauses import COMPOUND, bodies
+from branchline.languages.python.syntax.node_kinds import STATEMENTS
+from branchline.languages.python.syntax.productions import RULES, Queues
+from branchline.languages.python.syntax.terminals import symbols
 from branchline.settings import MAX_DEPTH
 
 
 def blocks(
-    statements: list[ast.stmt], context: Context, hollow: Container[int] = ()
+    statements: list[ast.stmt], context: Context, stubs: Container[int] = ()
 ) -> Iterator[tuple[Context, list[ast.stmt]]]:
-    """`statements` and every block inside them, but for those that start on a line in `hollow`."""
+    """`statements` and every block inside them, but for those that start on a line in `stubs`."""
     pending = [(context, statements)]
     for context, block in pending:
         yield context, block
         for node in block:
             if type(node) in COMPOUND:
                 for clause, body in bodies(node):
-                    if body[0].lineno not in hollow:
+                    if body[0].lineno not in stubs:
                         pending.append(((*context, clause)[-MAX_DEPTH:], body))
 
 
 def count(
-    statements: list[ast.stmt], context: Context, hollow: Container[int] = ()
+    statements: list[ast.stmt], context: Context, stubs: Container[int] = ()
 ) -> tuple[Summary, list[Key]]:
     """The keys that have no context, and those of the blocks, the outermost first."""
     to: Queues = defaultdict(list)
     sequences: list[Key] = []
-    for inside, block in blocks(statements, context, hollow):
+    for inside, block in blocks(statements, context, stubs):
         kinds = []
         for node in block:
             kinds.append(kind := STATEMENTS[type(node)])

@@ -1,4 +1,4 @@
-"""Where in the text each counted key stands."""
+"""Finding the source location of each key that a chunk counts."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from typing import Any
 
 from branchline.grammar.graph import Context
 from branchline.languages.base import Span, Use
-from branchline.languages.python.counting import blocks
-from branchline.languages.python.kinds import STATEMENTS
-from branchline.languages.python.pieces import Piece
-from branchline.languages.python.productions import RULES, Queues
-from branchline.languages.python.spelling import symbols
+from branchline.languages.python.syntax.chunks import Chunk
+from branchline.languages.python.syntax.counting import blocks
+from branchline.languages.python.syntax.node_kinds import STATEMENTS
+from branchline.languages.python.syntax.productions import RULES, Queues
+from branchline.languages.python.syntax.terminals import symbols
 
 _LEADS = {
     "else_clause": "else",
@@ -45,22 +45,22 @@ def _byte_ends(row: str) -> list[int]:
     return list(accumulate(map(len, map(str.encode, row))))
 
 
-class Places:
-    """The tree of one piece that starts at `row` of the text."""
+class Locator:
+    """The tree of one chunk that starts at `row` of the text."""
 
-    def __init__(self, piece: Piece, row: int, rows: Sequence[str]) -> None:
-        tree = piece.statements()
+    def __init__(self, chunk: Chunk, row: int, rows: Sequence[str]) -> None:
+        tree = chunk.statements()
         self.statements = tree if isinstance(tree, list) else []
-        self.hollow, self.rows = piece.hollow, rows
-        self.offset = row - 1 - piece.shift
-        self._parsed = [""] * (1 + piece.shift) + piece.source.split("\n")
+        self.stubs, self.rows = chunk.stubs, rows
+        self.offset = row - 1 - chunk.shift
+        self._parsed = [""] * (1 + chunk.shift) + chunk.source.split("\n")
 
     def _column(self, lineno: int, byte: int) -> int:
         row = self._parsed[min(lineno, len(self._parsed) - 1)]
         return byte if row.isascii() else bisect_right(_byte_ends(row), byte)
 
     def span(self, node: Any) -> Span | None:
-        """Of a node, or of the nodes inside something that has no place of its own."""
+        """Of a node, or of the nodes inside something that has no position of its own."""
         if hasattr(node, "lineno"):
             first = (getattr(node, "decorator_list", None) or [node])[0]
             column = self._column(node.lineno, node.col_offset)
@@ -71,9 +71,9 @@ class Places:
         return hull(spans) if spans else None
 
     def uses(self, context: Context, line: int | None, rules: Set[str] | None = None) -> Iterator[Use]:
-        """Everything in the piece but the block that it stands in, or at least the uses of `rules`."""
+        """Everything in the chunk but the block that it stands in, or at least the uses of `rules`."""
         pending: list[tuple[str, Any, Span]] = []
-        for inside, block in blocks(self.statements, context, self.hollow):
+        for inside, block in blocks(self.statements, context, self.stubs):
             kinds = tuple(STATEMENTS[type(node)] for node in block)
             spans = [span for node in block if (span := self.span(node))]
             if block is not self.statements:

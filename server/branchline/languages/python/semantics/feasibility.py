@@ -6,7 +6,7 @@ import sys
 
 from branchline.grammar.graph import Context, Node, Path
 from branchline.languages.base import DEAD
-from branchline.languages.python.clauses import FUNCTIONS, LOOPS, SCOPES
+from branchline.languages.python.syntax.clauses import FUNCTIONS, LOOPS, SCOPES
 
 JUMPS = frozenset({"return_stmt", "raise_stmt", "break_stmt", "continue_stmt"})
 CARRIERS = frozenset(

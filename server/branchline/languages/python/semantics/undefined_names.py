@@ -1,4 +1,7 @@
-"""Which names a program leaves undefined: pyflakes, spared the work that only serves its advice on style."""
+"""Finding undefined names with pyflakes. This is the only module that uses pyflakes's private parts.
+
+The subclass skips the work that serves only pyflakes's advice on style. A test compares it with the original.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,7 @@ _OPERANDS: dict[type, Callable[[Any], Iterable[ast.AST | None]]] = {
 """Expressions that bind nothing and open no scope, and their parts in the order in which they run."""
 
 
-class Names(checker.Checker):  # type: ignore[misc]
+class NameChecker(checker.Checker):  # type: ignore[misc]
     """It also keeps the attributes, and the reads of the `watched` built-ins, each with its parent."""
 
     def __init__(self, tree: ast.Module, text: str, watched: Container[str]) -> None:

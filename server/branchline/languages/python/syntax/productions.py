@@ -12,8 +12,15 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from branchline.languages.python.clauses import elifs
-from branchline.languages.python.kinds import CONSTANTS, CONVERSIONS, EXPRESSIONS, PATTERNS, SIGNS, TARGETS
+from branchline.languages.python.syntax.clauses import elifs
+from branchline.languages.python.syntax.node_kinds import (
+    CONSTANTS,
+    CONVERSIONS,
+    EXPRESSIONS,
+    PATTERNS,
+    SIGNS,
+    TARGETS,
+)
 
 Queues = defaultdict[str, list[Any]]
 Production = Callable[[Any, Queues], str]
@@ -221,7 +228,7 @@ def _comprehension(results: Sequence[ast.expr], node: Any, to: Queues) -> str:
 
 
 def _string_parts(node: Any, to: Queues) -> str:
-    """Releases differ in where they split text and in leaving empty pieces, so neither counts."""
+    """Releases differ in where they split text and in leaving empty chunks, so neither counts."""
     parts: list[str] = []
     for part in getattr(node, "values", (node,)):
         if type(part) is not _Constant:

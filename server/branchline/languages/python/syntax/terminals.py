@@ -1,4 +1,4 @@
-"""The grammar, and the way between its symbols and their spelling: `LPAR` is `(`."""
+"""Converting between the grammar's terminal names and their text: `LPAR` is `(`."""
 
 from __future__ import annotations
 

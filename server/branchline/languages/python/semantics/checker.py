@@ -1,4 +1,4 @@
-"""What is wrong in meaning with a program, whoever wrote it. Nothing is run, and this is no sandbox."""
+"""Static checks of a whole program, whoever wrote it. Nothing is run, and this is no sandbox."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pyflakes import messages
 
 from branchline.languages.base import Problem, Span
-from branchline.languages.python.clauses import COMPOUND, bodies
-from branchline.languages.python.counting import blocks
-from branchline.languages.python.names import Names
-from branchline.languages.python.parsing import FILE_NAME, Fault, parse_file, plain
+from branchline.languages.python.semantics.undefined_names import NameChecker
+from branchline.languages.python.syntax.clauses import COMPOUND, bodies
+from branchline.languages.python.syntax.counting import blocks
+from branchline.languages.python.syntax.parser import FILE_NAME, ParseFailure, normalize, parse_file
 
 GUIDANCE = (
     "Bind every name before it is used.",
@@ -54,7 +54,7 @@ _Finding = tuple[int, str]
 
 
 def check(text: str) -> list[Problem]:
-    text = plain(text)
+    text = normalize(text)
     try:
         findings = sorted(set(_findings(text)))
     except RecursionError:
@@ -66,7 +66,7 @@ def check(text: str) -> list[Problem]:
 
 def _findings(text: str) -> Iterator[_Finding]:
     tree = parse_file(text)
-    if isinstance(tree, Fault):
+    if isinstance(tree, ParseFailure):
         yield tree.line + 1, tree.message
         return
     try:
@@ -74,7 +74,7 @@ def _findings(text: str) -> Iterator[_Finding]:
     except SyntaxError as error:
         yield error.lineno or 1, error.msg
         return
-    names = Names(tree, text, _OUTSIDE_NAMES | {"print"})
+    names = NameChecker(tree, text, _OUTSIDE_NAMES | {"print"})
     yield from ((m.lineno, m.message % m.message_args) for m in names.messages if isinstance(m, _UNDEFINED))
     imports = []
     for context, block in blocks(tree.body, ()):
@@ -86,7 +86,7 @@ def _findings(text: str) -> Iterator[_Finding]:
         yield 1, "the program prints nothing that it computed"
 
 
-def _star_imported(imports: list[ast.Import | ast.ImportFrom], names: Names) -> Iterator[_Finding]:
+def _star_imported(imports: list[ast.Import | ast.ImportFrom], names: NameChecker) -> Iterator[_Finding]:
     """After `import *` pyflakes only suspects a name. The modules are known, so they can be asked."""
     starred = [getattr(node, "module", None) for node in imports if node.names[0].name == "*"]
     modules = [__import__(name, fromlist=["*"]) for name in starred if name in _MODULES]
@@ -97,7 +97,7 @@ def _star_imported(imports: list[ast.Import | ast.ImportFrom], names: Names) -> 
                 yield message.lineno, f"undefined name {name!r}"
 
 
-def _outside(imports: list[ast.Import | ast.ImportFrom], names: Names) -> Iterator[_Finding]:
+def _outside(imports: list[ast.Import | ast.ImportFrom], names: NameChecker) -> Iterator[_Finding]:
     used: list[tuple[int, str]] = []
     modules = {}
     for node in imports:
@@ -128,7 +128,7 @@ def _outside(imports: list[ast.Import | ast.ImportFrom], names: Names) -> Iterat
     )
 
 
-def _prints(names: Names) -> bool:
+def _prints(names: NameChecker) -> bool:
     for name, call in names.builtins_read:
         if name.id == "print" and any(type(part) is not ast.Constant for part in getattr(call, "args", ())):
             return True

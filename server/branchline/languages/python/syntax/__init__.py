@@ -1,0 +1,1 @@
+"""Python text to trees and summaries, with error recovery. `document` is the entry point."""
