@@ -128,3 +128,17 @@ assert all(a is b for a, b in zip(first, second))
     subprocess.run(
         [sys.executable, "-c", script], check=True, env={**os.environ, "BRANCHLINE_CACHE": str(tmp_path)}
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "margins"),
+    [
+        (" X = 1;".ljust(72) + "00000010", (1, 72)),
+        ("X = 1;", (0, None)),
+        ("\tX = 1;".ljust(65) + "00000010", (1, 65)),
+    ],
+)
+def test_a_document_knows_which_columns_of_a_line_are_code(line, margins):
+    document = PLI.open(Dialect())
+    document.update(f"{line}\r\n" * 4)
+    assert document.margins(2) == margins

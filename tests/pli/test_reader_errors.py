@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.pli.reading import blocks, errors, procedure, read, summary
+from branchline.settings import Dialect
+from tests.pli.reading import PLI, blocks, errors, procedure, read, summary
 
 
 @pytest.mark.parametrize(
@@ -129,3 +130,27 @@ def test_comments_that_never_close_are_scanned_once(start):
 
 def test_nesting_below_the_limit_is_read():
     assert summary("A = " + "(" * 900 + "-" * 5000 + "1" + ")" * 900 + ";\n" + "DO;\n" * 900 + "END;\n" * 900)
+
+
+LOST_ENDS = [
+    ("DO", ["DO I = 1 TO 2;", "X = I;"]),
+    ("DO", ["IF X THEN DO;", "X = 1;"]),
+    ("SELECT", ["SELECT (X);", "WHEN (1) X = 2;"]),
+    ("BEGIN", ["ON ERROR BEGIN;", "X = 2;"]),
+    ("PROCEDURE", ["Q: PROC;", "X = 2;"]),
+]
+
+
+@pytest.mark.parametrize(("word", "lines"), LOST_ENDS)
+def test_a_lost_end_is_a_warning_unless_the_options_forbid_or_allow_it(word, lines):
+    def found(options):
+        document = PLI.open(Dialect())
+        result = document.update(f"*PROCESS {options};\n" + procedure(*lines))
+        return [
+            [(each.span.line, each.message) for each in kind] for kind in (result.errors, document.warnings())
+        ]
+
+    message = f"this {word}, or a group inside it, has no END: END P on line 5 closes it too"
+    assert found("SOURCE") == [[], [(2, message)]]
+    assert found("RULES(LAXIF, NOMULTICLOSE)") == [[(2, message + ", which RULES(NOMULTICLOSE) forbids")], []]
+    assert found("RULES(MULTICLOSE)") == [[], []]

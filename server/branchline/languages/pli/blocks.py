@@ -29,6 +29,8 @@ class Blocks(Groups):
         self.statements, self.plans = statements, plans
         self.errors: list[tuple[int, int, str]] = []
         """The number of a statement, the position of a token in it, and a message."""
+        self.unended: list[tuple[Group, int, str]] = []
+        """Each group that an outer group's END closed, with the number of that statement and its label."""
         self.read = len(plans)
         """How many statements were read."""
         self._labels: Sequence[str] = ()
@@ -101,8 +103,8 @@ class Blocks(Groups):
         while not is_goal(self.top):
             group = self.top
             if not self.plans[last].includes:
-                word = group.head.opens.split("_")[0].upper().replace("MACRO", "preprocessor PROCEDURE")
-                missing = "no statement follows this clause" if group.single else f"this {word} has no END"
+                missing = f"this {group.keyword} has no END"
+                missing = "no statement follows this clause" if group.single else missing
                 self._complain(group.first, group.head, missing)
             group.broken, group.last = True, last
             self.close()
@@ -211,6 +213,8 @@ class Blocks(Groups):
             group.last = index
             group.tail = phrase if is_last or group.rule != "do_group" else None
             group.broken |= phrase.broken
+            if name and not is_last and group.head.opens and self._sure:
+                self.unended.append((group, index, name))
             if group.rule == "macro_procedure":
                 group.broken = True
                 self._macro_procedures -= 1

@@ -6,7 +6,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence, Set
 from typing import overload
 
-from branchline.languages.base import Document, Key, Reading, Section, Span, Use, Word
+from branchline.languages.base import (
+    Document,
+    Key,
+    Problem,
+    Reading,
+    Section,
+    Span,
+    Use,
+    Word,
+    with_line_feeds,
+)
 from branchline.languages.pli import colours, outline, reader, splitting
 from branchline.languages.pli.groups import Group
 from branchline.languages.pli.phrases import Plan
@@ -38,16 +48,33 @@ class _Spans(Sequence[Span]):
 class PliDocument(Document):
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
+        self._text = ""
         self._known = splitting.Edited()
         self._source = reader.read("", dialect, self._known)
         self._names: dict[tuple[str, Plan], list[tuple[int, tuple[str, str]]]] = {}
 
     def update(self, text: str) -> Reading:
+        self._text = text
         self._known.trim(8 * len(text) + 1_000_000)
         with collector_paused():
             self._source = reader.read(text, self._dialect, self._known)
             reader.OPEN[text, self._source.dialect] = self._source
             return self._source.reading()
+
+    def warnings(self) -> Sequence[Problem]:
+        return self._source.warnings
+
+    def margins(self, line: int) -> tuple[int, int | None]:
+        source = self._source
+        left, right = source.given.margins or (1, 0)
+        if not source.has_right_margin:
+            return left - 1, None
+        written, code = (
+            "".join(with_line_feeds(text).split("\n")[line : line + 1]) for text in (self._text, source.code)
+        )
+        if "\t" in written and len(code) < len(written.rstrip()):  # Tabs bring the sequence field nearer.
+            right = min(right, len(code))
+        return left - 1, right
 
     def uses(self, line: int | None = None) -> Iterator[Use]:
         source = self._source

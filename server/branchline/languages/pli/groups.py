@@ -60,6 +60,11 @@ class Group:
         self.symbols: list[str] = []
         self.parts: list[Group | Place] = []
 
+    @property
+    def keyword(self) -> str:
+        """The word that opens it, for messages."""
+        return self.head.opens.split("_")[0].upper().replace("MACRO", "preprocessor PROCEDURE")
+
     def add(self, part: Group | Place) -> None:
         self.symbols.append(part.rule if isinstance(part, Group) else part[1].symbols[0])
         self.parts.append(part)

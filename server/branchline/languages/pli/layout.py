@@ -40,6 +40,7 @@ _LEADING = re.compile(
 )
 _MARGINS = re.compile(r"\bMAR(?:GINS)?\s*\(\s*(\d{1,5})\s*,\s*(\d{1,5})", re.I)
 _SIGNS = re.compile(r"\b(OR|NOT)\s*\(\s*['\"]([^'\"\s]+)['\"]", re.I)
+_MULTICLOSE = re.compile(r"\b(NO)?MULTICLOSE\b", re.I)
 _SEQUENCE_FIELD = re.compile(r"[\w$#@ .]{0,6}\d\d")
 _LEADING_NUMBER = re.compile(r"\d{5,8}")
 _FIRST = re.compile(r"\n([^\s\x1a])")
@@ -54,6 +55,8 @@ class Layout(NamedTuple):
     """The text with LF line ends and without what lies outside the margins. Only a `-INC` card has moved."""
     dialect: Dialect
     """The margins in use, and the signs that a setting or `*PROCESS` gave."""
+    has_right_margin: bool = True
+    """False where lines may be of any length. `dialect` then has the width of the longest."""
 
 
 def layouts(text: str, given: Dialect) -> Iterator[Layout]:
@@ -82,14 +85,23 @@ def layouts(text: str, given: Dialect) -> Iterator[Layout]:
             kept = lines if right is None or spread is lines else list(map(_untagged, lines, spread))
             code = _within(kept, 1 if left == 2 and not firsts else left, right)
             width = right or max(CARD_MARGINS[1], max(map(len, map(str.rstrip, lines))))
-            yield Layout(code, Dialect((left, width), *signs))
+            yield Layout(code, Dialect((left, width), *signs), right is not None)
+
+
+def compiler_options(text: str) -> str:
+    """The `*PROCESS` lines at the start of a text, without comments."""
+    leading = _LEADING.match(text)
+    return _COMMENT.sub("", leading[0]) if leading and leading["process"] else ""
+
+
+def allows_multiple_closure(options: str) -> bool | None:
+    """What the last RULES suboption says about one END for several groups; None if there is none."""
+    found = _MULTICLOSE.findall(options)
+    return not found[-1] if found else None
 
 
 def _declared(text: str) -> Dialect:
-    leading = _LEADING.match(text)
-    if not leading or not leading["process"]:
-        return Dialect()
-    options = _COMMENT.sub("", leading[0])
+    options = compiler_options(text)
     found = _MARGINS.search(options)
     margins = (int(found[1]), int(found[2])) if found and 0 < int(found[1]) < int(found[2]) else None
     signs = {name.upper(): value for name, value in _SIGNS.findall(options)}

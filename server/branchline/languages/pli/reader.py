@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from branchline.languages.base import Problem, Reading, Span, Summary
 from branchline.languages.pli import excuses, lexer, messages
 from branchline.languages.pli.blocks import Blocks
-from branchline.languages.pli.layout import Layout, layouts
+from branchline.languages.pli.layout import Layout, allows_multiple_closure, compiler_options, layouts
 from branchline.languages.pli.phrases import Plan
 from branchline.languages.pli.plans import plans
 from branchline.languages.pli.splitting import PROCESS, Known, shared, split
@@ -29,6 +29,7 @@ class Source:
     def __init__(self, layout: Layout, known: Known) -> None:
         self.code = layout.code
         self.given = layout.dialect
+        self.has_right_margin = layout.has_right_margin
         self._pieces = split(_with_standard_signs(self.code, self.given), known)
         self.statements = self._pieces[1::2]
         self.plans = _in_scope(list(map(known.__getitem__, self.statements)))
@@ -41,6 +42,8 @@ class Source:
         """The numbers of the statements with an error of their own."""
         self.faults = [*self.blocks.errors, *excuses.unknown_conditions(self.statements, self.plans)]
         """The other errors: the number of a statement, the position of a token, and a message."""
+        if self.blocks.unended and allows_multiple_closure(compiler_options(self.code)) is False:
+            self.faults += self._lost_ends(", which RULES(NOMULTICLOSE) forbids")
 
     # Places
 
@@ -98,10 +101,30 @@ class Source:
     @cached_property
     def errors(self) -> list[Problem]:
         found = [self._explained(index) for index in self.broken[:MAX_ERRORS]]
-        for index, position, message in self.faults[:MAX_ERRORS]:
-            start, end = self.places(index)[position]
-            found.append(Problem(self.span(start, end), messages.worded(message, self.code[start:end])))
+        found += [self._located(*fault) for fault in self.faults[:MAX_ERRORS]]
         return sorted(found)[:MAX_ERRORS]
+
+    @cached_property
+    def warnings(self) -> list[Problem]:
+        """One END for several groups is valid, but usually a mistake, unless `*PROCESS` asks for it."""
+        if not self.blocks.unended or allows_multiple_closure(compiler_options(self.code)) is not None:
+            return []
+        return sorted(self._located(*fault) for fault in self._lost_ends("")[:MAX_ERRORS])
+
+    def _lost_ends(self, remark: str) -> list[tuple[int, int, str]]:
+        """The group that is left open is seldom the one that lost its END, so the message allows for both."""
+        found = []
+        for group, index, label in self.blocks.unended:
+            closer = f"END {messages.shown(label)} on line {self.span(*self.whole(index)).line + 1}"
+            message = (
+                f"this {group.keyword}, or a group inside it, has no END: {closer} closes it too{remark}"
+            )
+            found.append((group.first, group.head.first, message))
+        return found
+
+    def _located(self, index: int, position: int, message: str) -> Problem:
+        start, end = self.places(index)[position]
+        return Problem(self.span(start, end), messages.worded(message, self.code[start:end]))
 
     def _explained(self, index: int) -> Problem:
         places = self.places(index)
