@@ -9,7 +9,7 @@ from itertools import count
 from branchline.errors import BranchlineError
 from branchline.grammar.expression import EMPTY, Choice, Expression, Longest, Symbol, parts
 from branchline.grammar.graph import Context, Graph
-from branchline.languages.base import Language
+from branchline.languages.base import ELSEWHERE, Language
 
 MAX_NODES = 2_000_000
 BY_USER = "excluded by the user"
@@ -25,6 +25,7 @@ class Layout:
         grammar = language.grammar
         self.graphs = {rule: Graph(expression, unfold) for rule, expression in grammar.rules.items()}
         self.contexts = _contexts(language, depth)
+        self._holders = {rule: frozenset(holders) for rule, holders in language.holders.items()}
         diagrams = [(context, rule) for rule in self.graphs for context in self.contexts_of(rule)]
         if sum(len(self.graphs[rule].nodes) for _, rule in diagrams) > MAX_NODES:
             raise BranchlineError(
@@ -33,17 +34,28 @@ class Layout:
         self.reasons: dict[Diagram, list[str | None]] = {d: self._stated_reasons(*d) for d in diagrams}
         """For each node of each diagram, why it is left out, or None."""
         self._exclude_dead_ends()
-        self._exclude_unreachable()
+        while self._exclude_needy(self._exclude_unreachable()):
+            self._exclude_dead_ends()
 
     def contexts_of(self, rule: str) -> list[Context]:
-        return self.contexts if rule == self.language.sequence_rule else [()]
+        """The contexts in which a rule is counted apart: chains of clauses, single holders, or just `()`."""
+        if rule == self.language.sequence_rule:
+            return self.contexts
+        return [(holder,) for holder in self.language.holders.get(rule, ())] or [()]
 
     def diagram(self, context: Context, rule: str) -> Diagram:
         """The diagram in which a summary's key is counted."""
-        return context[-self.depth :] if self.depth else (), rule
+        if rule == self.language.sequence_rule:
+            return context[-self.depth :] if self.depth else (), rule
+        if rule not in self._holders:
+            return (), rule
+        holder = self.language.holder(context[-1] if context else None)
+        return (holder if holder in self._holders[rule] else ELSEWHERE,), rule
 
     def label(self, rule: str, node: int) -> str:
         symbol = self.graphs[rule].nodes[node].symbol
+        if symbol and rule in self.language.facts:
+            return self.language.facts[rule].choices[symbol]
         return self.language.grammar.label(symbol) if symbol else "ε"
 
     def _stated_reasons(self, context: Context, rule: str) -> list[str | None]:
@@ -61,25 +73,24 @@ class Layout:
     def _exclude_dead_ends(self) -> None:
         """Leave out each node whose every path holds an excluded one, or a rule that has no path left."""
         dead: dict[str | None, str] = {}
+        dead_in: dict[str, set[Context]] = {}
         pending = list(self.reasons)
         while pending:
             for context, rule in pending:
                 graph, reasons = self.graphs[rule], self.reasons[context, rule]
                 reasons[:] = [reason or dead.get(node.symbol) for node, reason in zip(graph.nodes, reasons)]
-                if (
-                    any(reasons)
-                    and (reason := _spread(graph.expression, reasons, count())[0])
-                    and not context
-                ):
-                    dead[rule] = reason
+                if any(reasons) and (reason := _spread(graph.expression, reasons, count())[0]):
+                    dead_in.setdefault(rule, set()).add(context)
+                    if len(dead_in[rule]) == len(self.contexts_of(rule)):
+                        dead[rule] = reason
             pending = [
                 (context, rule)
                 for (context, rule), reasons in self.reasons.items()
                 if dead and any(n.symbol in dead and not r for n, r in zip(self.graphs[rule].nodes, reasons))
             ]
 
-    def _exclude_unreachable(self) -> None:
-        """Leave out the rules and clauses that only excluded nodes lead to."""
+    def _exclude_unreachable(self) -> dict[str | None, str]:
+        """Leave out the rules that only excluded nodes lead to. Returns each symbol that is gone, and why."""
         leads_to: dict[str, set[str | None]] = {rule: set() for rule in self.graphs}
         cause: dict[str | None, str] = {}
         for (_, rule), reasons in self.reasons.items():
@@ -93,10 +104,24 @@ class Layout:
         for entry in self.graphs:
             if entry in cause:
                 lost = dict.fromkeys(_closure(entry, leads_to, reached), cause[entry]) | lost
-        for (context, rule), reasons in self.reasons.items():
-            needed = (rule, *(self.language.clauses[clause].rule for clause in context))
-            if reason := next(filter(None, map(lost.get, needed)), None):
-                reasons[:] = [own or reason for own in reasons]
+        for (_, rule), reasons in self.reasons.items():
+            if rule in lost:
+                reasons[:] = [own or lost[rule] for own in reasons]
+        kept = {*self.graphs, *(symbol for rule in reached for symbol in leads_to[rule])}
+        cause |= {symbol: lost[rule] for rule in self.graphs if rule in lost for symbol in leads_to[rule]}
+        terminals = {symbol: reason for symbol, reason in cause.items() if symbol not in kept}
+        return terminals | lost
+
+    def _exclude_needy(self, gone: dict[str | None, str]) -> bool:
+        """Leave out the nodes that need a symbol that is gone. Returns whether there were any."""
+        found = False
+        for (context, rule), reasons in self.reasons.items() if gone else ():
+            for index, node in enumerate(self.graphs[rule].nodes):
+                if reasons[index] is None:
+                    needed = self.language.needs(context, rule, node)
+                    reasons[index] = next(filter(None, map(gone.get, needed)), None)
+                    found |= reasons[index] is not None
+        return found
 
 
 @lru_cache(maxsize=8)
@@ -107,7 +132,8 @@ def layout_for(language: Language, unfold: int, depth: int, exclude_rules: tuple
 def symbols_named(language: Language, names: tuple[str, ...]) -> frozenset[str]:
     """The rules and terminals with one of these names or labels, in any letter case."""
     grammar, wanted = language.grammar, {name.lower() for name in names}
-    return frozenset(
+    former = (symbol for name in wanted for symbol in language.former_names.get(name, ()))
+    return frozenset(former).union(
         symbol
         for symbol in (*grammar.rules, *grammar.terminals)
         if symbol.lower() in wanted or grammar.label(symbol).lower() in wanted

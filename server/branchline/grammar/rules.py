@@ -56,6 +56,14 @@ class Grammar:
                 users.setdefault(symbol, []).append(rule)
         return users
 
+    def with_choices(self, choices: Mapping[str, Mapping[str, str]]) -> Grammar:
+        """With one more rule for each entry: a choice of new terminals, which are given with their labels."""
+        rules = {name: choice(map(Symbol, labels)) for name, labels in choices.items()}
+        terminals = {
+            symbol: Terminal(label, None) for labels in choices.values() for symbol, label in labels.items()
+        }
+        return Grammar(self.start, {**self.rules, **rules}, {**terminals, **self.terminals})
+
     def label(self, symbol: str) -> str:
         return self.terminals[symbol].label if symbol in self.terminals else symbol
 

@@ -25,9 +25,22 @@ def name_for(file_name: str) -> str | None:
     return next((name for name, suffixes in SUFFIXES.items() if lowered.endswith(suffixes)), None)
 
 
+def load(name: str, dialect: str | None = None) -> Language:
+    """The language called `name`, or that of the `.lark` file at that path. None is the newest dialect."""
+    newest = _load(name)
+    return newest if dialect in (None, newest.dialect) else _in_dialect(newest, dialect)
+
+
 @cache
-def load(name: str) -> Language:
-    """The language called `name`, or that of the `.lark` file at that path."""
+def _in_dialect(newest: Language, dialect: str) -> Language:
+    if dialect not in newest.dialects:
+        known = ", ".join(newest.dialects) or "none"
+        raise BranchlineError(f"{newest.title} has no dialect {dialect!r}; it has {known}")
+    return type(newest)(dialect)
+
+
+@cache
+def _load(name: str) -> Language:
     if name in SUFFIXES:
         language: Language = import_module(f"{__name__}.{name}").LANGUAGE
         return language

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path as FilePath
@@ -21,11 +21,26 @@ from branchline.grammar.rules import Grammar, read_grammar
 from branchline.settings import Dialect
 
 Key = tuple[Context, str, tuple[str, ...]]
-"""(context, rule, child symbols). Tokens and separators are children; an inlined `_rule` gives its own."""
+"""(context, rule, child symbols). Tokens and separators are children; an inlined `_rule` gives its own.
+
+The context of a statement sequence is the clauses around it: the innermost `MAX_DEPTH`, whatever D is.
+That of any other rule is its nearest sites (see `Language.site`). Both list the outermost first.
+A fact is `((), fact, (choice,))`. A rule that starts with `#` is a statistic for the writer, such as
+`((), "#picture", ("ZZ9V.99",))`: profiles keep it, and coverage ignores it. No key holds a name or a literal.
+"""
 
 Summary = Counter[Key]
-"""How often each key occurs. A context holds the innermost `MAX_DEPTH` clauses, whatever D is."""
+"""How often each key occurs."""
 
+Members = Callable[[str], str | None]
+"""Gives the text of an included member, by its upper-case name without folder or suffix; None if missing.
+
+While a member is unchanged the same string comes back, so a reader can cache its work by that text.
+"""
+
+STATISTIC = "#"
+ELSEWHERE = "elsewhere"
+"""The holder of whatever stands in none of a rule's other holders."""
 
 DEAD = "dead code after a jump"
 """A reason for `Language.excluded` that every language has."""
@@ -55,6 +70,8 @@ class Reading:
     statements: int
     dialect: Dialect = field(default_factory=Dialect)
     """The margins and signs that the text turned out to use."""
+    includes: Mapping[str, bool] = field(default_factory=dict)
+    """Each name that the text or its members looked up in `Members`, and whether it was found."""
 
 
 class Use(NamedTuple):
@@ -96,12 +113,22 @@ class Clause(NamedTuple):
     """Whether it can stand in no clause at all."""
 
 
+class Fact(NamedTuple):
+    """Something that only the symbol table shows, such as the conversion in an assignment."""
+
+    title: str
+    choices: Mapping[str, str]
+    """Each choice's symbol, and its whole name as a programmer would say it."""
+    requires: tuple[str, ...] = ()
+    """Rules and terminals. If one of them is left out, so is the fact."""
+
+
 class Document(ABC):
     """An open text. It keeps what it read, so that an edit costs only what it touches."""
 
     @abstractmethod
     def update(self, text: str) -> Reading:
-        """Take the whole new text. The result equals `Language.read` of it."""
+        """Take the whole new text. The result equals `Language.read` of it with the current members."""
 
     @abstractmethod
     def uses(self, line: int | None = None) -> Iterator[Use]:
@@ -126,12 +153,21 @@ class Document(ABC):
     def sections(self) -> Sequence[Section]:
         return ()
 
+    def warnings(self) -> Sequence[Problem]:
+        """What is valid but probably a mistake, such as one END that closes several groups."""
+        return ()
+
+    def margins(self, line: int) -> tuple[int, int | None]:
+        """The first column of a line that is code, and the one after the last; None if the line may grow."""
+        return 0, None
+
 
 @dataclass(frozen=True)
 class Style:
     """How programs should look. It holds no name or literal of the workspace."""
 
-    lines: tuple[int, int] = (10, 60)
+    lines: tuple[int, int] | None = (10, 60)
+    """The fewest and most lines. With None, lengths follow the profile."""
     usage: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     """For each rule, how often the workspace uses each child symbol: the odds of the unplanned choices."""
     excluded: frozenset[str] = frozenset()
@@ -139,6 +175,16 @@ class Style:
     dialect: Dialect = field(default_factory=Dialect)
     depth: int = 1
     """D. A path whose context is shorter starts at the top of a file."""
+    profile: Mapping[Key, int] = field(default_factory=dict)
+    """The summary of the code to resemble, from which the unplanned choices are drawn. It can be large."""
+    strict: bool = False
+    """Whether to write nothing that the profile lacks."""
+    temperature: float = 0.0
+    """0 follows the profile. 1 makes all choices equally likely, unusual spellings included."""
+    runnable: bool = False
+    """Whether programs read standard input, print their results and do nothing undefined."""
+    minimal: bool = False
+    """Whether a program is as short as its first path allows."""
 
 
 class Draft(NamedTuple):
@@ -146,6 +192,8 @@ class Draft(NamedTuple):
     """A whole program."""
     snippet: str
     """The part of it that follows the first path."""
+    inputs: Sequence[str] = ()
+    """For a runnable program, standard inputs that take both sides of its conditions and their boundaries."""
 
 
 class Insertion(NamedTuple):
@@ -186,11 +234,64 @@ class Language(ABC):
     sequence_rule: str | None = None
     """The rule of a statement sequence, which is counted apart for each context."""
     clauses: Mapping[str, Clause] = {}
+    ancestors = 0
+    """The most sites that a key's context holds."""
+    holders: Mapping[str, Sequence[str]] = {}
+    """The rules that are counted apart for each construct that holds them, with those constructs."""
+    facts: Mapping[str, Fact] = {}
+    """By the name of the rule that `grammar` has for each."""
+    former_names: Mapping[str, Sequence[str]] = {}
+    """For a rule that an earlier release had, the symbols that its name now stands for in settings."""
+    has_includes = False
+    """Whether reading a text looks up `Members`."""
+    dialects: Sequence[str] = ()
+    """The versions of the language, oldest first. Reading is the same in all of them."""
+    dialect: str | None = None
+    """The version that `excluded`, `writer` and `check` keep to. None if the language has no versions."""
+
+    def __init__(self, dialect: str | None = None) -> None:
+        """In the newest dialect, unless another is given."""
+        self.dialect = dialect or next(reversed(self.dialects), None)
+
+    @property
+    def full_title(self) -> str:
+        """With the dialect, as in `Python 3.11` or `PL/I (classic)`."""
+        if not self.dialect:
+            return self.title
+        return (
+            f"{self.title} {self.dialect}" if self.dialect[0].isdigit() else f"{self.title} ({self.dialect})"
+        )
+
+    def default_dialect(self, summary: Mapping[Key, int], project_folder: FilePath | None) -> str | None:
+        """The dialect that the project's files ask for, or else the oldest that has each key of `summary`."""
+        return self.dialect
+
+    @cached_property
+    def syntax(self) -> Grammar:
+        """The rules of the grammar file."""
+        text = self.grammar_file.read_text(encoding="utf-8")
+        return cache.remember(f"{self.name}-rules", text, lambda: read_grammar(text, str(self.grammar_file)))
 
     @cached_property
     def grammar(self) -> Grammar:
-        text = self.grammar_file.read_text(encoding="utf-8")
-        return cache.remember(f"{self.name}-rules", text, lambda: read_grammar(text, str(self.grammar_file)))
+        """The rules of the grammar file, and one more for each fact."""
+        return self.syntax.with_choices({name: fact.choices for name, fact in self.facts.items()})
+
+    @property
+    def shipped_profile(self) -> Mapping[Key, int]:
+        """How common each key is in public code. Empty for a language that comes without a profile."""
+        return {}
+
+    def site(self, rule: str, children: Sequence[str], index: int) -> str | None:
+        """Where `children[index]` stands in `rule`, such as `and_operation` or `subscript.index`.
+
+        None means that the rule only wraps its child, which then has the rule's own context.
+        """
+        return None
+
+    def holder(self, site: str | None) -> str:
+        """The holder of what stands at a site. A rule that lacks this holder is counted under `ELSEWHERE`."""
+        return site or ELSEWHERE
 
     def decode(self, data: bytes, encoding: str | None) -> str:
         return sources.decode(data, encoding)
@@ -200,19 +301,43 @@ class Language(ABC):
         return True
 
     @abstractmethod
-    def read(self, text: str, dialect: Dialect) -> Reading:
-        """Count a text, as fast as can be. Never fails: what cannot be read is in `errors`."""
+    def read(self, text: str, dialect: Dialect, members: Members | None = None) -> Reading:
+        """Count a text, as fast as can be. Never fails: what cannot be read is in `errors`.
 
-    def open(self, dialect: Dialect) -> Document:
+        A member gives types to the text's names. Its own statements are counted in its own file alone.
+        """
+
+    def statement_keys(
+        self, text: str, dialect: Dialect, members: Members | None = None
+    ) -> Counter[frozenset[Key]]:
+        """How many statements hold each set of keys. Only code that others are compared against is asked.
+
+        A statement holds its own keys and facts, but no sequence key and none of the statements inside it.
+        """
+        return Counter()
+
+    def open(self, dialect: Dialect, members: Members | None = None) -> Document:
         raise BranchlineError(f"{self.title} files are read on the command line only")
 
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
         """Why no sensible program visits this node, in a few words; None if one can.
 
-        `context` holds the innermost D clauses, so a node counts if it is sensible under any outer ones.
-        What can only be reached through an excluded node is left out with it.
+        For a sequence, `context` holds the innermost D clauses, so a node counts if it is sensible under any
+        outer ones. For a rule in `holders` it is `(holder,)`. What can only be reached through an excluded
+        node is left out with it.
         """
         return None
+
+    def needs(self, context: Context, rule: str, node: Node) -> Iterable[str]:
+        """Rules and terminals without which no program visits a node, though the grammar does not show it.
+
+        If the user or the dialect excludes one, the node is left out too. A fact about jumps needs GOTO.
+        """
+        if rule in self.facts:
+            return self.facts[rule].requires
+        if rule == self.sequence_rule:
+            return [self.clauses[clause].rule for clause in context]
+        return [holder.partition(".")[0] for holder in context]
 
     def allows(self, path: Path) -> bool:
         """False for a path whose nodes all count but cannot go together."""
@@ -232,6 +357,22 @@ class Language(ABC):
     def describe(self, symbol: str) -> str:
         """A rule in words, for prompts and hovers."""
         return symbol.strip("_").replace("_stmt", " statement").replace("_", " ")
+
+    def construct(self, context: Context, rule: str, node: Node) -> str:
+        """A node as a programmer would name it, such as `PUT with SKIP`. Nodes of one name are one gap."""
+        if rule in self.facts:
+            return self.facts[rule].choices[node.symbol or ""]
+        symbol = node.symbol or ""
+        words = self.describe(symbol) if symbol in self.grammar.rules else self.grammar.label(symbol)
+        if rule == self.sequence_rule:
+            return f"{words or 'nothing'} in {' in '.join(reversed(context)) or 'a sequence'}"
+        if context and context != (ELSEWHERE,):
+            return f"{words or self.describe(rule)} inside {self.describe(context[-1].replace('.', ' '))}"
+        return f"{self.describe(rule)} {f'with {words}' if words else 'without an optional part'}"
+
+    def spellings(self, symbol: str) -> Sequence[str]:
+        """A terminal's other spellings, such as `DCL` for DECLARE, by which a search should find it."""
+        return ()
 
 
 def with_line_feeds(text: str) -> str:

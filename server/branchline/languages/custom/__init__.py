@@ -15,7 +15,17 @@ from lark.exceptions import LarkError, UnexpectedCharacters, UnexpectedInput
 from branchline import sources
 from branchline.grammar.graph import Context, Node
 from branchline.grammar.rules import Grammar, grammar_error, load_definitions, read_grammar
-from branchline.languages.base import Key, Language, Problem, Reading, Span, Style, Writer, with_line_feeds
+from branchline.languages.base import (
+    Key,
+    Language,
+    Members,
+    Problem,
+    Reading,
+    Span,
+    Style,
+    Writer,
+    with_line_feeds,
+)
 from branchline.settings import Dialect
 
 _KEPT = "kept"
@@ -33,7 +43,7 @@ class CustomLanguage(Language):
         )
 
     @cached_property
-    def grammar(self) -> Grammar:
+    def syntax(self) -> Grammar:
         return read_grammar(self._text, str(self.grammar_file))
 
     @cached_property
@@ -66,7 +76,7 @@ class CustomLanguage(Language):
             definitions, parser=algorithm, start=start, keep_all_tokens=True, maybe_placeholders=False
         )
 
-    def read(self, text: str, dialect: Dialect) -> Reading:
+    def read(self, text: str, dialect: Dialect, members: Members | None = None) -> Reading:
         """With no statements to recover at, an error costs the whole input."""
         plain = with_line_feeds(text)
         # Editors add a last line end, and a grammar need not provide for it.
