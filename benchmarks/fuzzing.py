@@ -20,7 +20,7 @@ from branchline.coverage.layout import layout_for
 from branchline.generation.examples import next_paths
 from branchline.grammar.graph import Path as GrammarPath
 from branchline.languages.base import Document, Language, Style, Writer
-from branchline.languages.python import parsing
+from branchline.languages.python.syntax import parser as python_parser
 from branchline.settings import Dialect
 
 LIMIT = 5
@@ -62,7 +62,7 @@ def examine(language: Language, document: Document, text: str, line: int) -> Non
         assert error.message.encode()
         assert error.span.line <= sources.count_lines(text), "an error lies outside the text"
     if language.name == "python":
-        refused = isinstance(parsing.parse(parsing.plain(text)), parsing.Fault)
+        refused = isinstance(python_parser.parse(python_parser.normalize(text)), python_parser.ParseFailure)
         assert refused or not reading.errors, "valid Python has an error"
         assert reading.errors or not refused, "invalid Python has no error"
     list(document.uses(line))

@@ -8,8 +8,8 @@ from random import Random
 
 import pytest
 
-from branchline.languages.pli import reader
-from branchline.languages.pli.tree import parse
+from branchline.languages.pli.syntax import reader
+from branchline.languages.pli.syntax.tree import parse
 from branchline.settings import Dialect
 from tests.pli.reading import EXAMPLES, PLI, read
 
@@ -118,10 +118,11 @@ def test_threads_that_read_their_first_text_at_once_share_one_parser(tmp_path):
     script = """
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from branchline.languages.pli import driver, lexer, plans, tables
+from branchline.languages.pli.syntax import lalr, lexer, statement_parser, tables
 sys.setswitchinterval(0.0001)
 def parts(_):
-    return plans.plans(), driver.driver(), driver.driver().tables, tables.load(), lexer.codes()
+    parser = lalr.lalr_parser()
+    return statement_parser.statement_parser(), parser, parser.tables, tables.load(), lexer.token_kinds()
 first, second = ThreadPoolExecutor(2).map(parts, range(2))
 assert all(a is b for a, b in zip(first, second))
 """

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from branchline.grammar.graph import Context, Node, Path
 from branchline.languages.base import Clause, Document, Language, Problem, Reading, Style, Writer
-from branchline.languages.pli import reader, tables
-from branchline.languages.pli.groups import CLAUSE_OF
+from branchline.languages.pli.syntax import reader, tables
+from branchline.languages.pli.syntax.groups import CLAUSE_OF
 from branchline.processes import collector_paused
 from branchline.settings import Dialect
 
@@ -49,12 +49,12 @@ class Pli(Language):
         start = text[:_SAMPLE]
         if _DECLARATION.search(start):
             return True
-        plans = reader.read(start, Dialect()).plans
-        valid = [plan for plan in plans if not plan.error]
-        telling = any(phrase.has(*_TELLING) for plan in valid for phrase in plan.phrases)
-        if len(valid) == len(plans):
-            return telling or (bool(plans) and start.isupper())
-        return telling and 2 * len(valid) > len(plans)
+        parses = reader.read(start, Dialect()).parses
+        valid = [parsed for parsed in parses if not parsed.error]
+        telling = any(phrase.has(*_TELLING) for parsed in valid for phrase in parsed.phrases)
+        if len(valid) == len(parses):
+            return telling or (bool(parses) and start.isupper())
+        return telling and 2 * len(valid) > len(parses)
 
     def read(self, text: str, dialect: Dialect) -> Reading:
         with collector_paused():
@@ -66,12 +66,12 @@ class Pli(Language):
         return PliDocument(dialect)
 
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
-        from branchline.languages.pli import feasibility
+        from branchline.languages.pli.semantics import feasibility
 
         return feasibility.excluded(context, rule, node)
 
     def allows(self, path: Path) -> bool:
-        from branchline.languages.pli import feasibility
+        from branchline.languages.pli.semantics import feasibility
 
         return feasibility.allows(path)
 
@@ -81,12 +81,12 @@ class Pli(Language):
         return PliWriter(self.grammar, style)
 
     def check(self, text: str, dialect: Dialect) -> Sequence[Problem]:
-        from branchline.languages.pli import checker
+        from branchline.languages.pli.semantics import checker
 
         return checker.check(text, dialect)
 
     def guidance(self) -> Sequence[str]:
-        from branchline.languages.pli import checker
+        from branchline.languages.pli.semantics import checker
 
         return checker.GUIDANCE
 

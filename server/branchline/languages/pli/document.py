@@ -1,4 +1,4 @@
-"""An open PL/I text. It remembers the plan of each statement's text, so an edit parses only what changed."""
+"""An open PL/I text. It remembers the parse of each statement's text, so an edit parses only what changed."""
 
 from __future__ import annotations
 
@@ -17,16 +17,16 @@ from branchline.languages.base import (
     Word,
     with_line_feeds,
 )
-from branchline.languages.pli import colours, outline, reader, splitting
-from branchline.languages.pli.groups import Group
-from branchline.languages.pli.phrases import Plan
-from branchline.languages.pli.shapes import Shape, placed
-from branchline.languages.pli.tree import Nodes
+from branchline.languages.pli.syntax import highlighting, outline, reader, splitting
+from branchline.languages.pli.syntax.groups import StatementGroup
+from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
+from branchline.languages.pli.syntax.phrases import ParsedStatement
+from branchline.languages.pli.syntax.tree import NodeFactory
 from branchline.processes import collector_paused
 from branchline.settings import Dialect
 
 
-class _Spans(Sequence[Span]):
+class _LazySpans(Sequence[Span]):
     """A block can have thousands of children, of which a hover looks at few."""
 
     def __init__(self, length: int, span_of: Callable[[int], Span]) -> None:
@@ -49,9 +49,9 @@ class PliDocument(Document):
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._text = ""
-        self._known = splitting.Edited()
+        self._known = splitting.IncrementalCache()
         self._source = reader.read("", dialect, self._known)
-        self._names: dict[tuple[str, Plan], list[tuple[int, tuple[str, str]]]] = {}
+        self._names: dict[tuple[str, ParsedStatement], list[tuple[int, tuple[str, str]]]] = {}
 
     def update(self, text: str) -> Reading:
         self._text = text
@@ -83,67 +83,71 @@ class PliDocument(Document):
             return
         start, end = (0, starts[-1]) if line is None else starts[line : line + 2]
         first = max(bisect_right(source.offsets, start) - 1, 0)
-        after = min(bisect_left(source.offsets, end), len(source.plans))
+        after = min(bisect_left(source.offsets, end), len(source.parses))
         for group in source.blocks.closed:
             if group.first < after and group.last >= first:
                 yield from self._of_group(group)
         for index in range(first, after):
-            for phrase in source.plans[index].phrases:
-                yield from self._of_shapes(index, list(placed(phrase.shapes, phrase.first)), start, end)
+            for phrase in source.parses[index].phrases:
+                yield from self._of_nodes(index, list(positioned(phrase.nodes, phrase.first)), start, end)
 
-    def _of_group(self, group: Group) -> Iterator[Use]:
+    def _of_group(self, group: StatementGroup) -> Iterator[Use]:
         source = self._source
-        nodes = Nodes(source)
+        nodes = NodeFactory(source)
         if group.sequence:
-            spans = _Spans(len(group.parts), lambda part: source.span(*nodes.extent(group.parts[part])))
+            spans = _LazySpans(len(group.parts), lambda part: source.span(*nodes.extent(group.parts[part])))
             yield Use(group.sequence, nodes.block(group).span, spans)
         if group.key:
             node = nodes.group(group)
             yield Use(
-                group.key, node.span, _Spans(len(group.key[2]), lambda child: node.children[child].span)
+                group.key, node.span, _LazySpans(len(group.key[2]), lambda child: node.children[child].span)
             )
 
-    def _of_shapes(self, index: int, pending: list[tuple[Shape, int]], start: int, end: int) -> Iterator[Use]:
+    def _of_nodes(
+        self, index: int, pending: list[tuple[ParseNode, int]], start: int, end: int
+    ) -> Iterator[Use]:
         source = self._source
         while pending:
-            shape, first = pending.pop()
-            if not shape.reduction:
+            node, first = pending.pop()
+            if not node.reduction:
                 continue
-            extent = source.extent(index, first, first + shape.size)
+            extent = source.extent(index, first, first + node.size)
             if extent[0] < end and extent[1] >= start:
-                row = list(placed(shape.children, first))
-                if shape.reduction.key:
-                    yield Use(shape.reduction.key, source.span(*extent), self._spans(index, row))
+                row = list(positioned(node.children, first))
+                if node.reduction.key:
+                    yield Use(node.reduction.key, source.span(*extent), self._spans(index, row))
                 pending += row
 
-    def _spans(self, index: int, row: list[tuple[Shape, int]]) -> _Spans:
+    def _spans(self, index: int, row: list[tuple[ParseNode, int]]) -> _LazySpans:
         source = self._source
 
         def span_of(child: int) -> Span:
-            shape, first = row[child]
-            return source.span(*source.extent(index, first, first + shape.size))
+            node, first = row[child]
+            return source.span(*source.extent(index, first, first + node.size))
 
-        return _Spans(len(row), span_of)
+        return _LazySpans(len(row), span_of)
 
     def uses_of(self, keys: Set[Key]) -> Iterator[Use]:
         source = self._source
-        holding = {plan for plan in set(source.plans) if any(each.key in keys for each in plan.reductions)}
+        holding = {
+            parsed for parsed in set(source.parses) if any(each.key in keys for each in parsed.reductions)
+        }
         found = [
             self._of_group(group) for group in source.blocks.closed if {group.sequence, group.key} & keys
         ]
         found += [
-            self._of_shapes(index, list(placed(phrase.shapes, phrase.first)), 0, len(source.code) + 1)
-            for index, plan in enumerate(source.plans)
-            if plan in holding
-            for phrase in plan.phrases
+            self._of_nodes(index, list(positioned(phrase.nodes, phrase.first)), 0, len(source.code) + 1)
+            for index, parsed in enumerate(source.parses)
+            if parsed in holding
+            for phrase in parsed.phrases
         ]
         return (use for uses in found for use in uses if use.key in keys)
 
     def names(self) -> Iterator[Word]:
         source, earlier, seen = self._source, self._names, set()
-        statements = list(zip(source.statements, source.plans))
+        statements = list(zip(source.statements, source.parses))
         self._names = {
-            each: earlier[each] if each in earlier else colours.names(*each) for each in statements
+            each: earlier[each] if each in earlier else highlighting.names(*each) for each in statements
         }
         for offset, statement in zip(source.offsets, statements):
             for start, name in self._names[statement]:
@@ -152,7 +156,7 @@ class PliDocument(Document):
                     yield Word(source.span(offset + start, offset + start + len(name[1])), *name)
 
     def words(self) -> Iterator[Word]:
-        return colours.all_words(self._source)
+        return highlighting.all_words(self._source)
 
     def statement_words(self, line: int, column: int) -> Sequence[Word]:
         source = self._source
@@ -160,9 +164,9 @@ class PliDocument(Document):
             return ()
         offset = min(source.line_starts[line] + column, source.line_starts[line + 1] - 1)
         index = bisect_right(source.offsets, offset) - 1
-        if not 0 <= index < len(source.plans) or offset > source.whole(index)[1]:
+        if not 0 <= index < len(source.parses) or offset > source.whole(index)[1]:
             return ()
-        return list(colours.statement_words(source, index))
+        return list(highlighting.statement_words(source, index))
 
     def sections(self) -> Sequence[Section]:
         return outline.sections(self._source)

@@ -1,0 +1,1 @@
+"""What PL/I text means: its symbol table, the types of its expressions, and the checker."""

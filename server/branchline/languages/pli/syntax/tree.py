@@ -1,0 +1,188 @@
+"""The parse tree of a whole text, for the checker and the editor. Nodes are made when first asked for."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from branchline.grammar.graph import Context
+from branchline.languages.base import Problem, Span
+from branchline.languages.pli.syntax import reader
+from branchline.languages.pli.syntax.groups import PhraseLocation, StatementGroup
+from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
+from branchline.languages.pli.syntax.phrases import Phrase
+from branchline.settings import Dialect
+
+
+class SyntaxNode(ABC):
+    """A rule or a token, under its name in the grammar."""
+
+    __slots__ = ("_children", "_source", "symbol")
+    symbol: str
+    _source: reader.ParsedSource
+    _children: Sequence[SyntaxNode] | None
+
+    @abstractmethod
+    def _extent(self) -> tuple[int, int]: ...
+
+    @abstractmethod
+    def _make_children(self) -> Sequence[SyntaxNode]: ...
+
+    @property
+    def children(self) -> Sequence[SyntaxNode]:
+        if self._children is None:
+            self._children = self._make_children()
+        return self._children
+
+    @property
+    def context(self) -> Context:
+        """The clauses around a `block`."""
+        return ()
+
+    @property
+    def span(self) -> Span:
+        return self._source.span(*self._extent())
+
+    @property
+    def text(self) -> str:
+        """A token as written; empty for a rule."""
+        return "" if self.symbol.islower() else self._source.code[slice(*self._extent())]
+
+    def child(self, symbol: str) -> SyntaxNode | None:
+        for child in self.children:
+            if child.symbol == symbol:
+                return child
+        return None
+
+    def all(self, symbol: str) -> list[SyntaxNode]:
+        return [child for child in self.children if child.symbol == symbol]
+
+    def walk(self) -> Iterator[SyntaxNode]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+    def tokens(self) -> Iterator[SyntaxNode]:
+        return (node for node in self.walk() if not node.symbol.islower())
+
+    def __repr__(self) -> str:
+        return f"<{self.symbol} {self.text}>" if self.text else f"<{self.symbol}>"
+
+
+class _InnerNode(SyntaxNode):
+    """A node inside one statement. Nearly all nodes are, so it has slots."""
+
+    __slots__ = ("_first", "_index", "_shape")
+
+    def __init__(self, source: reader.ParsedSource, index: int, node: ParseNode, first: int) -> None:
+        self.symbol, self._source, self._children = node.symbol, source, None
+        self._index, self._shape, self._first = index, node, first
+
+    def _extent(self) -> tuple[int, int]:
+        return self._source.extent(self._index, self._first, self._first + self._shape.size)
+
+    def _make_children(self) -> Sequence[SyntaxNode]:
+        children, first = [], self._first
+        for node in self._shape.children:
+            children.append(_InnerNode(self._source, self._index, node, first))
+            first += node.size
+        return children
+
+
+class _OuterNode(SyntaxNode):
+    """A whole statement, or more than one."""
+
+    def __init__(
+        self,
+        source: reader.ParsedSource,
+        symbol: str,
+        extent: Callable[[], tuple[int, int]],
+        children: Callable[[], Sequence[SyntaxNode]] = tuple,
+        context: Context = (),
+    ) -> None:
+        self.symbol, self._source, self._children = symbol, source, None
+        self._find_extent, self._find_children, self._context = extent, children, context
+
+    @property
+    def context(self) -> Context:
+        return self._context
+
+    def _extent(self) -> tuple[int, int]:
+        return self._find_extent()
+
+    def _make_children(self) -> Sequence[SyntaxNode]:
+        return self._find_children()
+
+
+class SyntaxTree(NamedTuple):
+    root: SyntaxNode
+    """A `program`, or the `block` of a fragment. Statements with errors are not in it."""
+    errors: Sequence[Problem]
+    dialect: Dialect
+
+
+@lru_cache(maxsize=1)
+def parse(text: str, dialect: Dialect) -> SyntaxTree:
+    source = reader.OPEN.get((text, dialect)) or reader.read(text, dialect)
+    nodes = NodeFactory(source)
+    root = source.blocks.root
+    return SyntaxTree(nodes.group(root) if root.key else nodes.block(root), source.errors, source.dialect)
+
+
+class NodeFactory:
+    """Makes the nodes of one source."""
+
+    def __init__(self, source: reader.ParsedSource) -> None:
+        self.source = source
+
+    def phrase(self, index: int, phrase: Phrase) -> list[SyntaxNode]:
+        if phrase.symbols == ("PROCESS_LINE",):
+            return [
+                _OuterNode(self.source, "PROCESS_LINE", lambda: self.source.whole(self.source.process or 0))
+            ]
+        return [_InnerNode(self.source, index, *child) for child in positioned(phrase.nodes, phrase.first)]
+
+    def part(self, part: StatementGroup | PhraseLocation) -> SyntaxNode:
+        if isinstance(part, StatementGroup):
+            return self.group(part)
+        index, phrase = part
+        return _OuterNode(
+            self.source,
+            phrase.symbols[0],
+            lambda: self.extent(part),
+            lambda: list(self.phrase(index, phrase)[0].children),
+        )
+
+    def block(self, group: StatementGroup) -> SyntaxNode:
+        def extent() -> tuple[int, int]:
+            parts = group.parts
+            return (self.extent(parts[0])[0], self.extent(parts[-1])[1]) if parts else (0, 0)
+
+        return _OuterNode(
+            self.source, "block", extent, lambda: list(map(self.part, group.parts)), group.context
+        )
+
+    def group(self, group: StatementGroup) -> SyntaxNode:
+        def children() -> list[SyntaxNode]:
+            inner = [self.block(group)] if group.sequence else map(self.part, group.parts)
+            tail = self.phrase(group.last, group.tail) if group.tail else []
+            return [*self.phrase(group.first, group.head), *inner, *tail]
+
+        return _OuterNode(self.source, group.rule, lambda: self.extent(group), children)
+
+    def extent(self, part: StatementGroup | PhraseLocation) -> tuple[int, int]:
+        """A part starts with a phrase and, unless it is a prefix, ends with a statement."""
+        source = self.source
+        if isinstance(part, StatementGroup):
+            index, phrase, last = part.first, part.head, part.last
+        else:
+            index, phrase = part
+            last = index
+            if phrase.symbols == ("prefix",):
+                return source.extent(index, phrase.first, phrase.first + phrase.nodes[0].size)
+        start = source.extent(index, phrase.first, phrase.first + 1) if phrase.first else source.whole(index)
+        return start[0], source.whole(last)[1]
