@@ -1,0 +1,157 @@
+"""Drawing productions as often as a profile has them, given the rule and its ancestors.
+
+The counts back off to fewer ancestors, and then to the shipped profile, by Witten and Bell's estimate of how
+likely something new is ("The Zero-Frequency Problem", 1991).
+"""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache
+from itertools import accumulate
+from random import Random
+
+from branchline.grammar.graph import Context
+from branchline.languages.base import ELSEWHERE, Key, Language, Style
+from branchline.languages.derivation.productions import Production, Productions
+
+Filter = Callable[[Production], bool]
+
+_TRIES = 8
+_WORTH_FILTERING = 300
+"""A distribution with more outcomes than this is only sampled, never searched."""
+
+_productions = lru_cache(maxsize=8)(Productions)
+
+
+class Distribution:
+    def __init__(self, counts: Mapping[Production, int]) -> None:
+        self.outcomes = sorted(counts)
+        self.counts = [counts[outcome] for outcome in self.outcomes]
+        self._totals = list(accumulate(self.counts))
+        self.novelty = len(counts) / (len(counts) + self._totals[-1])
+        """The chance that the next outcome is one that was never seen."""
+
+    def draw(self, rng: Random, where: Filter) -> Production | None:
+        totals = self._totals
+        for _ in range(_TRIES):
+            if where(outcome := self.outcomes[bisect(totals, rng.random() * totals[-1])]):
+                return outcome
+        if len(totals) > _WORTH_FILTERING:
+            return None
+        fitting = [at for at, outcome in enumerate(self.outcomes) if where(outcome)]
+        return (
+            self.outcomes[rng.choices(fitting, [self.counts[at] for at in fitting])[0]] if fitting else None
+        )
+
+
+class ProductionCounts:
+    """One profile, as a distribution for each rule and each suffix of its contexts."""
+
+    def __init__(self, profile: Mapping[Key, int]) -> None:
+        self.by_rule: dict[str, list[tuple[Context, Production, int]]] = defaultdict(list)
+        for (context, rule, children), count in profile.items():
+            if count > 0:
+                self.by_rule[rule].append((context, children, count))
+        self._tables = cache(self._tabulate)
+
+    def _tabulate(self, rule: str) -> dict[Context, Distribution]:
+        counts: dict[Context, Counter[Production]] = defaultdict(Counter)
+        for context, children, count in self.by_rule.get(rule, ()):
+            for start in range(len(context) + 1):
+                counts[context[start:]][children] += count
+        return {context: Distribution(outcomes) for context, outcomes in counts.items()}
+
+    def levels(self, context: Context, rule: str) -> list[Distribution]:
+        """The distribution that knows most of the context comes first."""
+        tables = self._tables(rule)
+        return [tables[context[at:]] for at in range(len(context) + 1) if context[at:] in tables]
+
+
+class Choices:
+    def __init__(self, language: Language, style: Style) -> None:
+        self.language, self.style = language, style
+        self._profiles = [ProductionCounts(style.profile)]
+        banned = style.excluded
+        if style.strict:
+            used = {symbol for (_, _, children), n in style.profile.items() if n > 0 for symbol in children}
+            banned |= {*language.grammar.rules, *language.grammar.terminals} - used
+        else:
+            self._profiles.append(ProductionCounts(language.shipped_profile))
+        self.productions = _productions(language, banned)
+        self._levels = cache(self._find_levels)
+        self.uses = cache(self._uses)
+
+    def permits(self, symbol: str) -> bool:
+        """False for what the user excluded, the dialect lacks, or the code compared against never uses."""
+        return symbol in self.productions.reachable
+
+    def holder(self, rule: str, site: str | None) -> str:
+        """The holder under which a nested rule is counted at a site."""
+        holder = self.language.holder(site)
+        return holder if holder in self.language.holders[rule] else ELSEWHERE
+
+    def _find_levels(self, context: Context, rule: str) -> list[Distribution]:
+        return [level for profile in self._profiles for level in profile.levels(context, rule)]
+
+    def _uses(self, rule: str) -> Counter[str]:
+        """How often each symbol is a child of the rule."""
+        found: Counter[str] = Counter()
+        for level in self._levels((), rule)[:1]:
+            for production, count in zip(level.outcomes, level.counts):
+                found.update(dict.fromkeys(production, count))
+        return found
+
+    def observed(
+        self, context: Context, rule: str, rng: Random, where: Filter = lambda _: True
+    ) -> Production | None:
+        """Children that a profile has for a rule or a statistic, or None if it has none that fit."""
+        levels = self._levels(context, rule)
+        start = 0
+        while start + 1 < len(levels) and rng.random() < levels[start].novelty:
+            start += 1
+        for level in (*levels[start:], *levels[:start][-1:]):
+            if (production := level.draw(rng, where)) is not None:
+                return production
+        return None
+
+    def uniform(self, rule: str, rng: Random, where: Filter) -> Production | None:
+        """Every choice is equally likely, or in a strict style every production of the profile."""
+        seen = self._levels((), rule) if self.style.strict else ()
+        for _ in range(_TRIES):
+            production = rng.choice(seen[0].outcomes) if seen else self.productions.walk(rule, rng)
+            if where(production):
+                return production
+        return None
+
+    def cheapest(self, rule: str, rng: Random, where: Filter, slack: float = 0) -> Production | None:
+        """One of the productions whose smallest tree is within `slack` nodes of the smallest of all."""
+        cost, found = self.productions.cost, list[Production]()
+        for production in self.productions.basis(rule):
+            if found and cost(production) > cost(found[0]) + slack:
+                break
+            if where(production):
+                found.append(production)
+        return rng.choice(found) if found else None
+
+    def statements(self, clauses: Context, rng: Random, keep: Callable[[str], bool], most: int) -> list[str]:
+        """A run of at most `most` kinds of statement that `keep` accepts, in the profile's order."""
+        rule = self.language.sequence_rule or ""
+
+        def usable(symbol: str) -> bool:
+            return self.permits(symbol) and keep(symbol)
+
+        def has_one(production: Production) -> bool:
+            return any(map(usable, production))
+
+        production = (
+            (rng.random() < self.style.temperature and self.uniform(rule, rng, has_one))
+            or self.observed(clauses[-1:], rule, rng, has_one)
+            or self.cheapest(rule, rng, has_one, slack=float("inf"))
+            or ()
+        )
+        kept = list(filter(usable, production))
+        start = rng.randint(0, max(len(kept) - most, 0))
+        return kept[start : start + most]

@@ -1,0 +1,42 @@
+"""What a writer asks of the engine: trees along a planned path, and trees that the profile decides."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from random import Random
+
+from branchline.grammar.graph import Context, Path
+from branchline.languages.base import Language, Style
+from branchline.languages.derivation.choices import Choices
+from branchline.languages.derivation.routes import Routes
+from branchline.languages.derivation.tree import DerivationTree, Statement
+
+ATTEMPTS = 30
+
+
+class Engine:
+    def __init__(self, language: Language, style: Style) -> None:
+        self.language, self.style = language, style
+        self.choices = Choices(language, style)
+        self._routes = Routes(self.choices)
+
+    def tree(self, symbol: str, rng: Random, context: Context = ()) -> DerivationTree:
+        """An unplanned tree. `context` holds its sites, or for the sequence rule its clauses."""
+        return DerivationTree(Statement(self.choices, rng), symbol, context)
+
+    def trees(
+        self,
+        path: Path,
+        rng: Random,
+        *,
+        through: Sequence[str] = (),
+        within: Context = (),
+        avoid: Collection[str] = (),
+    ) -> Iterator[DerivationTree]:
+        """Trees that hold `path`, each by a route drawn anew, to be tried until one can be written.
+
+        Each is a statement sequence, or else the start rule. `Routes.find` explains the arguments.
+        """
+        for _ in range(ATTEMPTS):
+            if route := self._routes.find(path, rng, through, within, avoid):
+                yield DerivationTree(Statement(self.choices, rng), route[0].rule, (), route)

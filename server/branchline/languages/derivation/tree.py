@@ -1,0 +1,143 @@
+"""A derivation tree that grows as it is looked at."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from branchline.grammar.graph import Context
+from branchline.languages.derivation.choices import Choices, Filter
+from branchline.languages.derivation.productions import Production
+from branchline.languages.derivation.routes import Route
+
+_HOT = 40
+"""How many productions of one statement the temperature can affect. Uniform choices alone would never end."""
+_FREE = 150
+"""After this many, a statement takes the quickest way to its end."""
+_FREE_IF_MINIMAL = 3
+_SLACK = 3
+
+
+class Unwritable(Exception):
+    """This shape cannot be made valid here. The caller tries another."""
+
+
+@dataclass(slots=True)
+class Statement:
+    """What the trees of one statement share."""
+
+    choices: Choices
+    rng: Random
+    clauses: Context = ()
+    drawn: int = 0
+
+
+class DerivationTree:
+    __slots__ = ("_children", "_statement", "context", "route", "symbol", "symbols")
+
+    def __init__(self, statement: Statement, symbol: str, context: Context = (), route: Route = ()) -> None:
+        self.symbol = symbol
+        self.context = context
+        """The nearest sites, or for a statement sequence its clauses, as in a summary's key."""
+        self.route = route
+        """The productions that are planned from here down. It is empty where the profile decides."""
+        self.symbols: Production = ()
+        """The symbols of the children, once it is expanded."""
+        self._statement = statement
+        self._children: list[DerivationTree] | None = None
+
+    @property
+    def is_terminal(self) -> bool:
+        return self.symbol not in self._statement.choices.language.grammar.rules
+
+    @property
+    def is_goal(self) -> bool:
+        """Whether its own production is the planned path, and so must be written exactly."""
+        return len(self.route) == 1
+
+    @property
+    def children(self) -> list[DerivationTree]:
+        return self.expand() if self._children is None else self._children
+
+    def child(self, *symbols: str) -> DerivationTree | None:
+        return next((child for child in self.children if child.symbol in symbols), None)
+
+    def all(self, *symbols: str) -> list[DerivationTree]:
+        return [child for child in self.children if child.symbol in symbols]
+
+    def fresh(self) -> DerivationTree:
+        """The same place in the tree, with nothing drawn yet."""
+        return DerivationTree(self._statement, self.symbol, self.context, self.route)
+
+    def expand(self, where: Filter | None = None) -> list[DerivationTree]:
+        """Its children, drawn again if `where` refuses the present ones, unless they are planned."""
+        if self._children is not None and (where is None or where(self.symbols)):
+            return self._children
+        production = self.route[0].children if self.route else self._draw(where)
+        if production is None or (self.route and where and not where(production)):
+            raise Unwritable(self.symbol)
+        return self._grow(production, self.route[0].onward if self.route else -1)
+
+    def fix(self, production: Sequence[str]) -> list[DerivationTree]:
+        """Give it these children. A route goes on in the child that it led to, if there is one like it."""
+        production, onward = tuple(production), -1
+        if self.route:
+            planned = self.route[0]
+            if production == planned.children:
+                onward = planned.onward
+            elif not self.is_goal and self.route[1].rule in production:
+                places = [at for at, symbol in enumerate(production) if symbol == self.route[1].rule]
+                onward = places[
+                    min(planned.children[: planned.onward].count(self.route[1].rule), len(places) - 1)
+                ]
+            else:
+                raise Unwritable(self.symbol)
+        return self._grow(production, onward)
+
+    def _draw(self, where: Filter | None) -> Production | None:
+        statement, rule = self._statement, self.symbol
+        choices, rng = statement.choices, statement.rng
+        language, style, permits = choices.language, choices.style, choices.productions.permits
+        diagram = self.context[-1:] if rule == language.sequence_rule else ()
+        if rule in language.holders:
+            diagram = (choices.holder(rule, self.context[-1] if self.context else None),)
+
+        def fits(production: Production) -> bool:
+            return (where is None or where(production)) and permits(diagram, rule, production)
+
+        statement.drawn += 1
+        if statement.drawn > _FREE:
+            return choices.cheapest(rule, rng, fits)
+        production = None
+        if style.temperature and statement.drawn <= _HOT and rng.random() < style.temperature:
+            production = choices.uniform(rule, rng, fits)
+        if production is None and style.minimal and statement.drawn > _FREE_IF_MINIMAL:
+            shortest = choices.cheapest(rule, rng, fits) or ()
+            most = choices.productions.cost(shortest) + _SLACK
+            production = choices.observed(
+                self.context, rule, rng, lambda each: choices.productions.cost(each) <= most and fits(each)
+            )
+        elif production is None:
+            production = choices.observed(self.context, rule, rng, fits)
+        return choices.cheapest(rule, rng, fits, _SLACK) if production is None else production
+
+    def _grow(self, production: Production, onward: int) -> list[DerivationTree]:
+        statement, rule = self._statement, self.symbol
+        language = statement.choices.language
+        self.symbols, self._children = production, []
+        for index, symbol in enumerate(production):
+            route = self.route[1:] if index == onward else ()
+            if rule == language.sequence_rule:
+                child = DerivationTree(
+                    Statement(statement.choices, statement.rng, self.context), symbol, (), route
+                )
+            elif symbol == language.sequence_rule:
+                opened = [name for name, clause in language.clauses.items() if clause.rule == rule]
+                child = DerivationTree(statement, symbol, (*statement.clauses, *opened), route)
+            else:
+                site = language.site(rule, production, index) if symbol in language.grammar.rules else None
+                context = (*self.context, site)[-language.ancestors :] if site else self.context
+                child = DerivationTree(statement, symbol, context, route)
+            self._children.append(child)
+        return self._children
