@@ -21,7 +21,7 @@ from branchline.generation.examples import next_paths
 from branchline.grammar.graph import Path as GrammarPath
 from branchline.languages.base import Document, Language, Style, Writer
 from branchline.languages.python.syntax import parser as python_parser
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 LIMIT = 5
 """CPU-seconds for one input."""
@@ -54,7 +54,7 @@ def versions(language: Language, files: Sequence[Path], rng: Random) -> Iterator
 
 def examine(language: Language, document: Document, text: str, line: int) -> None:
     reading = document.update(text)
-    assert reading == language.read(text, Dialect()), "the open document differs from a fresh reading"
+    assert reading == language.read(text, SourceFormat()), "the open document differs from a fresh reading"
     uses = list(document.uses())
     assert Counter(use.key for use in uses) == reading.summary, "the uses differ from the counts"
     assert all(len(list(use.children)) == len(use.key[2]) for use in uses), "a child has no place"
@@ -73,14 +73,14 @@ def examine(language: Language, document: Document, text: str, line: int) -> Non
     document.sections()
     language.recognises(text)
     if not reading.errors:
-        language.check(text, Dialect())
+        language.check(text, SourceFormat())
 
 
 def insert(language: Language, writer: Writer, path: GrammarPath, text: str, line: int, rng: Random) -> None:
     if found := writer.insertion(path, rng, text, line):
         lines = sources.split_lines(text + "\n")
         lines.insert(found.line, found.text)
-        language.read("".join(lines), Dialect())
+        language.read("".join(lines), SourceFormat())
 
 
 def too_slow(*_: object) -> None:
@@ -106,7 +106,7 @@ def main() -> None:
     for number in count():
         if time.process_time() > arguments.seconds:
             break
-        rng, document = Random(f"{arguments.seed} {number}"), language.open(Dialect())
+        rng, document = Random(f"{arguments.seed} {number}"), language.open(SourceFormat())
         for text in versions(language, files, rng):
             inputs += 1
             line = rng.randint(0, sources.count_lines(text))

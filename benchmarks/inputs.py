@@ -13,7 +13,7 @@ from benchmarks.measuring import Cost, bare_parse, run
 from branchline import languages, sources
 from branchline.generation.checking import suffix
 from branchline.languages.base import Language
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 
 class Size(NamedTuple):
@@ -85,7 +85,7 @@ class Corpus:
             if left > lines / 5 and self.lines[path] <= left:
                 text = sources.read_text(path)
                 is_code = len(statement_lines(text)) > self.lines[path] / 50
-                if is_code and not self.language.read("".join([*texts[:1], text]), Dialect()).errors:
+                if is_code and not self.language.read("".join([*texts[:1], text]), SourceFormat()).errors:
                     texts.append(text.rstrip("\x1a\r\n") + "\n")
                     left -= self.lines[path]
         if not texts:

@@ -11,7 +11,7 @@ from random import Random
 
 from branchline import languages, sources
 from branchline.languages.base import Word
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 PLI = languages.load("pli")
 STATEMENT_WORDS = ("DCL", "DECLARE", "CALL", "IF", "GOTO", "OPEN", "READ", "WRITE", "PUT", "EXEC", "ALLOCATE")
@@ -51,7 +51,7 @@ def texts_in(folder: Path, skip: list[str]) -> Iterator[str]:
 
 
 def accept(texts: list[str]) -> list[str]:
-    clean = [text for text in texts if not PLI.read(text, Dialect()).errors]
+    clean = [text for text in texts if not PLI.read(text, SourceFormat()).errors]
     print(f"  no error in {len(clean)} of {len(texts)} files ({len(clean) / len(texts):.1%})")
     return clean
 
@@ -62,7 +62,7 @@ def mutate(texts: list[str], count: int, show: bool) -> None:
     planted, reported, alone = Counter[str](), Counter[str](), Counter[str]()
     while planted.total() < count:
         text = rng.choice(texts)
-        document = PLI.open(Dialect())
+        document = PLI.open(SourceFormat())
         document.update(text)
         words = list(document.words())
         for kind, (fits, change) in MISTAKES.items():
@@ -76,7 +76,7 @@ def mutate(texts: list[str], count: int, show: bool) -> None:
                 continue
             lines = sources.split_lines(text)
             lines[line] = lines[line][:column] + change(word.text).ljust(end - column) + lines[line][end:]
-            errors = PLI.read("".join(lines), Dialect()).errors
+            errors = PLI.read("".join(lines), SourceFormat()).errors
             planted[kind] += 1
             reported[kind] += bool(errors)
             within = range(statement[0].span.line, statement[-1].span.line + 1)

@@ -24,7 +24,7 @@ from benchmarks.inputs import Corpus
 from benchmarks.measuring import PYTHON, run, table
 from branchline import sources
 from branchline.generation.checking import suffix
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 EDITS, EDITED_LINES, CHECKS = 10_000, 500, 5
 CHANGED_FILES, SWITCHES = 5000, 4
@@ -167,7 +167,7 @@ def real_code(corpus: Corpus) -> Callable[[int], bytes]:
             if (
                 len(data) < left
                 and data.isascii()
-                and not corpus.language.read(data.decode(), Dialect()).errors
+                and not corpus.language.read(data.decode(), SourceFormat()).errors
             ):
                 parts.append(data)
                 left -= len(data)

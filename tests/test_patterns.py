@@ -5,7 +5,7 @@ import sys
 from re import _parser
 
 from branchline import languages
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 
 def unsafe(node):
@@ -21,7 +21,7 @@ def unsafe(node):
 def test_a_group_that_is_repeated_possessively_is_atomic():
     assert unsafe(_parser.parse("a|(?:bc)*+"))
     for name in languages.SUFFIXES:
-        languages.load(name).open(Dialect())
+        languages.load(name).open(SourceFormat())
     import branchline.languages.pli.writer.layout  # noqa: F401
 
     values = [

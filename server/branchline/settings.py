@@ -22,7 +22,7 @@ _LANGUAGES = {"pli": "pli", "pl1": "pli", "python": "python", "python3": "python
 
 
 @dataclass(frozen=True)
-class Dialect:
+class SourceFormat:
     """How PL/I is laid out. What is None is worked out for each file."""
 
     margins: tuple[int, int] | None = None
@@ -69,8 +69,8 @@ class Settings:
     model_file: str | None = None
 
     @property
-    def dialect(self) -> Dialect:
-        return Dialect(self.margins, self.or_signs, self.not_signs)
+    def source_format(self) -> SourceFormat:
+        return SourceFormat(self.margins, self.or_signs, self.not_signs)
 
     def updated(self, values: Mapping[str, Any], origin: str, *, trusted: bool = True) -> Settings:
         """With `values` laid over it. Names may be in any case style; None and "" leave a field alone."""

@@ -4,14 +4,14 @@ from lsprotocol import types
 
 from branchline.lsp.buffers import Buffer
 from branchline.lsp.token_hover import describe, statement_at
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 from tests.lsp.conftest import client, editor  # noqa: F401
 
 
 def hover(text, language="python"):
     before = text.partition("$0")[0].split("\n")
     buffer = Buffer(types.TextDocumentItem("untitled:a", language, 1, text.replace("$0", "")), "utf-32")
-    buffer.assign(language, Dialect(), counted=False)
+    buffer.assign(language, SourceFormat(), counted=False)
     statement = statement_at(buffer, len(before) - 1, len(before[-1]))
     return statement and describe(statement).removeprefix("ASTer: ")
 

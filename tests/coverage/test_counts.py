@@ -8,7 +8,7 @@ from branchline.coverage.counts import NOT_IN_REFERENCE, Coverage
 from branchline.coverage.layout import BY_USER, SHADOWED, layout_for
 from branchline.coverage.planning import Planner
 from branchline.errors import BranchlineError
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 PYTHON = languages.load("python")
 
@@ -16,7 +16,7 @@ PYTHON = languages.load("python")
 def coverage(language, *texts, n=2, depth=1, exclude=(), against=None):
     result = Coverage(layout_for(language, n, depth, exclude), {}, against)
     for text in texts:
-        result.add(language.read(text, Dialect()).summary.items())
+        result.add(language.read(text, SourceFormat()).summary.items())
     return result
 
 
@@ -40,7 +40,9 @@ def test_depth_counts_a_sequence_apart_for_its_innermost_clauses():
 def test_taking_a_text_away_again_leaves_nothing():
     counted = coverage(PYTHON, "x = [1, 2, 3, 4]")
     assert counted.covered
-    counted.add((key, -count) for key, count in PYTHON.read("x = [1, 2, 3, 4]", Dialect()).summary.items())
+    counted.add(
+        (key, -count) for key, count in PYTHON.read("x = [1, 2, 3, 4]", SourceFormat()).summary.items()
+    )
     assert counted.covered == 0
 
 

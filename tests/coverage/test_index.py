@@ -82,7 +82,7 @@ def test_a_bad_file_is_an_error_that_costs_the_others_nothing(files, monkeypatch
 @pytest.mark.parametrize("seen_first", [False, True])
 def test_a_file_that_vanishes_during_the_scan_is_no_error(files, seen_first):
     file = files({"gone.py": PYTHON}) / "gone.py"
-    source = SourceFile(str(file), "python", settings.Dialect())
+    source = SourceFile(str(file), "python", settings.SourceFormat())
     assert not seen_first or source.size
     file.unlink()
     assert (source.read().files, source.read().errors) == (0, ())
@@ -180,7 +180,7 @@ def test_a_row_past_the_limit_is_refused_without_being_held_in_memory(files, mon
     root = files({"d.jsonl.gz": gzip.compress("\n".join(rows).encode(), 1)})
     tracemalloc.start()
     try:
-        [batch] = datasets.read_rows(root / "d.jsonl.gz", "text", "python", settings.Dialect())
+        [batch] = datasets.read_rows(root / "d.jsonl.gz", "text", "python", settings.SourceFormat())
         assert tracemalloc.get_traced_memory()[1] < 10_000_000
     finally:
         tracemalloc.stop()
@@ -190,7 +190,7 @@ def test_a_row_past_the_limit_is_refused_without_being_held_in_memory(files, mon
 
 def test_large_rows_are_handed_on_a_few_at_a_time(files):
     root = files({"d.jsonl": (json.dumps({"text": "#" * 1_000_000}) + "\n") * 6})
-    batches = datasets.read_rows(root / "d.jsonl", "text", "python", settings.Dialect())
+    batches = datasets.read_rows(root / "d.jsonl", "text", "python", settings.SourceFormat())
     assert [len(batch.texts) for batch in batches] == [2, 2, 2]
 
 

@@ -13,7 +13,7 @@ from filelock import FileLock
 from branchline import languages
 from branchline.generation.duplicates import Seen, marks_of
 from branchline.languages.custom.samples import sample
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 from tests.conftest import EXAMPLES
 
 BOTH = (EXAMPLES / "pli", EXAMPLES / "python")
@@ -136,7 +136,7 @@ def test_a_row_never_repeats_the_input_or_another_row(augment, files):
 
 def test_renamed_and_slightly_changed_programs_are_near_duplicates():
     def marks(text):
-        return marks_of(text, languages.load("python").read(text, Dialect()).summary)
+        return marks_of(text, languages.load("python").read(text, SourceFormat()).summary)
 
     first, second = [
         path.read_text() for path in sorted(BOTH[1].rglob("*.py"), key=lambda p: -p.stat().st_size)[:2]

@@ -10,7 +10,7 @@ from lsprotocol import types
 from branchline import languages, sources
 from branchline.coverage.counts import Coverage
 from branchline.coverage.layout import layout_for
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 from tests.conftest import EXAMPLES
 
 PLI = " T: PROC OPTIONS(MAIN);\n   DCL A FIXED BIN;\n   A = 1;\n END T;\n"
@@ -181,7 +181,7 @@ async def test_after_random_edits_the_index_equals_a_fresh_one(editor, name, enc
             editor.edit(file, types.Range(position(start), position(end)), piece)
             text = text[:start] + piece + text[end:]
         if number % 25 == 0:
-            reading = languages.load(name).read(text, Dialect())
+            reading = languages.load(name).read(text, SourceFormat())
             fresh = Coverage(layout_for(languages.load(name), 2, 1), reading.summary)
             status = (await editor.settled())[name]
             expected = (sources.count_lines(text), reading.statements, len(reading.errors), fresh.covered)

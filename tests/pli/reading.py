@@ -6,7 +6,7 @@ from pathlib import Path
 
 from branchline import languages
 from branchline.grammar.graph import Graph
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 PLI = languages.load("pli")
 EXAMPLES = {
@@ -20,25 +20,25 @@ def graph(rule):
     return Graph(PLI.grammar.rules[rule], 1)
 
 
-def read(text, **dialect):
+def read(text, **source_format):
     """Every key of every text that a test reads is held to the grammar."""
-    reading = PLI.read(text, Dialect(**dialect))
+    reading = PLI.read(text, SourceFormat(**source_format))
     for context, rule, children in reading.summary:
         assert graph(rule).trace(children) is not None, (rule, children)
         assert bool(context) == (rule == PLI.sequence_rule)
     return reading
 
 
-def summary(text, **dialect):
-    reading = read(text, **dialect)
+def summary(text, **source_format):
+    reading = read(text, **source_format)
     assert reading.errors == []
     assert reading.summary
     return reading.summary
 
 
-def errors(text, **dialect):
+def errors(text, **source_format):
     """Each error as (line from 1, message)."""
-    return [(error.span.line + 1, error.message) for error in read(text, **dialect).errors]
+    return [(error.span.line + 1, error.message) for error in read(text, **source_format).errors]
 
 
 def procedure(*lines):

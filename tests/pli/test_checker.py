@@ -3,7 +3,7 @@ import pytest
 from branchline.grammar.expression import symbols
 from branchline.languages.pli import LANGUAGE
 from branchline.languages.pli.semantics.builtins import signatures
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 DECLARATIONS = """\
  DCL N FIXED BIN(31) INIT(1), PRICE FIXED DEC(7,2), TITLE CHAR(20) VAR;
@@ -15,10 +15,10 @@ DECLARATIONS = """\
 """
 
 
-def findings(statements, dialect=None):
+def findings(statements, source_format=None):
     text = f" DEMO: PROC OPTIONS(MAIN);\n{DECLARATIONS} {statements}\n END DEMO;\n".replace("; ", ";\n ")
-    assert not LANGUAGE.read(text, Dialect()).errors
-    return [problem.message for problem in LANGUAGE.check(text, dialect or Dialect())]
+    assert not LANGUAGE.read(text, SourceFormat()).errors
+    return [problem.message for problem in LANGUAGE.check(text, source_format or SourceFormat())]
 
 
 @pytest.mark.parametrize(
@@ -147,9 +147,9 @@ PAPER = """\
 
 
 def test_the_papers_sample_is_rejected_for_its_select_and_then_for_its_storage():
-    problems = LANGUAGE.check(PAPER.format("SELECT (A > B) THEN C = A; ELSE C = B;"), Dialect())
+    problems = LANGUAGE.check(PAPER.format("SELECT (A > B) THEN C = A; ELSE C = B;"), SourceFormat())
     assert 5 in [problem.span.line for problem in problems]
-    problems = LANGUAGE.check(PAPER.format("IF A > B THEN C = A; ELSE C = B;"), Dialect())
+    problems = LANGUAGE.check(PAPER.format("IF A > B THEN C = A; ELSE C = B;"), SourceFormat())
     assert [(problem.span.line, problem.message.split()[0]) for problem in problems] == [
         (6, "ALLOCATE"),
         (7, "FREE"),
@@ -157,13 +157,13 @@ def test_the_papers_sample_is_rejected_for_its_select_and_then_for_its_storage()
 
 
 def test_statements_outside_any_procedure_are_no_program():
-    assert "not a whole program" in LANGUAGE.check(" DCL N FIXED;\n N = 1;\n", Dialect())[0].message
+    assert "not a whole program" in LANGUAGE.check(" DCL N FIXED;\n N = 1;\n", SourceFormat())[0].message
 
 
 def test_column_one_is_free_only_under_other_margins():
     text = "P: PROC OPTIONS(MAIN);\nEND P;\n"
-    assert "outside columns" in LANGUAGE.check(text, Dialect())[0].message
-    assert not LANGUAGE.check(text, Dialect(margins=(1, 100)))
+    assert "outside columns" in LANGUAGE.check(text, SourceFormat())[0].message
+    assert not LANGUAGE.check(text, SourceFormat(margins=(1, 100)))
 
 
 def test_deep_nesting_is_a_finding_and_no_crash():

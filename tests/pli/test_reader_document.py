@@ -10,12 +10,12 @@ import pytest
 
 from branchline.languages.pli.syntax import reader
 from branchline.languages.pli.syntax.tree import parse
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 from tests.pli.reading import EXAMPLES, PLI, read
 
 
 def opened(text):
-    document = PLI.open(Dialect())
+    document = PLI.open(SourceFormat())
     document.update(text)
     return document
 
@@ -97,7 +97,7 @@ def test_the_outline_nests_procedures_and_structures():
 @pytest.mark.parametrize("name", ["wordcount.pli", "statistics.pli"])
 def test_the_tree_has_every_counted_rule_and_every_token(name):
     text = EXAMPLES[name]
-    root = parse(text, Dialect()).root
+    root = parse(text, SourceFormat()).root
     rules = [node for node in root.walk() if node.children]
     keys = Counter((node.context, node.symbol, tuple(c.symbol for c in node.children)) for node in rules)
     assert keys == read(text).summary
@@ -107,10 +107,10 @@ def test_the_tree_has_every_counted_rule_and_every_token(name):
 
 def test_the_tree_of_an_open_text_is_not_read_again(monkeypatch):
     text = " OPENED: PROC;\n N = 1;\n END OPENED;\n"
-    document = PLI.open(Dialect())
-    dialect = document.update(text).dialect
+    document = PLI.open(SourceFormat())
+    source_format = document.update(text).source_format
     monkeypatch.setattr(reader, "read", None)
-    assert [token.text for token in parse(text, dialect).root.tokens()][:3] == ["OPENED", ":", "PROC"]
+    assert [token.text for token in parse(text, source_format).root.tokens()][:3] == ["OPENED", ":", "PROC"]
 
 
 def test_threads_that_read_their_first_text_at_once_share_one_parser(tmp_path):
@@ -140,6 +140,6 @@ assert all(a is b for a, b in zip(first, second))
     ],
 )
 def test_a_document_knows_which_columns_of_a_line_are_code(line, margins):
-    document = PLI.open(Dialect())
+    document = PLI.open(SourceFormat())
     document.update(f"{line}\r\n" * 4)
     assert document.margins(2) == margins

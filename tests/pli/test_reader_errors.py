@@ -2,7 +2,7 @@
 
 import pytest
 
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 from tests.pli.reading import PLI, blocks, errors, procedure, read, summary
 
 
@@ -144,7 +144,7 @@ LOST_ENDS = [
 @pytest.mark.parametrize(("word", "lines"), LOST_ENDS)
 def test_a_lost_end_is_a_warning_unless_the_options_forbid_or_allow_it(word, lines):
     def found(options):
-        document = PLI.open(Dialect())
+        document = PLI.open(SourceFormat())
         result = document.update(f"*PROCESS {options};\n" + procedure(*lines))
         return [
             [(each.span.line, each.message) for each in kind] for kind in (result.errors, document.warnings())

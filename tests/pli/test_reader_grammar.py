@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from branchline.grammar.expression import Choice, Longest, Repeat, Series, Symbol
 from branchline.grammar.graph import Graph
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 from tests.pli.reading import EXAMPLES, PLI, read
 
 GRAMMAR = PLI.grammar
@@ -79,7 +79,7 @@ def test_every_node_can_be_visited(n):
 def assert_sound(text):
     """Nothing fails, places lie in the text, and the open document agrees with the summary."""
     reading = read(text)
-    document = PLI.open(Dialect())
+    document = PLI.open(SourceFormat())
     assert document.update(text) == reading
     uses = list(document.uses())
     assert Counter(use.key for use in uses) == reading.summary
@@ -108,7 +108,7 @@ def test_no_run_of_words_breaks_the_reader(text):
 
 @given(st.lists(PIECES, max_size=20), st.lists(st.tuples(st.integers(0, 20), st.lists(PIECES, max_size=2))))
 def test_no_series_of_edits_leaves_a_trace(words, edits):
-    document = PLI.open(Dialect())
+    document = PLI.open(SourceFormat())
     for at, typed in [(0, words[:1]), *edits]:
         words[at : at + 1] = typed
         assert document.update("".join(words)) == read("".join(words))

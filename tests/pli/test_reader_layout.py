@@ -3,7 +3,7 @@
 import pytest
 
 from branchline import sources
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 from tests.pli.reading import EXAMPLES, PLI, errors, read, summary
 
 LINES = [
@@ -108,8 +108,8 @@ def test_settings_override_process_lines():
 
 
 def test_the_reading_tells_what_was_worked_out():
-    assert read(EXAMPLES["account.pli"]).dialect == Dialect((2, 72), "!", "^")
-    assert read("A = ~B;" + " " * 80 + "C = D;").dialect == Dialect((1, 93), "|", "~")
+    assert read(EXAMPLES["account.pli"]).source_format == SourceFormat((2, 72), "!", "^")
+    assert read("A = ~B;" + " " * 80 + "C = D;").source_format == SourceFormat((1, 93), "|", "~")
 
 
 def test_a_level_number_in_column_1_is_not_carriage_control():

@@ -11,7 +11,7 @@ from branchline.grammar.graph import Path
 from branchline.languages.base import Style
 from branchline.languages.pli import LANGUAGE
 from branchline.languages.subjects import SUBJECTS
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 HOST = """\
  HOST: PROC OPTIONS(MAIN);
@@ -68,8 +68,8 @@ def test_any_path_at_any_line_leaves_a_valid_program_that_takes_it():
         found, text = insert(HOST, seed % 24, wanted, seed)
         if found:
             inserted += 1
-            assert not LANGUAGE.check(text, Dialect()), text
-            assert wanted in paths_taken(LAYOUT, LANGUAGE.read(text, Dialect()).summary, [wanted])
+            assert not LANGUAGE.check(text, SourceFormat()), text
+            assert wanted in paths_taken(LAYOUT, LANGUAGE.read(text, SourceFormat()).summary, [wanted])
             assert not re.search(r"\b[IN]\b", found.text.replace("'n'", ""), re.I), found.text
     assert inserted > 125
 
@@ -121,8 +121,8 @@ def test_it_takes_the_files_margins_indentation_case_and_signs():
 )
 def test_empty_files_fragments_and_files_with_errors_take_a_block(text):
     _, after = insert(text, 1)
-    before = LANGUAGE.read(text, Dialect()).errors
-    assert len(LANGUAGE.read(after, Dialect()).errors) == len(before)
+    before = LANGUAGE.read(text, SourceFormat()).errors
+    assert len(LANGUAGE.read(after, SourceFormat()).errors) == len(before)
 
 
 def test_a_whole_program_is_embedded_as_a_procedure_unless_it_would_stop_the_users():
@@ -132,5 +132,5 @@ def test_a_whole_program_is_embedded_as_a_procedure_unless_it_would_stop_the_use
     found = writer.embed(program.format("return;"), HOST, 4)
     lines = HOST.splitlines(keepends=True)
     assert "CALL DEMO;" in found.text and "'a;  b'" in found.text
-    assert not LANGUAGE.check("".join([*lines[:4], found.text, *lines[4:]]), Dialect())
+    assert not LANGUAGE.check("".join([*lines[:4], found.text, *lines[4:]]), SourceFormat())
     assert writer.embed(program.format("stop;"), HOST, 4) is None

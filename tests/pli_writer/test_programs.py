@@ -16,7 +16,7 @@ from branchline.generation.checking import examine
 from branchline.grammar.graph import Node, Path
 from branchline.languages.base import Style
 from branchline.languages.pli import LANGUAGE
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 ASSIGNMENT = Path("assignment_stmt", (), (), ("target", "EQUAL", "expression", "SEMICOLON"))
 
@@ -88,9 +88,11 @@ def test_the_snippet_is_the_planned_statements_and_part_of_the_program():
 
 
 def test_the_dialect_sets_the_signs_and_margins():
-    dialect, layout = Dialect((5, 60), "!", "¬"), layout_for(LANGUAGE, 2, 1)
+    source_format, layout = SourceFormat((5, 60), "!", "¬"), layout_for(LANGUAGE, 2, 1)
     paths = Planner(Coverage(layout, {}), Random(0)).paths(within=((), "operator"))
-    text = "".join(checked(layout, [path], Style(dialect=dialect))[0].text for path in islice(paths, 17))
+    text = "".join(
+        checked(layout, [path], Style(source_format=source_format))[0].text for path in islice(paths, 17)
+    )
     assert "!!" in text and "¬=" in text and not re.search(r"[|^]", text)
     assert all(line.startswith("    ") and len(line) <= 60 for line in text.splitlines() if line)
 
@@ -109,7 +111,7 @@ def test_nothing_excluded_is_written(rules):
 def ordinary_statements(usage):
     writer, kinds = LANGUAGE.writer(Style((40, 60), usage)), Counter()
     for seed in range(15):
-        summary = LANGUAGE.read(writer.program([ASSIGNMENT], Random(seed)).text, Dialect()).summary
+        summary = LANGUAGE.read(writer.program([ASSIGNMENT], Random(seed)).text, SourceFormat()).summary
         kinds.update(
             kind for context, _, children in summary if context == ("procedure",) for kind in children
         )

@@ -12,13 +12,13 @@ from branchline.coverage.layout import layout_for
 from branchline.coverage.planning import Planner
 from branchline.languages.base import Style
 from branchline.languages.python import LANGUAGE
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 START = "values = [1, 2]\nprint(sum(values))\n"
 
 
 def findings(text):
-    return [(problem.span.line, problem.message) for problem in LANGUAGE.check(text, Dialect())]
+    return [(problem.span.line, problem.message) for problem in LANGUAGE.check(text, SourceFormat())]
 
 
 @pytest.mark.parametrize(

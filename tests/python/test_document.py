@@ -7,7 +7,7 @@ import pytest
 
 from branchline.languages.python import LANGUAGE
 from branchline.languages.python.syntax import chunks
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 LIBRARY = Path(sysconfig.get_path("stdlib"))
 KEYS = [
@@ -25,14 +25,14 @@ KEYS = [
 
 
 def opened(text):
-    document = LANGUAGE.open(Dialect())
+    document = LANGUAGE.open(SourceFormat())
     return document, document.update(text)
 
 
 @pytest.mark.parametrize("name", ["dataclasses.py", "ftplib.py", "tokenize.py", "_strptime.py"])
 def test_an_open_file_reads_as_the_whole_file_does(name):
     text = (LIBRARY / name).read_text(encoding="utf-8")
-    assert opened(text)[1] == LANGUAGE.read(text, Dialect())
+    assert opened(text)[1] == LANGUAGE.read(text, SourceFormat())
 
 
 @pytest.mark.filterwarnings("ignore:.*invalid")  # pytest drops the reader's own filter
@@ -45,7 +45,7 @@ def test_after_any_edits_it_equals_a_fresh_reading(seed):
         at = rng.randrange(len(text))
         text = text[:at] + rng.choice([*KEYS, "", "", ""]) + text[at + rng.choice([0, 0, 1, 3, 50]) :]
         reading = document.update(text)
-        assert reading == LANGUAGE.read(text, Dialect())
+        assert reading == LANGUAGE.read(text, SourceFormat())
         if step % 15 == 0:
             assert Counter(use.key for use in document.uses()) == reading.summary
 
@@ -78,7 +78,7 @@ def test_rows_of_open_brackets_are_read_once_not_once_for_each_bracket():
 def test_an_earlier_reading_is_not_changed_by_an_edit():
     document, first = opened("a = 1\n")
     document.update("del a\n")
-    assert first == LANGUAGE.read("a = 1\n", Dialect())
+    assert first == LANGUAGE.read("a = 1\n", SourceFormat())
 
 
 def test_uses_give_each_child_its_place_in_code_points():

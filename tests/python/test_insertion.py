@@ -13,7 +13,7 @@ from branchline.coverage.planning import Planner
 from branchline.grammar.graph import Path
 from branchline.languages.base import Style
 from branchline.languages.python import LANGUAGE
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")  # 3.14 frowns on a jump in `finally`
 
@@ -89,8 +89,8 @@ def test_an_example_fits_at_every_line_and_changes_nothing_of_the_users(indent):
         changed = inserted(text, insertion)
         assert result_of(changed) == result_of(text), changed
         assert changed.startswith("#!") and changed.count(f'def shade(self):\n{indent * 2}"""') == 1
-        assert not LANGUAGE.check(changed + "print(RESULT)", Dialect()), changed
-        assert list(paths_taken(LAYOUT, LANGUAGE.read(changed, Dialect()).summary, [path]))
+        assert not LANGUAGE.check(changed + "print(RESULT)", SourceFormat()), changed
+        assert list(paths_taken(LAYOUT, LANGUAGE.read(changed, SourceFormat()).summary, [path]))
         assert all(
             not row[: len(row) - len(row.lstrip())].replace(indent, "") for row in insertion.text.split("\n")
         )

@@ -10,7 +10,7 @@ import pytest
 from branchline.grammar.graph import Graph
 from branchline.languages.python import LANGUAGE
 from branchline.languages.python.syntax.productions import RULES
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 GRAMMAR = LANGUAGE.grammar
 GRAPHS = {rule: Graph(expression, 2) for rule, expression in GRAMMAR.rules.items()}
@@ -18,7 +18,7 @@ LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 
 def read(text):
-    return LANGUAGE.read(text, Dialect())
+    return LANGUAGE.read(text, SourceFormat())
 
 
 def spellings(text, rule):

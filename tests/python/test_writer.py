@@ -18,7 +18,7 @@ from branchline.coverage.planning import Planner
 from branchline.grammar.graph import Node, Path
 from branchline.languages.base import Style
 from branchline.languages.python import LANGUAGE
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")  # 3.14 frowns on a jump in `finally`
 
@@ -32,7 +32,7 @@ def planned(layout, seed=0):
 
 
 def summary_of(text):
-    return LANGUAGE.read(text, Dialect()).summary
+    return LANGUAGE.read(text, SourceFormat()).summary
 
 
 def output_of(text):
@@ -50,7 +50,7 @@ def sound(layout, draft, path):
     assert draft, path
     summary = summary_of(draft.text)
     assert list(paths_taken(layout, summary, [path])), draft.text
-    assert not LANGUAGE.check(draft.text, Dialect()), draft.text
+    assert not LANGUAGE.check(draft.text, SourceFormat()), draft.text
     assert draft.snippet and draft.snippet in draft.text
     assert output_of(draft.text), draft.text
     return summary

@@ -10,14 +10,16 @@ from branchline.coverage.report import render_html
 from branchline.coverage.report.figures import Figures
 from branchline.coverage.report.overview import overview
 from branchline.coverage.report.proposals import Proposals
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 PYTHON = "def f(x):\n    for y in x:\n        print(-y, -x)\n"
 
 
 def covering(text, unfold=1, depth=0, **options):
     language = languages.load("python")
-    return Coverage(layout_for(language, unfold, depth), language.read(text, Dialect()).summary, **options)
+    return Coverage(
+        layout_for(language, unfold, depth), language.read(text, SourceFormat()).summary, **options
+    )
 
 
 class Page(HTMLParser):

@@ -8,7 +8,7 @@ from branchline import languages
 from branchline.aster.tokenizer import decode, encode
 from branchline.aster.tokenizer.statements import Statement, python_statements
 from branchline.aster.tokenizer.words import interleave, name_pool, split_statements
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,14 @@ class Listing:
         return "\n".join(lines) + "\n"
 
 
-def listing(language: str, text: str, dialect: Dialect) -> Listing:
+def listing(language: str, text: str, source_format: SourceFormat) -> Listing:
     if language == "python":
         subtokens = encode(text)
         syntax, content = subtokens.syntax, subtokens.content
         return Listing(
             syntax, content, subtokens.names, lambda: decode(syntax, content), python_statements(subtokens)
         )
-    document = languages.load(language).open(dialect)
+    document = languages.load(language).open(source_format)
     document.update(text)
     words = [word for word in document.words() if word.kind != "comment"]
     pool = name_pool(words)

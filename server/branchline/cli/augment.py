@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from branchline.coverage.survey import Corpus
     from branchline.generation.track import Options, Track
-    from branchline.settings import Dialect
+    from branchline.settings import SourceFormat
 
 
 @takes_input
@@ -96,7 +96,7 @@ def command(
     with Workers(source.jobs, scheduler=scheduler) as workers:
         corpus = source.read(workers, avoid=[out])
         require_rules(corpus, list(chosen.weights))
-        chosen = replace(chosen, dialect=_dialect(signs, corpus))
+        chosen = replace(chosen, source_format=_source_format(signs, corpus))
         if dry_run:
             _show_prompts(corpus, chosen)
             return
@@ -130,16 +130,16 @@ def _codes(text: str) -> tuple[int, ...]:
     return tuple(map(int, text.split(",")))
 
 
-def _dialect(signs: str | None, corpus: Corpus) -> Dialect:
-    from branchline.settings import Dialect
+def _source_format(signs: str | None, corpus: Corpus) -> SourceFormat:
+    from branchline.settings import SourceFormat
 
     if signs is None:
-        return Dialect(None, corpus.settings.or_signs, corpus.settings.not_signs)
+        return SourceFormat(None, corpus.settings.or_signs, corpus.settings.not_signs)
     if signs == "corpus":
         return corpus.index.usual_dialect("pli")
     if len(signs) != 3 or signs[1] != "," or signs[0] == signs[2]:
         raise BranchlineError(f"--signs takes `corpus`, or OR,NOT such as '!,^', not {signs!r}")
-    return Dialect(None, signs[0], signs[2])
+    return SourceFormat(None, signs[0], signs[2])
 
 
 def _show_prompts(corpus: Corpus, chosen: Options) -> None:

@@ -46,7 +46,7 @@ def _printed(form: str, path: Path) -> str | BranchlineError:
         source = Finder(whole, settings.for_folder(whole.parent)).source(whole, "python")
         assert source
         with collector_paused():
-            result = listing(source.language, source.text(), source.dialect)
+            result = listing(source.language, source.text(), source.source_format)
             return result.to_json(str(path)) if form == "json" else result.to_text(str(path))
     except BranchlineError as error:
         return error

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from branchline import languages, sources
 from branchline.coverage.reading import FileError, Rows
 from branchline.errors import BranchlineError
-from branchline.settings import Dialect, language_named
+from branchline.settings import SourceFormat, language_named
 from branchline.sources import BadRow
 
 SUFFIXES = (".jsonl", ".jsonl.gz", ".ndjson", ".parquet")
@@ -33,7 +33,7 @@ def is_data_set(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIXES) and not path.is_dir()
 
 
-def read_rows(path: Path, field: str, language: str | None, dialect: Dialect) -> Iterator[Rows]:
+def read_rows(path: Path, field: str, language: str | None, source_format: SourceFormat) -> Iterator[Rows]:
     """A row is in the language that it names, else in `language`, else in the one that fits best."""
     batches = _batches(path, field)
     first = next(batches, [])
@@ -42,7 +42,7 @@ def read_rows(path: Path, field: str, language: str | None, dialect: Dialect) ->
         raise BranchlineError(
             f"{path}:{first[0].number}: this row {first[0].fault}" if first else f"{path} holds no row"
         )
-    default = cache(lambda: language or _fittest(samples, dialect))
+    default = cache(lambda: language or _fittest(samples, source_format))
     for number, batch in enumerate(chain([first], batches)):
         texts: dict[str, list[tuple[str, str]]] = {}
         errors = []
@@ -57,13 +57,13 @@ def read_rows(path: Path, field: str, language: str | None, dialect: Dialect) ->
         if errors and not texts:
             texts[default()] = []
         for name, rows in texts.items():
-            yield Rows(f"{path}#{number}#{name}", name, dialect, rows, tuple(errors))
+            yield Rows(f"{path}#{number}#{name}", name, source_format, rows, tuple(errors))
             errors.clear()
 
 
-def _fittest(samples: list[str], dialect: Dialect) -> str:
+def _fittest(samples: list[str], source_format: SourceFormat) -> str:
     def failure_rate(name: str) -> float:
-        readings = [languages.load(name).read(text, dialect) for text in samples]
+        readings = [languages.load(name).read(text, source_format) for text in samples]
         errors = sum(len(reading.errors) for reading in readings)
         return (errors + 1) / (sum(reading.statements for reading in readings) + 1)
 

@@ -134,16 +134,18 @@ class Finder:
         if name is None or self.language not in (None, name):
             return None
         doubtful = name == "pli" and not rule.language and path.suffix.lower() in languages.SHARED_SUFFIXES
-        dialect = replace(self.settings.dialect, margins=rule.margins or self.settings.margins)
+        source_format = replace(self.settings.source_format, margins=rule.margins or self.settings.margins)
         encoding = rule.encoding or self.settings.encoding
-        return SourceFile(str(path), name, dialect, encoding, rule.record_length, doubtful)
+        return SourceFile(str(path), name, source_format, encoding, rule.record_length, doubtful)
 
     def _named_file(self) -> SourceFile:
         """A file that the user names is read whatever its suffix or the ignore files say."""
         sources.read_bytes(self.root)
         source = self.source(self.root, self.language)
         if source is None and self.language:
-            source = SourceFile(str(self.root), self.language, self.settings.dialect, self.settings.encoding)
+            source = SourceFile(
+                str(self.root), self.language, self.settings.source_format, self.settings.encoding
+            )
         if source is None:
             raise BranchlineError(
                 f"{self.root} has no PL/I or Python suffix; give --language, or map it in the setting `files`"

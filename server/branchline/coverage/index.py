@@ -15,7 +15,7 @@ from branchline.coverage.reading import Entry, FileError, Source
 from branchline.errors import BranchlineError
 from branchline.languages.base import Key, shipped_grammar
 from branchline.processes import Workers
-from branchline.settings import Dialect, Settings
+from branchline.settings import Settings, SourceFormat
 
 _BATCH_BYTES = 200_000
 _WORTH_A_PROCESS_BYTES = 1_500_000
@@ -77,12 +77,18 @@ class Index:
             sorted(error for entry in entries for error in entry.errors),
         )
 
-    def usual_dialect(self, language: str) -> Dialect:
+    def usual_dialect(self, language: str) -> SourceFormat:
         """The OR and NOT signs of most of the files that use any."""
-        dialects = [entry.dialect for _, entry in sorted(self.entries.items()) if entry.language == language]
-        or_signs = Counter(dialect.or_signs for dialect in dialects if dialect.or_signs)
-        not_signs = Counter(dialect.not_signs for dialect in dialects if dialect.not_signs)
-        return Dialect(
+        source_formats = [
+            entry.source_format for _, entry in sorted(self.entries.items()) if entry.language == language
+        ]
+        or_signs = Counter(
+            source_format.or_signs for source_format in source_formats if source_format.or_signs
+        )
+        not_signs = Counter(
+            source_format.not_signs for source_format in source_formats if source_format.not_signs
+        )
+        return SourceFormat(
             None, *(max(signs, key=signs.__getitem__, default=None) for signs in (or_signs, not_signs))
         )
 
@@ -138,7 +144,7 @@ def read_sources(sources: Iterable[Source], workers: Workers) -> Iterator[list[t
         return
 
     for language in {source.language for batch in first for source in batch}:
-        languages.load(language).read("", Dialect())  # builds its tables once, for all workers to load
+        languages.load(language).read("", SourceFormat())  # builds its tables once, for all workers to load
 
     def one_by_one(batch: list[Source]) -> list[tuple[str, Entry]]:
         def lost(alone: list[Source]) -> list[tuple[str, Entry]]:

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from branchline import cache, languages, sources
 from branchline.errors import BranchlineError
-from branchline.languages.base import Key, Reading
-from branchline.settings import Dialect
+from branchline.languages.base import Key, ParseResult
+from branchline.settings import SourceFormat
 
 _MAX_ERRORS = 1000
 _SETTING = "give its encoding and record_length in the setting `files`"
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     lines: int = 0
     statements: int = 0
     errors: tuple[FileError, ...] = ()
-    dialect: Dialect = Dialect()
+    source_format: SourceFormat = SourceFormat()
     counts: bytes | Mapping[Key, int] = {}
     """Pickled while the file is closed, which keeps a large workspace small and quick to load."""
 
@@ -51,11 +51,13 @@ class Entry(NamedTuple):
         return summary
 
     @staticmethod
-    def of(name: str, language: str, text: str, reading: Reading, stamp: object = None) -> Entry:
+    def of(name: str, language: str, text: str, reading: ParseResult, stamp: object = None) -> Entry:
         kept = reading.errors[:_MAX_ERRORS]
         errors = tuple(FileError(name, error.span.line + 1, error.message) for error in kept)
         lines = sources.count_lines(text)
-        return Entry(language, stamp, 1, lines, reading.statements, errors, reading.dialect, reading.summary)
+        return Entry(
+            language, stamp, 1, lines, reading.statements, errors, reading.source_format, reading.summary
+        )
 
     def packed(self) -> Entry:
         return self._replace(counts=pickle.dumps(dict(self.summary), pickle.HIGHEST_PROTOCOL))
@@ -65,7 +67,7 @@ class Entry(NamedTuple):
 class SourceFile:
     name: str
     language: str
-    dialect: Dialect
+    source_format: SourceFormat
     encoding: str | None = None
     record_length: int | None = None
     doubtful: bool = False
@@ -109,8 +111,8 @@ class SourceFile:
 
     @property
     def stamp(self) -> object:
-        dialect = tuple(vars(self.dialect).values())
-        return (self._status, self.language, dialect, self.encoding, self.record_length, self.doubtful)
+        source_format = tuple(vars(self.source_format).values())
+        return (self._status, self.language, source_format, self.encoding, self.record_length, self.doubtful)
 
     def text(self) -> str:
         data = self._bytes()
@@ -142,7 +144,7 @@ class SourceFile:
         if self.doubtful and not language.recognises(text):
             return Entry(self.language, self.stamp)
         return Entry.of(
-            self.name, self.language, text, language.read(text, self.dialect), self.stamp
+            self.name, self.language, text, language.read(text, self.source_format), self.stamp
         ).packed()
 
     def failed(self, message: str) -> Entry:
@@ -161,7 +163,7 @@ class Rows:
 
     name: str
     language: str
-    dialect: Dialect
+    source_format: SourceFormat
     texts: Sequence[tuple[str, str]]
     """Each row's name and text."""
     errors: tuple[FileError, ...] = ()
@@ -184,7 +186,7 @@ class Rows:
     def read(self) -> Entry:
         language = languages.load(self.language)
         rows = [
-            Entry.of(name, self.language, text, language.read(text, self.dialect))
+            Entry.of(name, self.language, text, language.read(text, self.source_format))
             for name, text in self.texts
         ]
         summary: Counter[Key] = Counter()
@@ -197,7 +199,7 @@ class Rows:
             sum(row.lines for row in rows),
             sum(row.statements for row in rows),
             self.errors + tuple(error for row in rows for error in row.errors),
-            rows[0].dialect if rows else self.dialect,
+            rows[0].source_format if rows else self.source_format,
             summary,
         ).packed()
 

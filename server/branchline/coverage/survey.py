@@ -42,7 +42,7 @@ class Survey:
             finder = Finder(root, settings, self.language, self.avoid)
             found: Iterator[Source] = finder.find()
             if datasets.is_data_set(root):
-                found = datasets.read_rows(root, self.text_field, self.language, settings.dialect)
+                found = datasets.read_rows(root, self.text_field, self.language, settings.source_format)
             empty = True
             for source in found:
                 empty = False

@@ -95,7 +95,7 @@ def _identity(corpus: Corpus, options: Options) -> dict[str, Any]:
         "depth": corpus.settings.depth,
         "exclude_rules": sorted(corpus.settings.exclude_rules),
         **{key: getattr(options, key) for key in ("seed", "lines", "target", "strategy", "weights")},
-        "dialect": asdict(options.dialect),
+        "dialect": asdict(options.source_format),
         "check_with": options.compiler
         and cache.digest(repr((options.compiler.command, options.compiler.accepted_codes))),
         "llm": options.endpoint and {"model": options.endpoint.model, "repairs": options.repairs},

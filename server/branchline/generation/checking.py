@@ -34,8 +34,8 @@ class Verdict(NamedTuple):
 def examine(layout: Layout, text: str, paths: Sequence[Path], style: Style) -> Verdict:
     """A good program has no error, uses nothing that the user excluded, and takes the first of `paths`."""
     language = layout.language
-    reading = language.read(text, style.dialect)
-    problems = reading.errors or language.check(text, style.dialect)
+    reading = language.read(text, style.source_format)
+    problems = reading.errors or language.check(text, style.source_format)
     findings = [f"line {problem.span.line + 1}: {problem.message}" for problem in problems]
     if layout.unwanted:
         used = layout.unwanted & {symbol for _, _, children in reading.summary for symbol in children}

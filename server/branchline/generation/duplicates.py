@@ -49,7 +49,7 @@ def marks_in(job: tuple[Source, Entry, int]) -> list[Marks]:
     if isinstance(source, Rows):  # their entry has only the sum of their summaries
         read = languages.load(source.language).read
         texts = (text for _, text in source.texts if len(text) <= longest)
-        return [marks_of(text, read(text, source.dialect).summary) for text in texts]
+        return [marks_of(text, read(text, source.source_format).summary) for text in texts]
     try:
         return [marks_of(source.text(), entry.summary)]
     except BranchlineError:

@@ -11,8 +11,8 @@ from branchline.coverage.counts import Coverage, paths_taken
 from branchline.coverage.planning import Planner
 from branchline.generation.writing import Program, style_for, write_program
 from branchline.grammar.graph import Path
-from branchline.languages.base import Document, Insertion, Reading
-from branchline.settings import Dialect
+from branchline.languages.base import Document, Insertion, ParseResult
+from branchline.settings import SourceFormat
 
 _PATHS_TRIED = 200
 _ATTEMPTS = 3
@@ -24,7 +24,7 @@ def next_paths(coverage: Coverage, rng: Random) -> Iterator[Path]:
 
 def example_program(coverage: Coverage, paths: Iterable[Path], rng: Random) -> Program | None:
     """A program along the first of `paths` that can be written."""
-    style = style_for(coverage, Dialect())
+    style = style_for(coverage, SourceFormat())
     writer = coverage.language.writer(style)
     programs = (write_program(coverage.layout, writer, [path], style, str(rng.random())) for path in paths)
     return next(filter(None, programs), None)
@@ -35,7 +35,7 @@ def example_insertion(
     paths: Iterable[Path],
     rng: Random,
     document: Document,
-    before: Reading,
+    before: ParseResult,
     text: str,
     line: int,
     program: Program | None = None,
@@ -44,7 +44,7 @@ def example_insertion(
 
     They come from `program` if one is given. `document` has read `text` as `before`, and is left so.
     """
-    writer = coverage.language.writer(style_for(coverage, before.dialect))
+    writer = coverage.language.writer(style_for(coverage, before.source_format))
     lines, end = sources.split_lines(text), sources.line_end(text)
     try:
         for path in paths:

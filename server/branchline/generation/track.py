@@ -23,7 +23,7 @@ from branchline.generation.writing import Program, style_for
 from branchline.languages.base import Style, Summary
 from branchline.llm import Endpoint
 from branchline.processes import Workers
-from branchline.settings import Dialect, Settings
+from branchline.settings import Settings, SourceFormat
 from branchline.wording import plural
 
 _BARREN_SLOTS = 200
@@ -40,7 +40,7 @@ class Options:
     target: int = 1
     strategy: Strategy = "deficit"
     weights: Mapping[str, float] = field(default_factory=dict)
-    dialect: Dialect = field(default_factory=Dialect)
+    source_format: SourceFormat = field(default_factory=SourceFormat)
     compiler: Compiler | None = None
     endpoint: Endpoint | None = None
     repairs: int = REPAIRS
@@ -80,7 +80,7 @@ class Track:
         shape = Settings(
             corpus.settings.unfold, corpus.settings.depth, exclude_rules=corpus.settings.exclude_rules
         )
-        style = style_for(self.before, options.dialect, options.lines)
+        style = style_for(self.before, options.source_format, options.lines)
         self.grammar = GrammarFiller(language, shape, style, seed, options.compiler)
         weights = {
             symbol: weight
@@ -114,7 +114,7 @@ class Track:
             if slot.number == row["slot"]:
                 break
             self._rounds.missed(slot)
-        summary = self.coverage.language.read(row["text"], self.options.dialect).summary
+        summary = self.coverage.language.read(row["text"], self.options.source_format).summary
         self.seen.add(marks_of(row["text"], summary))
         self._count(summary, row["writer"])
 

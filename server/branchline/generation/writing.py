@@ -11,7 +11,7 @@ from branchline.coverage.layout import Layout
 from branchline.generation.checking import examine
 from branchline.grammar.graph import Path
 from branchline.languages.base import Style, Summary, Writer
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 ATTEMPTS = 6
 
@@ -29,10 +29,10 @@ class Program:
     """Why the LLM's program was not used."""
 
 
-def style_for(coverage: Coverage, dialect: Dialect, lines: tuple[int, int] = Style.lines) -> Style:
+def style_for(coverage: Coverage, source_format: SourceFormat, lines: tuple[int, int] = Style.lines) -> Style:
     """Unplanned choices follow the code that is aimed at: the reference if there is one, else the input."""
     layout = coverage.layout
-    return Style(lines, (coverage.against or coverage).usage(), layout.unwanted, dialect, layout.depth)
+    return Style(lines, (coverage.against or coverage).usage(), layout.unwanted, source_format, layout.depth)
 
 
 def write_program(

@@ -18,7 +18,7 @@ from branchline import cache, sources
 from branchline.errors import BranchlineError
 from branchline.grammar.graph import Context, Node, Path
 from branchline.grammar.rules import Grammar, read_grammar
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 Key = tuple[Context, str, tuple[str, ...]]
 """(context, rule, child symbols). Tokens and separators are children; an inlined `_rule` gives its own.
@@ -56,19 +56,19 @@ class Span(NamedTuple):
         return (self.line, self.column) <= (line, column) < (self.end_line, self.end_column)
 
 
-class Problem(NamedTuple):
+class Diagnostic(NamedTuple):
     span: Span
     message: str
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParseResult:
     """What one text holds. Its `summary` is never changed afterwards."""
 
     summary: Summary
-    errors: Sequence[Problem]
+    errors: Sequence[Diagnostic]
     statements: int
-    dialect: Dialect = field(default_factory=Dialect)
+    source_format: SourceFormat = field(default_factory=SourceFormat)
     """The margins and signs that the text turned out to use."""
     includes: Mapping[str, bool] = field(default_factory=dict)
     """Each name that the text or its members looked up in `Members`, and whether it was found."""
@@ -127,7 +127,7 @@ class Document(ABC):
     """An open text. It keeps what it read, so that an edit costs only what it touches."""
 
     @abstractmethod
-    def update(self, text: str) -> Reading:
+    def update(self, text: str) -> ParseResult:
         """Take the whole new text. The result equals `Language.read` of it with the current members."""
 
     @abstractmethod
@@ -153,7 +153,7 @@ class Document(ABC):
     def sections(self) -> Sequence[Section]:
         return ()
 
-    def warnings(self) -> Sequence[Problem]:
+    def warnings(self) -> Sequence[Diagnostic]:
         """What is valid but probably a mistake, such as one END that closes several groups."""
         return ()
 
@@ -172,7 +172,7 @@ class Style:
     """For each rule, how often the workspace uses each child symbol: the odds of the unplanned choices."""
     excluded: frozenset[str] = frozenset()
     """Rules and terminals that the user does not want."""
-    dialect: Dialect = field(default_factory=Dialect)
+    source_format: SourceFormat = field(default_factory=SourceFormat)
     depth: int = 1
     """D. A path whose context is shorter starts at the top of a file."""
     profile: Mapping[Key, int] = field(default_factory=dict)
@@ -301,14 +301,14 @@ class Language(ABC):
         return True
 
     @abstractmethod
-    def read(self, text: str, dialect: Dialect, members: Members | None = None) -> Reading:
+    def read(self, text: str, source_format: SourceFormat, members: Members | None = None) -> ParseResult:
         """Count a text, as fast as can be. Never fails: what cannot be read is in `errors`.
 
         A member gives types to the text's names. Its own statements are counted in its own file alone.
         """
 
     def statement_keys(
-        self, text: str, dialect: Dialect, members: Members | None = None
+        self, text: str, source_format: SourceFormat, members: Members | None = None
     ) -> Counter[frozenset[Key]]:
         """How many statements hold each set of keys. Only code that others are compared against is asked.
 
@@ -316,7 +316,7 @@ class Language(ABC):
         """
         return Counter()
 
-    def open(self, dialect: Dialect, members: Members | None = None) -> Document:
+    def open(self, source_format: SourceFormat, members: Members | None = None) -> Document:
         raise BranchlineError(f"{self.title} files are read on the command line only")
 
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
@@ -346,7 +346,7 @@ class Language(ABC):
     @abstractmethod
     def writer(self, style: Style) -> Writer: ...
 
-    def check(self, text: str, dialect: Dialect) -> Sequence[Problem]:
+    def check(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
         """What is wrong in meaning with a whole program that has no syntax error. Runs nothing."""
         return ()
 

@@ -14,7 +14,7 @@ from branchline.coverage.survey import Corpus, Survey
 from branchline.errors import BranchlineError
 from branchline.lsp.server import Server
 from branchline.processes import Workers
-from branchline.settings import Dialect, for_folder
+from branchline.settings import SourceFormat, for_folder
 
 if TYPE_CHECKING:
     from branchline.generation.track import Track
@@ -100,8 +100,10 @@ def _work(
     settings, reference = server.settings, server.project.reference_path()
     by_folder = {folder: server.project.settings_for(folder) for folder in server.project.folders}
     survey = Survey(list(by_folder), by_folder.__getitem__, params.language, avoid=[out])
-    dialect = Dialect(None, settings.or_signs, settings.not_signs)
-    options = Options(params.count, params.until, dialect=dialect, endpoint=Endpoint.named_in(settings))
+    source_format = SourceFormat(None, settings.or_signs, settings.not_signs)
+    options = Options(
+        params.count, params.until, source_format=source_format, endpoint=Endpoint.named_in(settings)
+    )
 
     def work(on_progress: Callable[[Sequence[Track]], None]) -> list[Track]:
         with Workers(background=True) as workers:

@@ -12,8 +12,8 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from branchline import languages, sources
-from branchline.languages.base import Document, Language, Reading, Span
-from branchline.settings import Dialect
+from branchline.languages.base import Document, Language, ParseResult, Span
+from branchline.settings import SourceFormat
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -98,19 +98,19 @@ class Buffer(Lines):
         self.language: Language | None = None
         self.counted = False
         """Whether it is part of the workspace's coverage."""
-        self._dialect = Dialect()
+        self._source_format = SourceFormat()
         self._document: Document | None = None
-        self._read: tuple[str, Reading] | None = None
+        self._read: tuple[str, ParseResult] | None = None
 
     @property
     def name(self) -> str:
         """Its name in the index."""
         return str(self.path or self.uri)
 
-    def assign(self, language: str | None, dialect: Dialect, counted: bool) -> None:
+    def assign(self, language: str | None, source_format: SourceFormat, counted: bool) -> None:
         self.language = languages.load(language) if language else None
         self.counted = counted and language is not None
-        self._dialect, self._document, self._read = dialect, None, None
+        self._source_format, self._document, self._read = source_format, None, None
 
     @property
     def document(self) -> Document:
@@ -118,13 +118,13 @@ class Buffer(Lines):
         return self._current()[0]
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> ParseResult:
         return self._current()[1]
 
-    def _current(self) -> tuple[Document, Reading]:
+    def _current(self) -> tuple[Document, ParseResult]:
         assert self.language
         if self._document is None:
-            self._document = self.language.open(self._dialect)
+            self._document = self.language.open(self._source_format)
         if self._read is None or self._read[0] is not self.text:
             self._read = (self.text, self._document.update(self.readable_text))
         return self._document, self._read[1]

@@ -28,7 +28,7 @@ from branchline.grammar.graph import Path
 from branchline.llm import Chat, Endpoint
 from branchline.lsp.buffers import Buffer
 from branchline.lsp.server import Server
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 HERE = "Generate under-covered example"
 IN_NEW_FILE = "Generate under-covered example in a new file"
@@ -82,7 +82,7 @@ def register(server: Server) -> None:
             path = next(next_paths(coverage, Random()), None) if endpoint else None
             if not (endpoint and path):
                 return None
-            style = style_for(coverage, Dialect())
+            style = style_for(coverage, SourceFormat())
             async with server.progress_bar("Asking the LLM for an example"):
                 chat = await asyncio.to_thread(Chat, endpoint, timeout=60, retries=1)
                 writer = LlmWriter(chat, coverage.layout, style)
@@ -153,7 +153,7 @@ def register(server: Server) -> None:
 
 def _rehearse(coverage: Coverage) -> None:
     next(next_paths(coverage, Random()), None)
-    coverage.language.writer(style_for(coverage, Dialect()))
+    coverage.language.writer(style_for(coverage, SourceFormat()))
 
 
 def _create(folder: FilePath, ending: str, text: str) -> FilePath:

@@ -17,7 +17,7 @@ from branchline.grammar.rules import Grammar
 from branchline.lsp.panel_places import children_read, spans
 from branchline.lsp.panel_protocol import EXAMPLE, Example, ExampleParams
 from branchline.lsp.server import Server
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 _PATHS_TRIED = 4
 _WORD = re.compile(r"\w\w+")
@@ -54,7 +54,7 @@ def register(server: Server) -> None:
 
 def _line_of(coverage: Coverage, preview: str, diagram: Diagram, node: int) -> int | None:
     """Where the preview visits the node. On its own, its outermost statements have lost their context."""
-    document = coverage.language.open(Dialect())
+    document = coverage.language.open(SourceFormat())
     reading = document.update(preview)
     children = children_read(coverage.layout, diagram, node)
     found = spans(document, reading, children) or spans(

@@ -12,7 +12,7 @@ from branchline.coverage.discovery import Finder
 from branchline.coverage.layout import Diagram, Layout
 from branchline.coverage.reading import Entry
 from branchline.errors import BranchlineError
-from branchline.languages.base import Document, Key, Reading, Span
+from branchline.languages.base import Document, Key, ParseResult, Span
 from branchline.lsp.buffers import Lines
 from branchline.lsp.panel_protocol import PLACES, Place, Places, PlacesParams
 from branchline.lsp.server import Server
@@ -86,12 +86,12 @@ def _on_disk(
             text = source.text()
         except BranchlineError:  # it has changed since it was counted, and the index will follow
             continue
-        document = languages.load(source.language).open(source.dialect)
+        document = languages.load(source.language).open(source.source_format)
         reading = document.update(text)
         yield from _places(file.as_uri(), Lines(text, encoding), document, reading, children)
 
 
-def spans(document: Document, reading: Reading, children: Children) -> list[Span]:
+def spans(document: Document, reading: ParseResult, children: Children) -> list[Span]:
     return sorted(
         next(filter(None, use.children[index : index + 1]), use.span)
         for use in document.uses_of(set(filter(children, reading.summary)))
@@ -99,9 +99,11 @@ def spans(document: Document, reading: Reading, children: Children) -> list[Span
     )
 
 
-def _places(uri: str, text: Lines, document: Document, reading: Reading, children: Children) -> list[Place]:
+def _places(
+    uri: str, text: Lines, document: Document, reading: ParseResult, children: Children
+) -> list[Place]:
     return [
-        Place(uri, text.range(span), _excerpt(text, span, reading.dialect.margins))
+        Place(uri, text.range(span), _excerpt(text, span, reading.source_format.margins))
         for span in spans(document, reading, children)
     ]
 

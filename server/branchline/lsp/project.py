@@ -129,9 +129,9 @@ class Project:
             counted = not self.folders or any(f.admits(path) and f.source(path) for f in self._finders)
         else:
             counted = buffer.uri.startswith(_UNSAVED)
-        buffer.assign(language, source.dialect if source else self.settings.dialect, counted)
+        buffer.assign(language, source.source_format if source else self.settings.source_format, counted)
         if source and source.doubtful and buffer.language and not buffer.language.recognises(buffer.text):
-            buffer.assign(None, source.dialect, False)
+            buffer.assign(None, source.source_format, False)
         self.edited(buffer)
 
     def _finder(self, path: Path | None) -> Finder:

@@ -16,17 +16,17 @@ from branchline import sources
 from branchline.grammar.graph import Context, Node
 from branchline.grammar.rules import Grammar, grammar_error, load_definitions, read_grammar
 from branchline.languages.base import (
+    Diagnostic,
     Key,
     Language,
     Members,
-    Problem,
-    Reading,
+    ParseResult,
     Span,
     Style,
     Writer,
     with_line_feeds,
 )
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 _KEPT = "kept"
 """Lark drops a rule whose name starts with `_`, so those with a diagram are parsed under this prefix."""
@@ -76,7 +76,7 @@ class CustomLanguage(Language):
             definitions, parser=algorithm, start=start, keep_all_tokens=True, maybe_placeholders=False
         )
 
-    def read(self, text: str, dialect: Dialect, members: Members | None = None) -> Reading:
+    def read(self, text: str, source_format: SourceFormat, members: Members | None = None) -> ParseResult:
         """With no statements to recover at, an error costs the whole input."""
         plain = with_line_feeds(text)
         # Editors add a last line end, and a grammar need not provide for it.
@@ -86,12 +86,12 @@ class CustomLanguage(Language):
             parser = (quick and self._lalr) or self._earley
             for spelling in spellings:
                 try:
-                    return Reading(Counter(_keys(parser.parse(spelling))), (), 1)
+                    return ParseResult(Counter(_keys(parser.parse(spelling))), (), 1)
                 except UnexpectedInput as error:
                     errors.append(error)
-        return Reading(Counter(), [self._problem(errors[-len(spellings)], plain)], 0)
+        return ParseResult(Counter(), [self._problem(errors[-len(spellings)], plain)], 0)
 
-    def _problem(self, error: Any, text: str) -> Problem:
+    def _problem(self, error: Any, text: str) -> Diagnostic:
         if isinstance(error, UnexpectedCharacters):
             line, column, found, expected = error.line - 1, error.column - 1, repr(error.char), error.allowed
         else:
@@ -103,7 +103,7 @@ class CustomLanguage(Language):
             )
         labels = sorted({self.grammar.label(str(name)) for name in expected or ()})
         wanted = f"; expected {' or '.join(labels[:8])}" if labels else ""
-        return Problem(Span(line, column, line, column + 1), f"{found} does not fit the grammar{wanted}")
+        return Diagnostic(Span(line, column, line, column + 1), f"{found} does not fit the grammar{wanted}")
 
     def ignores(self, text: str) -> bool:
         patterns = (

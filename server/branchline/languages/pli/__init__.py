@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 
 from branchline.grammar.graph import Context, Node, Path
-from branchline.languages.base import Clause, Document, Language, Problem, Reading, Style, Writer
+from branchline.languages.base import Clause, Diagnostic, Document, Language, ParseResult, Style, Writer
 from branchline.languages.pli.syntax import reader, tables
 from branchline.languages.pli.syntax.groups import CLAUSE_OF
 from branchline.processes import collector_paused
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 _CLAUSE_NAMES = frozenset(CLAUSE_OF.values())
 _SAMPLE = 20_000
@@ -49,21 +49,21 @@ class Pli(Language):
         start = text[:_SAMPLE]
         if _DECLARATION.search(start):
             return True
-        parses = reader.read(start, Dialect()).parses
+        parses = reader.read(start, SourceFormat()).parses
         valid = [parsed for parsed in parses if not parsed.error]
         telling = any(phrase.has(*_TELLING) for parsed in valid for phrase in parsed.phrases)
         if len(valid) == len(parses):
             return telling or (bool(parses) and start.isupper())
         return telling and 2 * len(valid) > len(parses)
 
-    def read(self, text: str, dialect: Dialect) -> Reading:
+    def read(self, text: str, source_format: SourceFormat) -> ParseResult:
         with collector_paused():
-            return reader.read(text, dialect).reading()
+            return reader.read(text, source_format).reading()
 
-    def open(self, dialect: Dialect) -> Document:
+    def open(self, source_format: SourceFormat) -> Document:
         from branchline.languages.pli.document import PliDocument
 
-        return PliDocument(dialect)
+        return PliDocument(source_format)
 
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
         from branchline.languages.pli.semantics import feasibility
@@ -80,10 +80,10 @@ class Pli(Language):
 
         return PliWriter(self.grammar, style)
 
-    def check(self, text: str, dialect: Dialect) -> Sequence[Problem]:
+    def check(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
         from branchline.languages.pli.semantics import checker
 
-        return checker.check(text, dialect)
+        return checker.check(text, source_format)
 
     def guidance(self) -> Sequence[str]:
         from branchline.languages.pli.semantics import checker

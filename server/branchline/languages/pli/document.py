@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from typing import overload
 
 from branchline.languages.base import (
+    Diagnostic,
     Document,
     Key,
-    Problem,
-    Reading,
+    ParseResult,
     Section,
     Span,
     Use,
@@ -23,7 +23,7 @@ from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
 from branchline.languages.pli.syntax.phrases import ParsedStatement
 from branchline.languages.pli.syntax.tree import NodeFactory
 from branchline.processes import collector_paused
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 
 class _LazySpans(Sequence[Span]):
@@ -46,22 +46,22 @@ class _LazySpans(Sequence[Span]):
 
 
 class PliDocument(Document):
-    def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
+    def __init__(self, source_format: SourceFormat) -> None:
+        self._source_format = source_format
         self._text = ""
         self._known = splitting.IncrementalCache()
-        self._source = reader.read("", dialect, self._known)
+        self._source = reader.read("", source_format, self._known)
         self._names: dict[tuple[str, ParsedStatement], list[tuple[int, tuple[str, str]]]] = {}
 
-    def update(self, text: str) -> Reading:
+    def update(self, text: str) -> ParseResult:
         self._text = text
         self._known.trim(8 * len(text) + 1_000_000)
         with collector_paused():
-            self._source = reader.read(text, self._dialect, self._known)
-            reader.OPEN[text, self._source.dialect] = self._source
+            self._source = reader.read(text, self._source_format, self._known)
+            reader.OPEN[text, self._source.source_format] = self._source
             return self._source.reading()
 
-    def warnings(self) -> Sequence[Problem]:
+    def warnings(self) -> Sequence[Diagnostic]:
         return self._source.warnings
 
     def margins(self, line: int) -> tuple[int, int | None]:

@@ -9,11 +9,19 @@ from contextlib import suppress
 from branchline import sources
 from branchline.errors import BranchlineError
 from branchline.grammar.graph import Context, Node, Path
-from branchline.languages.base import Document, Language, Problem, Reading, Style, Writer, shipped_grammar
+from branchline.languages.base import (
+    Diagnostic,
+    Document,
+    Language,
+    ParseResult,
+    Style,
+    Writer,
+    shipped_grammar,
+)
 from branchline.languages.python.semantics import feasibility
 from branchline.languages.python.syntax import document
 from branchline.languages.python.syntax.clauses import CLAUSES
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 _COOKIE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
 _IN_WORDS = {
@@ -48,10 +56,10 @@ class Python(Language):
                     return text
         return sources.decode(data, encoding)
 
-    def read(self, text: str, dialect: Dialect) -> Reading:
+    def read(self, text: str, source_format: SourceFormat) -> ParseResult:
         return document.read(text)
 
-    def open(self, dialect: Dialect) -> Document:
+    def open(self, source_format: SourceFormat) -> Document:
         return document.PythonDocument()
 
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
@@ -65,7 +73,7 @@ class Python(Language):
 
         return PythonWriter(style)
 
-    def check(self, text: str, dialect: Dialect) -> Sequence[Problem]:
+    def check(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
         from branchline.languages.python.semantics.checker import check
 
         return check(text)

@@ -10,7 +10,7 @@ from itertools import accumulate, chain, count
 from operator import add, attrgetter
 from weakref import WeakValueDictionary
 
-from branchline.languages.base import Problem, Reading, Span, Summary
+from branchline.languages.base import Diagnostic, ParseResult, Span, Summary
 from branchline.languages.pli.syntax import lexer, messages, suppressions
 from branchline.languages.pli.syntax.blocks import BlockParser
 from branchline.languages.pli.syntax.phrases import ParsedStatement
@@ -22,7 +22,7 @@ from branchline.languages.pli.syntax.source_area import (
 )
 from branchline.languages.pli.syntax.splitting import PROCESS, StatementCache, shared, split
 from branchline.languages.pli.syntax.statement_parser import statement_parser
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 MAX_ERRORS = 1000
 """Listed for one file."""
@@ -33,7 +33,7 @@ class ParsedSource:
 
     def __init__(self, area: SourceArea, known: StatementCache) -> None:
         self.code = area.code
-        self.given = area.dialect
+        self.given = area.source_format
         self.has_right_margin = area.has_right_margin
         self._pieces = split(_with_standard_signs(self.code, self.given), known)
         self.statements = self._pieces[1::2]
@@ -109,13 +109,13 @@ class ParsedSource:
         return False
 
     @cached_property
-    def errors(self) -> list[Problem]:
+    def errors(self) -> list[Diagnostic]:
         found = [self._explained(index) for index in self.broken[:MAX_ERRORS]]
         found += [self._located(*diagnostic) for diagnostic in self.diagnostics[:MAX_ERRORS]]
         return sorted(found)[:MAX_ERRORS]
 
     @cached_property
-    def warnings(self) -> list[Problem]:
+    def warnings(self) -> list[Diagnostic]:
         """One END for several groups is valid, but usually a mistake, unless `*PROCESS` asks for it."""
         if not self.blocks.unended or allows_multiple_closure(compiler_options(self.code)) is not None:
             return []
@@ -132,11 +132,11 @@ class ParsedSource:
             found.append((group.first, group.head.first, message))
         return found
 
-    def _located(self, index: int, position: int, message: str) -> Problem:
+    def _located(self, index: int, position: int, message: str) -> Diagnostic:
         start, end = self.token_offsets(index)[position]
-        return Problem(self.span(start, end), messages.worded(message, self.code[start:end]))
+        return Diagnostic(self.span(start, end), messages.worded(message, self.code[start:end]))
 
-    def _explained(self, index: int) -> Problem:
+    def _explained(self, index: int) -> Diagnostic:
         token_offsets = self.token_offsets(index)
         tokens = [token for token in lexer.tokens(self.statements[index]) if token]
 
@@ -146,10 +146,10 @@ class ParsedSource:
         position, message = messages.explain(self.parses[index], tokens, starts_line)
         start, end = token_offsets[min(position, len(token_offsets) - 1)]
         line_end = self.code.find("\n", start, end)
-        return Problem(self.span(start, end if line_end < 0 else line_end), message)
+        return Diagnostic(self.span(start, end if line_end < 0 else line_end), message)
 
     @cached_property
-    def dialect(self) -> Dialect:
+    def source_format(self) -> SourceFormat:
         used = frozenset().union(*map(attrgetter("signs"), set(self.parses)))
         or_signs, not_signs = (
             "".join(filter(used.__contains__, s)) for s in (lexer.OR_SIGNS, lexer.NOT_SIGNS)
@@ -159,7 +159,7 @@ class ParsedSource:
             given, or_signs=given.or_signs or or_signs or "|", not_signs=given.not_signs or not_signs or "^"
         )
 
-    def reading(self) -> Reading:
+    def reading(self) -> ParseResult:
         summary: Summary = Counter(self.blocks.keys)
         repeats = Counter(self.parses)
         reductions = Counter(chain.from_iterable(map(attrgetter("reductions"), repeats)))
@@ -171,17 +171,17 @@ class ParsedSource:
             if reduction.key:
                 summary[reduction.key] = summary.get(reduction.key, 0) + times
         statements = sum(times for parsed, times in repeats.items() if parsed.reductions)
-        return Reading(summary, self.errors, statements, self.dialect)
+        return ParseResult(summary, self.errors, statements, self.source_format)
 
 
-OPEN: WeakValueDictionary[tuple[str, Dialect], ParsedSource] = WeakValueDictionary()
+OPEN: WeakValueDictionary[tuple[str, SourceFormat], ParsedSource] = WeakValueDictionary()
 """What the open documents have read, by text and the dialect found, so a tree needs no second reading."""
 
 
-def read(text: str, dialect: Dialect, known: StatementCache | None = None) -> ParsedSource:
+def read(text: str, source_format: SourceFormat, known: StatementCache | None = None) -> ParsedSource:
     """Parse with the first margins that give no error, or else with those that give fewest."""
     known = shared() if known is None else known
-    candidates = source_areas(text, dialect)
+    candidates = source_areas(text, source_format)
     best = ParsedSource(next(candidates), known)
     while best.error_count and (area := next(candidates, None)):
         if best.fails_where_it_differs(area.code):
@@ -189,8 +189,11 @@ def read(text: str, dialect: Dialect, known: StatementCache | None = None) -> Pa
     return best
 
 
-def _with_standard_signs(code: str, dialect: Dialect) -> str:
-    for signs, usual in ((dialect.or_signs, lexer.OR_SIGNS), (dialect.not_signs, lexer.NOT_SIGNS)):
+def _with_standard_signs(code: str, source_format: SourceFormat) -> str:
+    for signs, usual in (
+        (source_format.or_signs, lexer.OR_SIGNS),
+        (source_format.not_signs, lexer.NOT_SIGNS),
+    ):
         for sign in signs or ():
             if sign not in usual:
                 code = code.replace(sign, usual[0])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from branchline.languages.base import with_line_feeds
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 CARD_MARGINS = (2, 72)
 CARD_WIDTH = 80
@@ -53,13 +53,13 @@ _SAMPLE = 100
 class SourceArea(NamedTuple):
     code: str
     """The text with LF line ends and without what lies outside the margins. Only a `-INC` card has moved."""
-    dialect: Dialect
+    source_format: SourceFormat
     """The margins in use, and the signs that a setting or `*PROCESS` gave."""
     has_right_margin: bool = True
     """False where lines may be of any length. `dialect` then has the width of the longest."""
 
 
-def source_areas(text: str, given: Dialect) -> Iterator[SourceArea]:
+def source_areas(text: str, given: SourceFormat) -> Iterator[SourceArea]:
     """The text within its likeliest margins and then, where the columns leave doubt, within others."""
     text = with_line_feeds(text)
     if is_job := _CARD.match(text):
@@ -75,7 +75,7 @@ def source_areas(text: str, given: Dialect) -> Iterator[SourceArea]:
     signs = (given.or_signs or declared.or_signs, given.not_signs or declared.not_signs)
     lines = text.split("\n")
     if margins:
-        yield SourceArea(_within(lines, *margins), Dialect(margins, *signs))
+        yield SourceArea(_within(lines, *margins), SourceFormat(margins, *signs))
         return
     spread = text.expandtabs().split("\n") if "\t" in text else lines
     rights = dict.fromkeys([*_right_margins(spread), *([CARD_MARGINS[1]] if is_job else [])])
@@ -85,7 +85,7 @@ def source_areas(text: str, given: Dialect) -> Iterator[SourceArea]:
             kept = lines if right is None or spread is lines else list(map(_untagged, lines, spread))
             code = _within(kept, 1 if left == 2 and not firsts else left, right)
             width = right or max(CARD_MARGINS[1], max(map(len, map(str.rstrip, lines))))
-            yield SourceArea(code, Dialect((left, width), *signs), right is not None)
+            yield SourceArea(code, SourceFormat((left, width), *signs), right is not None)
 
 
 def compiler_options(text: str) -> str:
@@ -100,12 +100,12 @@ def allows_multiple_closure(options: str) -> bool | None:
     return not found[-1] if found else None
 
 
-def _declared(text: str) -> Dialect:
+def _declared(text: str) -> SourceFormat:
     options = compiler_options(text)
     found = _MARGINS.search(options)
     margins = (int(found[1]), int(found[2])) if found and 0 < int(found[1]) < int(found[2]) else None
     signs = {name.upper(): value for name, value in _SIGNS.findall(options)}
-    return Dialect(margins, signs.get("OR"), signs.get("NOT"))
+    return SourceFormat(margins, signs.get("OR"), signs.get("NOT"))
 
 
 def _without_job_control(text: str) -> str:

@@ -8,12 +8,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from branchline.grammar.graph import Context
-from branchline.languages.base import Problem, Span
+from branchline.languages.base import Diagnostic, Span
 from branchline.languages.pli.syntax import reader
 from branchline.languages.pli.syntax.groups import PhraseLocation, StatementGroup
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
 from branchline.languages.pli.syntax.phrases import Phrase
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 
 class SyntaxNode(ABC):
@@ -121,16 +121,18 @@ class _OuterNode(SyntaxNode):
 class SyntaxTree(NamedTuple):
     root: SyntaxNode
     """A `program`, or the `block` of a fragment. Statements with errors are not in it."""
-    errors: Sequence[Problem]
-    dialect: Dialect
+    errors: Sequence[Diagnostic]
+    source_format: SourceFormat
 
 
 @lru_cache(maxsize=1)
-def parse(text: str, dialect: Dialect) -> SyntaxTree:
-    source = reader.OPEN.get((text, dialect)) or reader.read(text, dialect)
+def parse(text: str, source_format: SourceFormat) -> SyntaxTree:
+    source = reader.OPEN.get((text, source_format)) or reader.read(text, source_format)
     nodes = NodeFactory(source)
     root = source.blocks.root
-    return SyntaxTree(nodes.group(root) if root.key else nodes.block(root), source.errors, source.dialect)
+    return SyntaxTree(
+        nodes.group(root) if root.key else nodes.block(root), source.errors, source.source_format
+    )
 
 
 class NodeFactory:

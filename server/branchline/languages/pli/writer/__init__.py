@@ -10,7 +10,7 @@ from random import Random
 from branchline.grammar.graph import Path
 from branchline.grammar.rules import Grammar
 from branchline.languages.base import Draft, Insertion, Style, Summary, Writer
-from branchline.languages.pli import reader
+from branchline.languages.pli.syntax import reader
 from branchline.languages.pli.writer import host, sequence
 from branchline.languages.pli.writer.composer import Composer
 from branchline.languages.pli.writer.layout import SHORT_FORMS, Layout, Line
@@ -18,7 +18,7 @@ from branchline.languages.pli.writer.odds import Odds
 from branchline.languages.pli.writer.program import Program
 from branchline.languages.pli.writer.scope import Scope
 from branchline.languages.subjects import SUBJECTS
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 _ATTEMPTS = 6
 _MISSES = 4
@@ -38,7 +38,7 @@ class PliWriter(Writer):
         shared = self._is_external(paths[0])
         for attempt in range(_ATTEMPTS):
             layout = Layout(
-                self._style.dialect,
+                self._style.source_format,
                 lower_case=rng.random() < 0.3,
                 short_forms=rng.random() < 0.7,
                 step=rng.choice((2, 2, 3)),
@@ -69,7 +69,7 @@ class PliWriter(Writer):
             program.add(sequence.ordinary, planned=False)
 
     def insertion(self, path: Path, rng: Random, text: str, line: int) -> Insertion | None:
-        site = host.site(text, line, self._style.dialect)
+        site = host.site(text, line, self._style.source_format)
         if site is None or self._is_external(path):
             return None
         for attempt in range(_ATTEMPTS):
@@ -86,7 +86,7 @@ class PliWriter(Writer):
         return None
 
     def embed(self, program: str, text: str, line: int) -> Insertion | None:
-        block, site = host.as_block(program, Dialect()), host.site(text, line, self._style.dialect)
+        block, site = host.as_block(program, SourceFormat()), host.site(text, line, self._style.source_format)
         if not block or not site:
             return None
         lines = site.layout.lines(block, 0)
@@ -118,7 +118,7 @@ class PliWriter(Writer):
 
 
 def _summary(program: Program) -> Summary:
-    return reader.read(_text(program.lines()), program.layout.dialect).reading().summary
+    return reader.read(_text(program.lines()), program.layout.source_format).reading().summary
 
 
 def _text(lines: Sequence[Line]) -> str:

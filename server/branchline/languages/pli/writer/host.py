@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from branchline import sources
-from branchline.languages.pli.feasibility import JUMPS
-from branchline.languages.pli.layout import CARD_MARGINS
-from branchline.languages.pli.tree import Node, parse
+from branchline.languages.pli.semantics.feasibility import JUMPS
+from branchline.languages.pli.syntax.source_area import CARD_MARGINS
+from branchline.languages.pli.syntax.tree import SyntaxNode as Node
+from branchline.languages.pli.syntax.tree import parse
 from branchline.languages.pli.writer.layout import Layout
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 _WIDEST = 100
 _REACH = 8
@@ -56,12 +57,12 @@ class _Gap:
 
 
 @lru_cache(maxsize=1)
-def site(text: str, line: int, dialect: Dialect) -> Site | None:
+def site(text: str, line: int, source_format: SourceFormat) -> Site | None:
     """The nearest start of a line that is between statements and outside comments, if control gets there."""
-    tree, lines = parse(text, dialect), sources.split_lines(text)
-    left, right = tree.dialect.margins or CARD_MARGINS
+    tree, lines = parse(text, source_format), sources.split_lines(text)
+    left, right = tree.source_format.margins or CARD_MARGINS
     if not tree.root.children:
-        return None if text.strip() else Site(0, Layout(tree.dialect), Words(text))
+        return None if text.strip() else Site(0, Layout(tree.source_format), Words(text))
     gaps = list(_gaps(tree.root, line, len(lines)))
     for gap in sorted(gaps, key=lambda gap: (not gap.reachable, abs(_nearest(gap, line) - line))):
         for chosen in (_nearest(gap, line), gap.start[0] + 1, gap.end[0]):
@@ -71,7 +72,7 @@ def site(text: str, line: int, dialect: Dialect) -> Site | None:
                 indent = len(code) - len(code.lstrip()) + 2 * gap.deeper
                 word = next(gap.neighbour.tokens()).text
                 margins = (left, min(right, max(_WIDEST, left + CARD_MARGINS[1])))
-                layout = Layout(replace(tree.dialect, margins=margins), word.islower(), indent=indent)
+                layout = Layout(replace(tree.source_format, margins=margins), word.islower(), indent=indent)
                 return Site(chosen, layout, Words(text))
     return None
 
@@ -138,9 +139,9 @@ def _is_macro_clause(node: Node | None) -> bool:
     return bool(node and node.symbol == "macro_stmt" and node.children[-1].symbol in clauses)
 
 
-def as_block(program: str, dialect: Dialect) -> str | None:
+def as_block(program: str, source_format: SourceFormat) -> str | None:
     """A whole program as a BEGIN block that calls it; None unless it is one procedure that returns."""
-    tree = parse(program, dialect)
+    tree = parse(program, source_format)
     procedures = [external.child("procedure") for external in tree.root.all("external")]
     if tree.errors or len(tree.root.children) != 1 or not procedures or not procedures[0]:
         return None

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from branchline.languages.pli.layout import CARD_MARGINS
-from branchline.settings import Dialect
+from branchline.languages.pli.syntax.source_area import CARD_MARGINS
+from branchline.settings import SourceFormat
 
 SHORT_FORMS = {
     "DECLARE": "DCL",
@@ -52,7 +52,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    dialect: Dialect
+    source_format: SourceFormat
     lower_case: bool = False
     short_forms: bool = True
     step: int = 2
@@ -62,7 +62,7 @@ class Layout:
 
     @cached_property
     def margins(self) -> tuple[int, int]:
-        return self.dialect.margins or CARD_MARGINS
+        return self.source_format.margins or CARD_MARGINS
 
     def lines(self, text: str, depth: int) -> list[Line]:
         lines: list[Line] = []
@@ -81,7 +81,10 @@ class Layout:
     def spelled(self, statement: str) -> str:
         """In this program's letter case, abbreviations and signs."""
         forms = {} if "EXEC " in statement else SHORT_FORMS if self.short_forms else _LONG_FORMS
-        signs = {ord("|"): (self.dialect.or_signs or "|")[0], ord("^"): (self.dialect.not_signs or "^")[0]}
+        signs = {
+            ord("|"): (self.source_format.or_signs or "|")[0],
+            ord("^"): (self.source_format.not_signs or "^")[0],
+        }
         parts = _STRING.split(statement)
         for index in range(0, len(parts), 2):
             code = _SYNONYM.sub(lambda word: forms.get(word[0], word[0]), parts[index]).translate(signs)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from branchline.grammar.graph import Context, Path
-from branchline.languages.pli.feasibility import BLOCKS, DECLARATIVES, JUMPS, can_loop
+from branchline.languages.pli.semantics.feasibility import BLOCKS, DECLARATIVES, JUMPS, can_loop
 from branchline.languages.pli.writer.composer import Composer
 
 _BRANCHES = ("then", "else", "when", "otherwise")

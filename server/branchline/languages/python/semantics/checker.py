@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from pyflakes import messages
 
-from branchline.languages.base import Problem, Span
+from branchline.languages.base import Diagnostic, Span
 from branchline.languages.python.semantics.undefined_names import NameChecker
 from branchline.languages.python.syntax.clauses import COMPOUND, bodies
 from branchline.languages.python.syntax.counting import blocks
@@ -53,7 +53,7 @@ _Finding = tuple[int, str]
 """A line, from 1, and what is wrong on it."""
 
 
-def check(text: str) -> list[Problem]:
+def check(text: str) -> list[Diagnostic]:
     text = normalize(text)
     try:
         findings = sorted(set(_findings(text)))
@@ -61,7 +61,7 @@ def check(text: str) -> list[Problem]:
         findings = [(1, "nested too deeply to check")]
     rows = text.split("\n") if findings else []
     lines = [(min(line, len(rows)) - 1, message) for line, message in findings]
-    return [Problem(Span(line, 0, line, len(rows[line])), message) for line, message in lines]
+    return [Diagnostic(Span(line, 0, line, len(rows[line])), message) for line, message in lines]
 
 
 def _findings(text: str) -> Iterator[_Finding]:

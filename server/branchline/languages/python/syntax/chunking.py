@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from branchline.grammar.graph import Context
-from branchline.languages.base import Problem, Span
+from branchline.languages.base import Diagnostic, Span
 from branchline.languages.python.syntax.chunks import Chunk
 from branchline.languages.python.syntax.clauses import else_of
 from branchline.languages.python.syntax.logical_lines import HEADERS, LocatedLine
@@ -53,7 +53,7 @@ class Chunker:
         self._widths = [placed[2][4] for placed in lines]
         self.blocks: list[ChunkedBlock] = []
         """The blocks that were divided. The others lie inside a chunk."""
-        self.errors: list[Problem] = []
+        self.errors: list[Diagnostic] = []
         self._block(0, len(lines), ("module",), 0)
         self.errors.sort()
 
@@ -192,4 +192,4 @@ class Chunker:
         row = min(origin + failure.line, len(self.rows) - 1)
         length = len(self.rows[row])
         column = min(failure.column, max(length - 1, 0))
-        self.errors.append(Problem(Span(row, column, row, length), failure.message))
+        self.errors.append(Diagnostic(Span(row, column, row, length), failure.message))

@@ -6,7 +6,7 @@ import ast
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 
-from branchline.languages.base import Document, Key, Reading, Span, Summary, Use
+from branchline.languages.base import Document, Key, ParseResult, Span, Summary, Use
 from branchline.languages.python.syntax.chunking import ChunkedBlock, Chunker, LocatedChunk
 from branchline.languages.python.syntax.chunks import Chunk
 from branchline.languages.python.syntax.counting import count
@@ -21,7 +21,7 @@ _LONG = 2_000_000
 """The tree of a whole text takes 70 times its size, so a longer one is read chunk by chunk."""
 
 
-def read(text: str) -> Reading:
+def read(text: str) -> ParseResult:
     with collector_paused():
         tree = parse_file(normalize(text)) if len(text) < _LONG else None
         if not isinstance(tree, ast.Module):
@@ -29,7 +29,7 @@ def read(text: str) -> Reading:
         summary, sequences = count(tree.body, ("module",)) if tree.body else (Counter(), [])
         del tree
         summary.update(sequences)
-        return Reading(summary, [], _statements(sequences))
+        return ParseResult(summary, [], _statements(sequences))
 
 
 def _statements(sequences: Iterable[Key]) -> int:
@@ -54,7 +54,7 @@ class PythonDocument(Document):
         """The sum of the counted chunks' keys that have no context."""
         self._latest: tuple[LocatedChunk, Locator] | None = None
 
-    def update(self, text: str) -> Reading:
+    def update(self, text: str) -> ParseResult:
         with collector_paused():
             text = normalize(text)
             lines = self._scanner.scan(text)
@@ -76,7 +76,7 @@ class PythonDocument(Document):
                     sequences += statement[0].blocks(context)
             summary = self._total.copy()
             summary.update(sequences)
-            return Reading(summary, chunker.errors, _statements(sequences))
+            return ParseResult(summary, chunker.errors, _statements(sequences))
 
     def _recount(self, chunks: Counter[Chunk]) -> None:
         total, before = self._total, self._counted

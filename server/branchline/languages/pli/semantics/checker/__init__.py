@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from branchline import sources
-from branchline.languages.base import Problem, Span
+from branchline.languages.base import Diagnostic, Span
 from branchline.languages.pli.semantics.checker import attributes, files
 from branchline.languages.pli.semantics.checker.statements import StatementChecker
 from branchline.languages.pli.semantics.declarations import Declarations
 from branchline.languages.pli.semantics.symbols import Report
 from branchline.languages.pli.syntax.source_area import CARD_MARGINS
 from branchline.languages.pli.syntax.tree import SyntaxNode, parse
-from branchline.settings import Dialect
+from branchline.settings import SourceFormat
 
 GUIDANCE = (
     "Write one whole program: a procedure with OPTIONS(MAIN), or a package that holds one.",
@@ -32,17 +32,17 @@ GUIDANCE = (
 _START = Span(0, 0, 0, 0)
 
 
-def check(text: str, dialect: Dialect) -> list[Problem]:
-    tree = parse(text, dialect)
-    problems = [*tree.errors, *_outside_margins(text, dialect.margins or CARD_MARGINS)]
+def check(text: str, source_format: SourceFormat) -> list[Diagnostic]:
+    tree = parse(text, source_format)
+    problems = [*tree.errors, *_outside_margins(text, source_format.margins or CARD_MARGINS)]
     if tree.errors:
         return problems
     if tree.root.symbol != "program":
-        return [Problem(_START, "this is not a whole program: its statements are in no procedure")]
+        return [Diagnostic(_START, "this is not a whole program: its statements are in no procedure")]
     try:
-        _check_meaning(tree.root, lambda node, message: problems.append(Problem(node.span, message)))
+        _check_meaning(tree.root, lambda node, message: problems.append(Diagnostic(node.span, message)))
     except RecursionError:
-        problems.append(Problem(_START, "this program is nested too deeply to check"))
+        problems.append(Diagnostic(_START, "this program is nested too deeply to check"))
     return sorted(set(problems))
 
 
@@ -60,10 +60,10 @@ def _check_meaning(root: SyntaxNode, report: Report) -> None:
     statements.visit(root)
 
 
-def _outside_margins(text: str, margins: tuple[int, int]) -> Iterator[Problem]:
+def _outside_margins(text: str, margins: tuple[int, int]) -> Iterator[Diagnostic]:
     left, right = margins
     for number, line in enumerate(map(str.rstrip, sources.split_lines(text))):
         if len(line) > right or (line[: left - 1].strip() and line[1:8].upper() != "PROCESS"):
-            yield Problem(
+            yield Diagnostic(
                 Span(number, 0, number, len(line)), f"this line goes outside columns {left} to {right}"
             )
