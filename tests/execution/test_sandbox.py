@@ -80,7 +80,8 @@ def test_an_input_that_gets_the_worker_killed_spares_the_other_inputs(sandbox):
 @pytest.mark.parametrize(
     "statement",
     [
-        "import os",
+        "import socket",
+        "from pathlib import Path; Path(x).parser",
         "from subprocess import run",
         "from . import x",
         "import collections._sys",
@@ -112,11 +113,33 @@ def test_the_allow_list_refuses(sandbox, statement):
         "from operator import attrgetter",
         "from string import Formatter",
         "import builtins; builtins.exec",
+        "import os; os.listdir",
+        "import os.path; os.path.exists",
+        "from pathlib import Path; Path('a').read_text",
+        "from io import open",
+        "from urllib import request",
     ],
 )
 def test_no_other_module_or_built_in_is_in_reach(sandbox, statement):
     error = one(sandbox, f"def f(x): {statement}", 1).error
     assert error.startswith(("NameError", "AttributeError", "ImportError", "PermissionError"))
+
+
+@pytest.mark.parametrize(
+    ("imports", "expression", "expected"),
+    [
+        ("import os", "os.path.splitext('a.tar.gz')[1]", ".gz"),
+        ("from pathlib import Path", "Path('a/b.txt').stem", "b"),
+        ("from urllib.parse import urlparse", "urlparse('//a.example/x').hostname", "a.example"),
+        ("import csv", """next(csv.reader(['a,"b,c"']))""", ["a", "b,c"]),
+        ("import html", "html.unescape('&lt;')", "<"),
+        ("import base64", "base64.b64encode(b'a').decode()", "YQ=="),
+        ("import hashlib", "hashlib.sha256(b'').hexdigest()[:4]", "e3b0"),
+        ("from datetime import datetime, UTC", "datetime.fromtimestamp(0, UTC).year", 1970),
+    ],
+)
+def test_the_pure_parts_of_the_standard_library_work(sandbox, imports, expression, expected):
+    assert one(sandbox, f"{imports}\ndef f(x): return {expression}", 0)[:2] == (expected, None)
 
 
 def test_a_program_leaves_nothing_for_the_next(sandbox):

@@ -38,6 +38,8 @@ def test_the_repr_of_plain_data_reads_back(value):
         ("Decimal('1.10')", Decimal("1.10")),
         ("list(range(3))", [0, 1, 2]),
         ("set()", set()),
+        ("dict(**{'a': 1}, b=2)", {"a": 1, "b": 2}),
+        ("date(*(2020, 1), 2)", date(2020, 1, 2)),
         ("Counter('aab')", Counter(a=2, b=1)),
         ("10**3 + 1", 1001),
         ("'ab' * 2", "abab"),
@@ -128,3 +130,9 @@ def test_an_example_that_cannot_be_read_is_named_and_the_rest_kept(files):
     (task,) = read_tasks(files({"a.jsonl": json.dumps({"examples": pairs})}) / "a.jsonl")
     assert len(task.spec.examples) == 1
     assert [note.partition(":")[0] for note in task.unusable] == ["example 2", "example 3"]
+
+
+@pytest.mark.parametrize("expected", [3**120, 2**190, 10**9 + 1])
+def test_a_float_near_a_long_integer_is_not_that_integer(expected):
+    assert not same_value(float(expected - 1), expected)
+    assert same_value(3.0, 3)

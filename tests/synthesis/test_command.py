@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from branchline.errors import BranchlineError
-from branchline.synthesis.files import SourceFile
+from branchline.synthesis.files import EditableFile
 from tests.conftest import EXAMPLES
 
 SEARCH = ("--engines", "search", "--timeout", 90)
@@ -45,13 +45,13 @@ def test_without_write_it_prints_a_diff_and_never_runs_the_file(branchline, file
 )
 def test_writing_leaves_every_other_byte_alone(files, header, encoding, newline):
     data = (header + SHOUT).replace("\n", newline).encode(encoding)
-    source = SourceFile.read(files({"a.py": data}) / "a.py")
+    source = EditableFile.read(files({"a.py": data}) / "a.py")
     source.replace_text(source.text.replace("pass", "return 1"))
     assert source.path.read_bytes() == data.decode(encoding).replace("pass", "return 1").encode(encoding)
 
 
 def test_a_file_that_changed_meanwhile_is_not_overwritten(files):
-    source = SourceFile.read(files({"a.py": SHOUT}) / "a.py")
+    source = EditableFile.read(files({"a.py": SHOUT}) / "a.py")
     source.path.write_text("newer")
     with pytest.raises(BranchlineError, match="changed in the meantime"):
         source.replace_text("")

@@ -116,7 +116,7 @@ def test_constructors_truth_and_variadic_parameters_are_read():
 )
 def test_an_example_that_cannot_be_used_is_named(text, reason):
     request = request_of(text)
-    assert not request.claims
+    assert not request.examples
     assert len(request.notes) == 1 and reason in request.notes[0]
 
 
@@ -146,8 +146,8 @@ def test_too_many_examples_are_refused():
     ],
 )
 def test_a_result_is_judged_as_the_users_own_tool_would(text, accepted, rejected):
-    (claim,) = request_of(text).claims
-    assert [claim.accepts(Outcome(value, None, repr(value))) for value in (accepted, rejected)] == [
+    (stated,) = request_of(text).examples
+    assert [stated.accepts(Outcome(value, None, repr(value))) for value in (accepted, rejected)] == [
         True,
         False,
     ]
@@ -211,7 +211,7 @@ def test_a_base_method_does_not_take_the_examples_of_a_subclass():
         "class A:\n def f(self, a): raise NotImplementedError\nassert B().f(1) == 2\nassert other.f(2) == 3\n"
     )
     request = request_of(text)
-    assert not request.claims and not request.notes
+    assert not request.examples and not request.notes
 
 
 @pytest.mark.parametrize(

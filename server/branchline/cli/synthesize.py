@@ -56,7 +56,7 @@ def command(
     """
     from branchline.aster.protocol import TOKEN_VARIABLE
     from branchline.settings import Settings
-    from branchline.synthesis.runs import Run
+    from branchline.synthesis.command import SynthesizeCommand
     from branchline.synthesis.synthesizer import ENGINES, Synthesizer
 
     if sum(map(bool, (files, example, tasks))) != 1:
@@ -79,7 +79,7 @@ def command(
         llm_key=os.environ.get(options.LLM_KEY_VARIABLE),
     )
     with Synthesizer(settings, chosen, beam) as synthesizer:
-        run = Run(synthesizer, timeout, guess)
+        run = SynthesizeCommand(synthesizer, timeout, guess)
         if files:
             found = run.files(files, write, function or ())
         else:

@@ -14,6 +14,8 @@ BUILTINS = (
 
 EVERYTHING = None
 MODULES: dict[str, str | None] = {
+    "base64": "b16decode b16encode b32decode b32encode b64decode b64encode b85decode b85encode "
+    "urlsafe_b64decode urlsafe_b64encode",
     "bisect": EVERYTHING,
     "builtins": BUILTINS,
     "calendar": "isleap leapdays monthrange monthcalendar weekday day_name day_abbr month_name "
@@ -21,20 +23,33 @@ MODULES: dict[str, str | None] = {
     "cmath": EVERYTHING,
     "collections": "ChainMap Counter OrderedDict defaultdict deque namedtuple",
     "collections.abc": "Callable Hashable Iterable Iterator Mapping Sequence Set",
+    "colorsys": "hls_to_rgb hsv_to_rgb rgb_to_hls rgb_to_hsv",
     "copy": "copy deepcopy",
-    "datetime": "date datetime time timedelta timezone",
+    "csv": "reader writer DictReader DictWriter Error QUOTE_ALL QUOTE_MINIMAL QUOTE_NONE QUOTE_NONNUMERIC",
+    "datetime": "date datetime time timedelta timezone UTC",
     "decimal": "Decimal InvalidOperation getcontext localcontext ROUND_CEILING ROUND_DOWN ROUND_FLOOR "
     "ROUND_HALF_DOWN ROUND_HALF_EVEN ROUND_HALF_UP ROUND_UP",
+    "difflib": "get_close_matches SequenceMatcher",
+    "fnmatch": "fnmatch fnmatchcase",
     "fractions": "Fraction",
     "functools": "cache cmp_to_key lru_cache partial reduce total_ordering",
+    "hashlib": "md5 sha1 sha256 sha512",
     "heapq": EVERYTHING,
+    "html": "escape unescape",
+    "io": "StringIO",
+    "ipaddress": "ip_address ip_network IPv4Address IPv4Network IPv6Address IPv6Network",
     "itertools": EVERYTHING,
-    "json": "dumps loads",
+    "json": "dumps loads JSONDecodeError",
+    "keyword": "iskeyword",
     "math": EVERYTHING,
     "operator": "abs add and_ concat contains countOf eq floordiv ge getitem gt iadd indexOf inv invert "
     "itemgetter le lshift lt mod mul ne neg not_ or_ pos pow rshift sub truediv truth xor",
+    "os": "sep",
+    "os.path": "basename commonpath commonprefix dirname isabs join normpath sep split splitdrive splitext",
+    "pathlib": "Path PurePath PurePosixPath PureWindowsPath",  # `environment.py` makes `Path` a pure one
     "re": "compile escape findall finditer fullmatch match search split sub subn error "
     "A ASCII DOTALL I IGNORECASE M MULTILINE S U UNICODE VERBOSE X",
+    "shlex": "join quote split",
     "statistics": "fmean geometric_mean harmonic_mean mean median median_high median_low mode multimode "
     "pstdev pvariance stdev variance",
     "string": "ascii_letters ascii_lowercase ascii_uppercase capwords digits hexdigits octdigits printable "
@@ -43,7 +58,11 @@ MODULES: dict[str, str | None] = {
     "textwrap": "dedent fill indent shorten wrap",
     "typing": "Any Callable DefaultDict Deque Dict FrozenSet Generator Iterable Iterator List Mapping "
     "Optional Sequence Set Tuple Union",
-    "unicodedata": "category combining decimal digit lookup name normalize numeric",
+    "unicodedata": "category combining decimal digit east_asian_width lookup name normalize numeric",
+    "urllib": "parse",
+    "urllib.parse": "parse_qs parse_qsl quote quote_plus unquote unquote_plus urldefrag urlencode urljoin "
+    "urlparse urlsplit urlunparse urlunsplit",
+    "zoneinfo": "ZoneInfo",
 }
 """Each module that may be imported, with the names that a program finds in it."""
 
@@ -53,7 +72,9 @@ _METHODS = (
 _DEFINABLE = {f"__{name}__" for name in _METHODS.split()}
 _INTERNAL = ("_", "gi_", "cr_", "ag_", "tb_", "co_")
 _FRAME = {"f_back", "f_builtins", "f_code", "f_globals", "f_locals", "f_trace", "mro"}
+_HOLDS_A_MODULE = {"parser"}  # that of a path, from Python 3.13
 _CLOCK = {"now", "today", "utcnow"}
+_REFUSED_ATTRIBUTES = _FRAME | _HOLDS_A_MODULE | _CLOCK
 _FORMATTING = {"format", "format_map"}
 # A class pattern reads attributes by names that need not be in the source.
 _REFUSED_SYNTAX = {ast.AsyncFunctionDef, ast.AsyncFor, ast.AsyncWith, ast.Await, ast.MatchClass}
@@ -88,7 +109,7 @@ def inspect_tree(tree: ast.AST) -> bool:
 
 
 def _inspect_attribute(node: ast.Attribute) -> None:
-    if node.attr.startswith(_INTERNAL) or node.attr in _FRAME or node.attr in _CLOCK:
+    if node.attr.startswith(_INTERNAL) or node.attr in _REFUSED_ATTRIBUTES:
         raise Refused(f"the attribute {node.attr}")
     if node.attr in _FORMATTING:
         if not (isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)):

@@ -5,6 +5,10 @@ from typing import Any
 
 from branchline.execution.examples import Kind
 
+_TOLERANCE = 1e-6
+_EXACT_FLOATS = 2**53
+"""From here on a float cannot tell one integer from the next."""
+
 
 def same_output(kind: Kind, got: Any, expected: Any) -> bool:
     """Standard output compares word by word, and a function's result by `same_value`."""
@@ -12,7 +16,7 @@ def same_output(kind: Kind, got: Any, expected: Any) -> bool:
 
 
 def same_value(got: Any, expected: Any) -> bool:
-    """Like `==`, but floats may differ by one part in a million and a bool is never a number."""
+    """Like `==`, but floats may differ by one part in a million, and a bool is never a number."""
     if isinstance(got, bool) or isinstance(expected, bool):
         return got is expected
     if isinstance(expected, list | tuple):
@@ -27,9 +31,13 @@ def same_value(got: Any, expected: Any) -> bool:
             and got.keys() == expected.keys()
             and all(same_value(got[key], value) for key, value in expected.items())
         )
-    if isinstance(got, float) or isinstance(expected, float):
+    if isinstance(expected, int) and isinstance(got, float):
+        return abs(expected) < _EXACT_FLOATS and abs(got - expected) <= min(abs(expected), 1) * _TOLERANCE
+    if isinstance(expected, float):
         try:
-            return math.isclose(got, expected, rel_tol=1e-6) or (math.isnan(got) and math.isnan(expected))
+            return math.isclose(got, expected, rel_tol=_TOLERANCE) or (
+                math.isnan(got) and math.isnan(expected)
+            )
         except (TypeError, OverflowError):
             return False
     return bool(got == expected)

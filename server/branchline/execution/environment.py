@@ -1,13 +1,15 @@
 """The built-ins, modules and standard streams that a sandboxed program sees."""
 
+import ast
 import builtins
 import io
+import re
 import sys
 from importlib import import_module
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from branchline.execution.allowlist import BUILTINS, MODULES
+from branchline.execution.allowlist import BUILTINS, MODULES, inspect_tree
 
 
 class TooMuchOutput(BaseException):
@@ -63,9 +65,8 @@ class Environment:
 
     def __init__(self, console: Console) -> None:
         self._console = console
-        self._modules = {name: _public_copy(name, names) for name, names in MODULES.items()}
-        vars(self._modules["collections"])["abc"] = self._modules["collections.abc"]
-        vars(self._modules["sys"])["setrecursionlimit"] = lambda _: None
+        self._modules: dict[str, ModuleType] = {}
+        self._unloaded = {name for name in MODULES if "." not in name}
         self._builtins = {
             **{name: getattr(builtins, name) for name in [*BUILTINS.split(), "__build_class__"]},
             **console.builtins(),
@@ -73,30 +74,59 @@ class Environment:
             "quit": sys.exit,
             "__import__": self._import,
         }
+        self._load("sys")
+        vars(self._modules["sys"])["setrecursionlimit"] = lambda _: None
         import_module("_strptime")  # `strptime` would load it in the middle of a timed call
+
+    def preload(self, source: str) -> None:
+        """Load the modules that a program may import, so that loading is not counted as its time."""
+        if "import" in source:
+            for package in self._unloaded.intersection(re.findall(r"\w+", source)):
+                self._load(package)
 
     def namespace(self, name: str, stdin: str = "") -> dict[str, Any]:
         self._console.reset(stdin)
         vars(self._modules["sys"]).update(self._console.streams())
         return {"__builtins__": self._builtins, "__name__": name}
 
+    def _load(self, package: str) -> None:
+        copy = self._modules[package] = _public_copy(package)
+        for name in MODULES:
+            if name.startswith(f"{package}."):
+                self._modules[name] = vars(copy)[name.partition(".")[2]] = _public_copy(name)
+        if package == "pathlib":
+            vars(copy)["Path"] = copy.PurePath
+        self._unloaded.discard(package)
+
     def _import(
         self, name: str, _globals: Any = None, _locals: Any = None, names: Any = (), _level: int = 0
     ) -> Any:
+        package = name.partition(".")[0]
+        if package in self._unloaded:
+            self._load(package)
         if name in self._modules:
-            return self._modules[name if names else name.partition(".")[0]]
+            return self._modules[name if names else package]
         # The allow-list refused any other import statement, so this is C code loading its own helper.
         # It takes the module from `sys.modules`, not from us.
         import_module(name)
         return None
 
 
-def _public_copy(name: str, names: str | None) -> ModuleType:
-    module = import_module(name)
+def load(prelude: str) -> dict[str, Any]:
+    """The names that allow-listed source defines. It is run, so call this in a confined process only."""
+    tree = ast.parse(prelude)
+    inspect_tree(tree)
+    namespace = Environment(Console(1 << 20)).namespace("program")
+    exec(compile(tree, "<prelude>", "exec", dont_inherit=True), namespace)
+    return namespace
+
+
+def _public_copy(name: str) -> ModuleType:
+    module, names = import_module(name), MODULES[name]
     # Under the real name, `from x import y` would fall back on `sys.modules["x.y"]`.
     copy = ModuleType(f"sandboxed {name}")
     for attribute in names.split() if names else dir(module):
-        value = getattr(module, attribute)
-        if not attribute.startswith("_") and not isinstance(value, ModuleType):
+        value = getattr(module, attribute, None)
+        if value is not None and not attribute.startswith("_") and not isinstance(value, ModuleType):
             setattr(copy, attribute, value)
     return copy

@@ -70,9 +70,19 @@ def _value(node: ast.expr | None) -> Any:
         case ast.Name() | ast.Attribute() if ast.unparse(node) in _CONSTANTS:
             return _CONSTANTS[ast.unparse(node)]
         case ast.Call(callee, args, keywords) if ast.unparse(callee) in _CONSTRUCTORS:
-            named = {str(keyword.arg): _value(keyword.value) for keyword in keywords}
-            return _construct(_CONSTRUCTORS[ast.unparse(callee)], [_value(arg) for arg in args], named)
+            return _construct(_CONSTRUCTORS[ast.unparse(callee)], *_arguments(args, keywords))
     raise NotALiteral(f"`{ast.unparse(node)[:60] if node else '**'}` is not a literal")
+
+
+def _arguments(args: list[ast.expr], keywords: list[ast.keyword]) -> tuple[list[Any], dict[str, Any]]:
+    values: list[Any] = []
+    named: dict[str, Any] = {}
+    for arg in args:
+        values += _value(arg.value) if isinstance(arg, ast.Starred) else [_value(arg)]
+    for keyword in keywords:
+        more = {keyword.arg: _value(keyword.value)} if keyword.arg else _value(keyword.value)
+        named = dict(**named, **more)
+    return values, named
 
 
 def _construct(kind: Callable[..., Any], args: list[Any], named: dict[str, Any]) -> Any:

@@ -72,6 +72,7 @@ class _Runner:
         shown: bool = False,
     ) -> tuple[int, list[Any]]:
         """How many cases passed, and the outcomes: when `checking`, only that of the first to fail."""
+        self._environment.preload(source[:MAX_SOURCE])
         call, error = self._timed(max(seconds, len(source) / 50_000), self._load, kind, source)
         if error:
             return 0, [(None, error)]

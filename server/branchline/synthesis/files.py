@@ -14,14 +14,14 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM
 
 
 @dataclass(frozen=True)
-class SourceFile:
+class EditableFile:
     path: Path
     data: bytes
     mark: bytes
     encoding: str
 
     @classmethod
-    def read(cls, path: Path) -> "SourceFile":
+    def read(cls, path: Path) -> "EditableFile":
         data = sources.read_bytes(path)
         mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
         try:

@@ -1,47 +1,89 @@
-"""What a function's name and summary say about its body: `largest` is likelier `max(xs)` than `xs[-1]`."""
+"""What the programmer told us besides the examples. Plain data, so that it can be sent to a worker."""
 
-import ast
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from branchline.synthesis.reading.stubs import Stub
-
-_BITS_A_WORD = 6
-_SIGNS = {
-    "max maximum largest biggest greatest highest longest": r"\bmax\(",
-    "min minimum smallest lowest least shortest": r"\bmin\(",
-    "sum total add plus": r"\bsum\(| \+ ",
-    "product multiply times": r"\bprod\(| \* ",
-    "mean average": r"/ len\(|mean\(",
-    "count length size": r"\b(count|len)\(|sum\(\(?1 for",
-    "sort sorted order ascending descending": r"\bsort(ed)?\(",
-    "reverse reversed backwards palindrome": r"::-1|reverse",
-    "unique distinct duplicate duplicates": r"\b(set|fromkeys)\(",
-    "first head initial initials": r"\[0\]",
-    "second": r"\[1\]",
-    "last final surname extension": r"\[-1\]",
-    "even evens": r"% 2 == 0",
-    "odd odds": r"% 2(?! == 0)",
-    "positive positives": r"> 0|\b0 <",
-    "negative negatives": r"< 0|\b0 >",
-    "square squares squared": r"\*\* 2|\b(\w+) \* \1\b",
-    "double doubled twice": r"\* 2\b|\b(\w+) \+ \1\b",
-    "abs absolute distance": r"\babs\(",
-    "upper uppercase": r"upper\(",
-    "lower lowercase": r"lower\(",
-    "title": r"\btitle\(",
-    "capitalize": r"\bcapitalize\(",
-    "round rounded": r"\bround\(",
-    "vowel vowels": r"aeiou",
-    "prime primes": r"all\(.* % ",
+_MOST_CONSTANTS = 24
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_NUMBER = re.compile(r"(?<![\d.])(?:(?<!\w)-)?\d{1,15}(?:[,_]\d{3})*(\.\d+)?(\s?%|\s?per ?cent)?")
+_QUOTED = re.compile(r"(?<!\w)(['\"`])(.{1,40}?)\1(?!\w)")
+_NUMERALS = "zero one two three four five six seven eight nine ten eleven twelve"
+_NAMED: dict[str, Any] = {
+    **{word: number for number, word in enumerate(_NUMERALS.split())},
+    "half": 2,
+    "twice": 2,
+    "double": 2,
+    "triple": 3,
+    "third": 3,
+    "dozen": 12,
+    "twenty": 20,
+    "hundred": 100,
+    "thousand": 1000,
+    "million": 1_000_000,
+    "comma": ",",
+    "space": " ",
+    "hyphen": "-",
+    "dash": "-",
+    "underscore": "_",
+    "slash": "/",
+    "colon": ":",
+    "semicolon": ";",
+    "dot": ".",
+    "asterisk": "*",
+    "star": "*",
+    "pipe": "|",
+    "newline": "\n",
+    "tab": "\t",
+    "ellipsis": "...",
+    "backslash": "\\",
 }
 
 
-def hinted_bits(source: str, stub: Stub | None) -> int:
-    """How much shorter the program is to describe for someone who has read the name and the summary."""
-    if stub is None:
-        return 0
-    summary = (ast.get_docstring(stub.node) or "").partition(">>>")[0].partition("\n\n")[0]
-    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", f"{stub.name} {summary}")}
-    signs = [sign for listed, sign in _SIGNS.items() if not words.isdisjoint(listed.split())]
-    code = ast.unparse(ast.parse(source)) if signs else ""
-    return _BITS_A_WORD * min(2, sum(bool(re.search(sign, code)) for sign in signs))
+@dataclass(frozen=True)
+class Intent:
+    name: str = ""
+    parameters: tuple[str, ...] = ()
+    """One for each argument of the examples, or "" where the programmer gave no name."""
+    annotations: tuple[str, ...] = ()
+    """Likewise, as source."""
+    returns: str = ""
+    description: str = ""
+    file_constants: Mapping[str, Any] = field(default_factory=dict)
+    """The file's constants by name. A candidate may use these names."""
+    file_functions: Mapping[str, int] = field(default_factory=dict)
+    """The file's pure functions, each with the number of arguments that it needs."""
+    prelude: str = ""
+    """Source that defines those constants and functions, and has passed the allow-list."""
+
+    @property
+    def words(self) -> list[str]:
+        """Those of the name and the description, in lower case."""
+        return split_words(f"{self.name} {self.description}")
+
+    @property
+    def constants(self) -> tuple[Any, ...]:
+        """The numbers, quoted texts and marks that are mentioned: 18 in "True from 18 on"."""
+        text = f"{self.name.replace('_', ' ')} {self.description}"
+        found: list[Any] = []
+        for number in _NUMBER.finditer(text):
+            digits = re.sub(r"[^\d.-]", "", number[0])
+            found.append(float(digits) if number[1] else int(digits))
+            if number[2]:
+                found += [
+                    round(base + sign * found[-1] / 100, 10) for base, sign in ((0, 1), (1, 1), (1, -1))
+                ]
+        found += [quoted for _, quoted in _QUOTED.findall(text)]
+        for word in self.words:
+            found += [_NAMED[form] for form in (word, word[:-1], word[:-2]) if _is_form(form, word)]
+        return tuple({repr(value): value for value in found}.values())[:_MOST_CONSTANTS]
+
+
+def split_words(text: str) -> list[str]:
+    """`parseURL_list` is parse, url, list."""
+    return [word.lower() for word in _WORD.findall(text)]
+
+
+def _is_form(named: str, word: str) -> bool:
+    return named in _NAMED and word in (named, f"{named}s", f"{named}es")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from branchline.execution.examples import Spec
 from branchline.execution.sandbox import Outcome
-from branchline.synthesis.intent import hinted_bits
+from branchline.synthesis.name_hints import hinted_bits
 from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.search import appraise
@@ -74,7 +74,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Reading:
+class BehaviourCluster:
     """The fits that behave alike, which is to say one way of reading the examples. Plainest first."""
 
     fits: tuple[Fit, ...]
@@ -113,7 +113,7 @@ def differences(one: Behaviour, other: Behaviour) -> list[int]:
     return [index for index, pair in enumerate(zip(one, other)) if None not in pair and pair[0] != pair[1]]
 
 
-def rank(fits: Sequence[Fit], spec: Spec) -> list[Reading]:
+def rank(fits: Sequence[Fit], spec: Spec) -> list[BehaviourCluster]:
     """Likeliest first."""
     groups: dict[Behaviour, list[Fit]] = {}
     for fit in sorted(fits, key=lambda fit: fit.cost):
@@ -127,7 +127,7 @@ def rank(fits: Sequence[Fit], spec: Spec) -> list[Reading]:
     shares = {
         behaviour: likelihood / sum(likelihoods.values()) for behaviour, likelihood in likelihoods.items()
     }
-    readings = []
+    clusters = []
     for behaviour, group in groups.items():
         agreeing = [other for other in groups if not differences(behaviour, other)]
         prior = min(max(confidence(group[0].cost, spec.examples), 0.001), 0.95)
@@ -139,8 +139,8 @@ def rank(fits: Sequence[Fit], spec: Spec) -> list[Reading]:
             "errors": _failing(behaviour),
             "unused": group[0].ignores_an_argument,
         }
-        readings.append(Reading(tuple(group), shares[behaviour], features))
-    return sorted(readings, key=lambda reading: -reading.share)
+        clusters.append(BehaviourCluster(tuple(group), shares[behaviour], features))
+    return sorted(clusters, key=lambda reading: -reading.share)
 
 
 def _failing(behaviour: Behaviour) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from branchline.execution.sandbox import Outcome
-from branchline.synthesis.reading.claims import Claim
+from branchline.synthesis.reading.collector import WrittenExample
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.writing.bodies import Body
 from branchline.wording import plural
@@ -29,12 +29,21 @@ class Alternative:
 
 
 @dataclass(frozen=True)
-class Miss:
+class ExampleChoice:
+    """An example that the user could add, and the function that it would select."""
+
+    call: str
+    value: Any
+    answer: Answer
+
+
+@dataclass(frozen=True)
+class ClosestMiss:
     """The candidate that passed the most examples, and the first that it failed."""
 
     body: Body
     passed: int
-    claim: Claim
+    stated: WrittenExample
     outcome: Outcome
 
 
@@ -44,6 +53,7 @@ class Notice:
 
     message: str
     missing_extra: Literal["aster", "llm"] | None = None
+    engine: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,12 +62,21 @@ class Result:
     seconds: float = 0.0
     answer: Answer | None = None
     alternatives: tuple[Alternative, ...] = ()
-    withheld: Answer | None = None
-    """A function that fits, but more likely by chance than not."""
-    miss: Miss | None = None
+    guess: Answer | None = None
+    """A function that fits, but may do so by chance. It is never written unasked."""
+    choices: tuple[ExampleChoice, ...] = ()
+    miss: ClosestMiss | None = None
     notices: tuple[Notice, ...] = ()
     candidates: int = 0
     syntax_errors: int = 0
+
+    @property
+    def leader(self) -> Answer | None:
+        return self.answer or self.guess
+
+    @property
+    def withheld(self) -> Answer | None:
+        return self.guess
 
     @property
     def summary(self) -> str:
@@ -71,12 +90,12 @@ class Result:
         if self.withheld:
             return f"{name}the only fit to {examples} may be by chance; add a different one"
         if self.miss:
-            claim, outcome = self.miss.claim, self.miss.outcome
-            wanted = brief(repr(claim.example.output))
+            stated, outcome = self.miss.stated, self.miss.outcome
+            wanted = brief(repr(stated.example.output))
             got = f"fails with {outcome.error}" if outcome.error else f"gives {brief(repr(outcome.value))}"
             return (
                 f"{name}no function found; the closest passes {self.miss.passed} of {examples}, but for "
-                f"{brief(claim.call)} at {claim.place} it {got} instead of {wanted}"
+                f"{brief(stated.call)} at {stated.location} it {got} instead of {wanted}"
             )
         return f"{name}no function found in {self.seconds:.1f} s"
 

@@ -16,7 +16,7 @@ from branchline.errors import BranchlineError
 from branchline.execution.sandbox import Sandbox
 from branchline.processes import cores
 from branchline.settings import Settings
-from branchline.synthesis.contest import Contest
+from branchline.synthesis.pool import CandidatePool
 from branchline.synthesis.proposers import Candidate, Job, Proposer
 from branchline.synthesis.proposers.chat import ChatProposer
 from branchline.synthesis.proposers.model import ModelProposer
@@ -92,20 +92,22 @@ class Synthesizer:
         with self._lock:
             start = time.monotonic()
             job = Job(request, start + max(seconds - _FINISHING_SECONDS, seconds / 2), threading.Event())
-            contest = Contest(request, self._sandbox, self._verifier)
+            pool = CandidatePool(request, self._sandbox, self._verifier)
             engines = [name for name in self._proposers if use_llm or name != "llm"]
             try:
-                notices = self._race(job, engines, contest, cancel)
+                notices = self._race(job, engines, pool, cancel)
             finally:
                 job.over.set()
                 self._search.stop()
-            result = Result(request) if cancel.is_set() else contest.result(guess)
+            result = Result(request) if cancel.is_set() else pool.result(guess)
             result = replace(result, seconds=time.monotonic() - start, notices=tuple(notices))
             if "search" in engines:
                 self._search.warm(wait=False)
             return result
 
-    def _race(self, job: Job, engines: list[str], contest: Contest, cancel: threading.Event) -> list[Notice]:
+    def _race(
+        self, job: Job, engines: list[str], pool: CandidatePool, cancel: threading.Event
+    ) -> list[Notice]:
         reports: queue.SimpleQueue[_Report] = queue.SimpleQueue()
         for name in engines:
             threading.Thread(
@@ -113,33 +115,33 @@ class Synthesizer:
             ).start()
         running, notices = set(engines), []
         start, sure_since = time.monotonic(), math.inf
-        while (running or contest.waiting) and job.seconds_left and not cancel.is_set():
-            if not (contest.waiting and reports.empty()):
+        while (running or pool.waiting) and job.seconds_left and not cancel.is_set():
+            if not (pool.waiting and reports.empty()):
                 try:
                     name, report = reports.get(timeout=_POLL_SECONDS)
                 except queue.Empty:
-                    contest.leader()  # so that little is left to do when time is up
+                    pool.leader()  # so that little is left to do when time is up
                 else:
                     if isinstance(report, list):
-                        contest.enter(report)
+                        pool.enter(report)
                         continue
                     running.remove(name)
                     if isinstance(report, BranchlineError):
-                        notices.append(Notice(str(report), _missing_extra(name, report)))
+                        notices.append(Notice(str(report), _missing_extra(name, report), name))
                     elif report:
                         raise report
-            if contest.waiting:
-                self._search.hint(contest.check_some())
+            if pool.waiting:
+                self._search.hint(pool.check_some())
             now = time.monotonic()
             # Once the search has nothing to add, a wider beam is worth less with every second.
             enough = SURE if running & {"search", "llm"} else SURE - _IMPATIENCE * (now - start)
             if (
-                contest.confidence >= max(enough, least_confidence(job.request.spec))
-                and contest.leader()
-                and contest.confidence >= enough
+                pool.confidence >= max(enough, least_confidence(job.request.spec))
+                and pool.leader()
+                and pool.confidence >= enough
             ):
                 sure_since = min(sure_since, now)
-                if now > sure_since + _GRACE_SECONDS or not (contest.waiting or "search" in running):
+                if now > sure_since + _GRACE_SECONDS or not (pool.waiting or "search" in running):
                     break
         return notices
 

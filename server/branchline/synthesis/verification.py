@@ -24,7 +24,7 @@ def final_body(
     `sandbox` hashes strings differently from the one that found the fit, which shows up a program that
     depends on the order of a set.
     """
-    kind, inputs = request.spec.kind, [claim.example.args for claim in request.claims]
+    kind, inputs = request.spec.kind, [stated.example.args for stated in request.examples]
 
     def attempt(polish: bool, repairs: Sequence[Repair]) -> tuple[Body, list[Outcome]]:
         body = written(fit.candidate.source, request, polish, fit.candidate.engine == "llm", repairs)
@@ -33,7 +33,7 @@ def final_body(
         )
 
     def is_accepted(outcomes: list[Outcome]) -> bool:
-        return all(claim.accepts(outcome) for claim, outcome in zip(request.claims, outcomes))
+        return all(stated.accepts(outcome) for stated, outcome in zip(request.examples, outcomes))
 
     for polish in (True, False):
         # Candidates can be any Python at all. One that defeats the rewriting is passed over.
@@ -85,7 +85,7 @@ def _behaves_as(fit: Fit, outcomes: list[Outcome]) -> bool:
 
 def _conversions(request: Request) -> Iterator[Repair]:
     """A fit may be `2` for `2.0` or off in the sixteenth digit, where a doctest or `==` is exact."""
-    outputs = [claim.example.output for claim in request.claims] if request.stub else []
+    outputs = [stated.example.output for stated in request.examples] if request.stub else []
     kinds = set(map(type, outputs))
     for kind, name in {float: "float", int: "int", dict: "dict", Counter: "collections.Counter"}.items():
         if kinds == {kind}:
@@ -98,7 +98,7 @@ def _conversions(request: Request) -> Iterator[Repair]:
 
 def _copies(request: Request) -> Iterator[Repair]:
     """Ways to leave the caller's arguments alone, the least intrusive first."""
-    args = request.claims[0].example.args
+    args = request.examples[0].example.args
     mutable = [position for position, arg in enumerate(args) if not isinstance(arg, str | int | float)]
     for position in mutable:
         if type(args[position]) in (list, dict, set):

@@ -16,6 +16,8 @@ class Candidate:
     device: str
     bits: float | None = None
     """How improbable its own engine finds it: the search's cost, or the model's likelihood."""
+    match: float = 0.0
+    """For a retrieved idiom, how well its words match the function's name and description, from 0 to 1."""
 
 
 @dataclass(frozen=True)

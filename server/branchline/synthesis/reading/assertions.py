@@ -6,14 +6,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from branchline.synthesis.reading.claims import Collector, Names, module_constants, substituted
+from branchline.synthesis.reading.collector import ExampleCollector, Names, module_constants, substituted
 
 _MAX_ROWS = 2000
 _EQUALITIES = {f"assert{kind}Equal" for kind in ("", "List", "Tuple", "Dict", "Set", "MultiLine", "Sequence")}
 _CONSTANTS = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
 
 
-def read_assertions(collector: Collector) -> None:
+def read_assertions(collector: ExampleCollector) -> None:
     module = collector.module
     spelling = re.compile("|".join(rf"{callee.rpartition('.')[2]}\b" for callee in collector.callees))
     mentions = [number for number, text in enumerate(module.lines, 1) if spelling.search(text)]
@@ -66,7 +66,9 @@ def read_assertions(collector: Collector) -> None:
             collector.note(fault.line, "the examples around this syntax error are not used")
 
 
-def read_statement(collector: Collector, statement: ast.stmt, names: dict[str, ast.expr], line: int) -> None:
+def read_statement(
+    collector: ExampleCollector, statement: ast.stmt, names: dict[str, ast.expr], line: int
+) -> None:
     """Take a simple statement's example, or what it does to the variables that later ones use."""
     match statement:
         case ast.Assert(test):
@@ -82,7 +84,7 @@ def read_statement(collector: Collector, statement: ast.stmt, names: dict[str, a
                 _forget(changed, names)
 
 
-def read_condition(collector: Collector, test: ast.expr, line: int) -> None:
+def read_condition(collector: ExampleCollector, test: ast.expr, line: int) -> None:
     """Take the example in an expression that is said to be true."""
     if not collector.mentions(test):
         return
@@ -110,7 +112,7 @@ def read_condition(collector: Collector, test: ast.expr, line: int) -> None:
             collector.add(line, test, True)
 
 
-def _read_unittest(collector: Collector, method: str, call: ast.Call, names: Names, line: int) -> None:
+def _read_unittest(collector: ExampleCollector, method: str, call: ast.Call, names: Names, line: int) -> None:
     args = [substituted(arg, names) for arg in call.args]
     if method.startswith("assertRaises") and any(ast.unparse(arg) in collector.callees for arg in args):
         collector.unusable(line, "it expects an exception")

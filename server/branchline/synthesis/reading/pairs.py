@@ -4,7 +4,7 @@ import ast
 import re
 
 from branchline.execution.literals import NotALiteral, read_literal
-from branchline.synthesis.reading.claims import Collector, substituted
+from branchline.synthesis.reading.collector import ExampleCollector, substituted
 from branchline.synthesis.reading.prose import LEAD, leading_value, own_lines, parsed
 
 _ARROW = re.compile(r"-+>|=+>|[→⇒➞➔]")
@@ -12,7 +12,7 @@ _LABEL = re.compile(r"(?i)\b(?:(input)|(?:expected )?output|expected)\**:\**")
 _AS_IN_JSON = {"true": ast.Constant(True), "false": ast.Constant(False), "null": ast.Constant(None)}
 
 
-def read_pairs(collector: Collector) -> None:
+def read_pairs(collector: ExampleCollector) -> None:
     """What does not fit the parameters is taken for prose, and passed over in silence."""
     given, in_doctest = None, False
     for number, line in own_lines(collector.stub).items():
@@ -44,7 +44,7 @@ def _is_lead(text: str) -> bool:
     )
 
 
-def _add(collector: Collector, line: int, arguments: str, result: str) -> bool:
+def _add(collector: ExampleCollector, line: int, arguments: str, result: str) -> bool:
     stub = collector.stub
     arguments, value = arguments.strip(" \t`,;"), leading_value(result, _AS_IN_JSON)
     # `(1, 2) -> 3` is two arguments, unless the function takes one.
@@ -52,7 +52,7 @@ def _add(collector: Collector, line: int, arguments: str, result: str) -> bool:
         match value, parsed(f"{stub.name}{text}" if text.startswith("(") else ""):
             case ast.expr(), [ast.Expr(ast.Call(ast.Name()) as call)] if call.args or call.keywords:
                 try:
-                    collector.claim(line, substituted(call, _AS_IN_JSON), read_literal(value))
+                    collector.add_call(line, substituted(call, _AS_IN_JSON), read_literal(value))
                 except (NotALiteral, TypeError):
                     continue
                 return True

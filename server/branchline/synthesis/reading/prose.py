@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from branchline.execution.literals import NotALiteral, read_literal
-from branchline.languages.python.parsing import Fault, parse
+from branchline.languages.python.syntax.parser import ParseFailure, parse
 from branchline.sources import split_lines
 from branchline.synthesis.reading.assertions import read_condition, read_statement
-from branchline.synthesis.reading.claims import Collector, Names, substituted
+from branchline.synthesis.reading.collector import ExampleCollector, Names, substituted
 from branchline.synthesis.reading.stubs import Stub, first_line
 
 _ARROW = re.compile(
@@ -20,8 +20,8 @@ _MID_SENTENCE = re.compile(r"(?i)(?:[.,:;]|\b(?:and|but|while|whereas|so|also|th
 _CLAUSE_END = re.compile(r"[.,;](?=\s|$)|\s(?:and|but|while|whereas|because|since)\s|\s\([a-z]|`")
 
 
-def read_doctests(collector: Collector) -> None:
-    for start, text in _passages(collector):
+def read_doctests(collector: ExampleCollector) -> None:
+    for start, text in _doctest_texts(collector):
         try:
             examples = doctest.DocTestParser().get_examples(text)
         except ValueError as error:
@@ -32,7 +32,7 @@ def read_doctests(collector: Collector) -> None:
             _read_doctest(collector, example, names, start + example.lineno)
 
 
-def read_arrows(collector: Collector) -> None:
+def read_arrows(collector: ExampleCollector) -> None:
     """`# f(1) -> 2` in any comment, and `print(f(1))  # 2` in code; mid-sentence in the function's own."""
     stub, own = collector.stub, own_lines(collector.stub)
     callee = re.compile(rf"(?<![\w.])(?:[\w.]+(?:\(\))?\.)?{re.escape(stub.name)}\(")
@@ -79,7 +79,7 @@ def _operands(call: ast.Call) -> Iterator[ast.expr]:
     return (getattr(arg, "left", arg) for arg in call.args)
 
 
-def _passages(collector: Collector) -> Iterator[tuple[int, str]]:
+def _doctest_texts(collector: ExampleCollector) -> Iterator[tuple[int, str]]:
     """The docstrings that may show the function, and runs of comment lines, each with its first line."""
     stub, module = collector.stub, collector.module
     for node in (module.tree, stub.owner, stub.node):
@@ -97,7 +97,7 @@ def _passages(collector: Collector) -> Iterator[tuple[int, str]]:
 
 
 def _read_doctest(
-    collector: Collector, example: doctest.Example, names: dict[str, ast.expr], line: int
+    collector: ExampleCollector, example: doctest.Example, names: dict[str, ast.expr], line: int
 ) -> None:
     statements = parsed(example.source)
     if statements is None:
@@ -120,7 +120,7 @@ def _read_doctest(
             _read_shown(collector, call, example, line)
 
 
-def _read_shown(collector: Collector, call: ast.expr, example: doctest.Example, line: int) -> None:
+def _read_shown(collector: ExampleCollector, call: ast.expr, example: doctest.Example, line: int) -> None:
     want = example.want.rstrip(" \n")
     flags = sum(flag for flag, on in example.options.items() if on)
     judging = {"shown": f"{want}\n" if want else "", "doctest_flags": flags}
@@ -184,4 +184,4 @@ def _is_literal(node: ast.expr) -> bool:
 
 def parsed(source: str) -> list[ast.stmt] | None:
     tree = parse(source)
-    return None if isinstance(tree, Fault) else tree.body
+    return None if isinstance(tree, ParseFailure) else tree.body

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from branchline.errors import BranchlineError
-from branchline.languages.python.parsing import Fault, parse
+from branchline.languages.python.syntax.parser import ParseFailure, parse
 from branchline.processes import collector_paused
 from branchline.sources import split_lines
-from branchline.synthesis.reading.mending import Broken, Mending
+from branchline.synthesis.reading.recovery import BrokenStatement, ErrorRecovery
 
 # Any other decorator may change what a call returns, or says that the body is meant to stay empty.
 _HARMLESS_DECORATORS = {"staticmethod", "classmethod", "cache", "lru_cache", "final", "override"}
@@ -25,15 +25,15 @@ class Module:
         # Same lines and columns, but with one kind of line end and nothing that UTF-8 cannot hold.
         self._plain = [line.rstrip("\r\n").encode("utf-8", "replace").decode() + "\n" for line in self.lines]
         self._bodiless: set[int] = set()
-        self.faults: list[Broken] = []
+        self.faults: list[BrokenStatement] = []
         """The statements that do not parse. The tree has a stand-in for each."""
         with collector_paused():
             tree = self._parse()
-        if isinstance(tree, Fault):
-            raise BranchlineError(f"{self.place(tree.line)}: {tree.message}")
+        if isinstance(tree, ParseFailure):
+            raise BranchlineError(f"{self.location(tree.line)}: {tree.message}")
         self.tree = tree
 
-    def place(self, line: int) -> str:
+    def location(self, line: int) -> str:
         return f"{self.path.name}:{line + 1}" if self.path else f"line {line + 1}"
 
     def start(self, node: ast.stmt | ast.expr) -> tuple[int, int]:
@@ -54,17 +54,17 @@ class Module:
     def stubs(self) -> list["Stub"]:
         return list(self._stubs_in(self.tree.body, None))
 
-    def _parse(self) -> ast.Module | Fault:
+    def _parse(self) -> ast.Module | ParseFailure:
         tree = parse("".join(self._plain))
-        if not isinstance(tree, Fault):
+        if not isinstance(tree, ParseFailure):
             return tree
-        mending = Mending(self._plain)
-        self._plain, self._bodiless = mending.rows, mending.bodiless
-        if self._bodiless and not isinstance(tree := parse("".join(self._plain)), Fault):
+        recovery = ErrorRecovery(self._plain)
+        self._plain, self._bodiless = recovery.rows, recovery.bodiless
+        if self._bodiless and not isinstance(tree := parse("".join(self._plain)), ParseFailure):
             return tree
-        mending.replace_broken()
+        recovery.replace_broken()
         self.faults = [
-            each._replace(message=f"{self.place(each.line)}: {each.message}") for each in mending.broken
+            each._replace(message=f"{self.location(each.line)}: {each.message}") for each in recovery.broken
         ]
         return parse("".join(self._plain))
 

@@ -4,38 +4,73 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from keyword import iskeyword
 
 from branchline.errors import BranchlineError
 from branchline.execution.tasks import Task
+from branchline.synthesis.intent import Intent
 from branchline.synthesis.reading.assertions import read_condition
-from branchline.synthesis.reading.claims import Claim, Collector
+from branchline.synthesis.reading.collector import ExampleCollector, WrittenExample
 from branchline.synthesis.reading.prose import parsed, read_arrows, split_call
-from branchline.synthesis.reading.request import Request
-from branchline.synthesis.reading.stubs import Module
+from branchline.synthesis.reading.request import Request, intent_of
+from branchline.synthesis.reading.stubs import Module, Stub
 from branchline.synthesis.writing import meanings
 from branchline.synthesis.writing.naming import choose
+from branchline.wording import plural
 
 
 def task_request(task: Task, most_examples: int | None = None) -> Request:
-    kind, examples, notes = task.spec.kind, task.spec.examples[:most_examples], list(task.unusable)
-    claims = []
-    for number, example in enumerate(examples, 1):
-        if len(example.args) == len(examples[0].args):
-            call = (
-                f"f({repr(list(example.args))[1:-1]})"
-                if kind == "function"
-                else f"the input {example.args[0]!r}"
-            )
-            claims.append(Claim(example, f"example {number}", call, kind))
-        else:
+    kind, given, notes = task.spec.kind, task.spec.examples[:most_examples], list(task.unusable)
+    name, description = _task_name(task, notes), str(task.row.get("description") or "")
+    examples = []
+    for number, example in enumerate(given, 1):
+        if len(example.args) != len(given[0].args):
             notes.append(f"example {number}: it has another number of arguments than the first")
-    description = str(task.row.get("description") or "")
-    if kind == "stdio" or not examples:
-        return Request(None, tuple(claims), tuple(notes), description)
-    module = Module(f"def f({', '.join(_parameter_names('f', examples[0].args))}):\n    ...\n")
-    if not module.stubs:
+            continue
+        listed = repr(list(example.args))[1:-1]
+        call = f"{name or 'f'}({listed})" if kind == "function" else f"the input {listed}"
+        examples.append(WrittenExample(example, f"example {number}", call, kind))
+    if kind == "stdio" or not given:
+        return Request(None, tuple(examples), tuple(notes), Intent(name, description=description))
+    if not (args := given[0].args):
         return Request(None, (), (*notes, "a function needs at least one argument"))
-    return Request(module.stubs[0], tuple(claims), tuple(notes), description)
+    named = _task_parameters(task, len(args), notes)
+    stub = _stub(name or "f", named or _parameter_names(name or "f", args))
+    blanks = ("",) * len(args)
+    intent = replace(intent_of(stub), name=name, description=description)
+    return Request(
+        stub, tuple(examples), tuple(notes), intent if named else replace(intent, parameters=blanks)
+    )
+
+
+def _task_name(task: Task, notes: list[str]) -> str:
+    name = task.row.get("name") or ""
+    if name and not _is_name(name):
+        notes.append(f'"name" is not used: {name!r} is not a Python name')
+        return ""
+    return str(name)
+
+
+def _task_parameters(task: Task, count: int, notes: list[str]) -> list[str]:
+    """Each is a name, which may have an annotation: "size" or "size: int"."""
+    given = task.row.get("parameters") or []
+    text = ", ".join(map(str, given)) if isinstance(given, list) else str(given)
+    match parsed(f"def f({text}): ..."):
+        case [ast.FunctionDef(args=ast.arguments(args=args))] if (
+            len({arg.arg for arg in args}) == len(args) == count
+        ):
+            return [ast.unparse(arg) for arg in args]
+    if given:
+        notes.append(f'"parameters" is not used: it must list {plural(count, "different name")}')
+    return []
+
+
+def _is_name(name: object) -> bool:
+    return isinstance(name, str) and name.isidentifier() and not iskeyword(name) and name[:2] != "__"
+
+
+def _stub(name: str, parameters: Sequence[str]) -> Stub:
+    return Module(f"def {name}({', '.join(parameters)}):\n    ...\n").stubs[0]
 
 
 def typed_request(texts: Sequence[str]) -> Request:
@@ -47,25 +82,28 @@ def typed_request(texts: Sequence[str]) -> Request:
         raise BranchlineError(f"an example looks like \"f('a b') == 'b'\", not {texts[0]!r}")
     keywords = [str(keyword.arg) for keyword in call.keywords]
     unnamed = [f"_{position}" for position in range(len(call.args))]
-    claims = []
+    examples = []
     for number, text in enumerate(texts, 1):
         stub = Module(f"def {name[1]}({', '.join(unnamed + keywords)}): ...\n# {text}\n").stubs[0]
-        collector = Collector(stub, stub.module, {stub.name})
+        collector = ExampleCollector(stub, stub.module, {stub.name})
         match parsed(text):
             case [ast.Expr(ast.Compare() | ast.UnaryOp() as condition)]:
                 read_condition(collector, condition, 0)
             case _:
                 read_arrows(collector)
-        if not collector.claims:
+        if not collector.examples:
             reason = (
                 collector.notes[0].rpartition("not used: ")[2]
                 if collector.notes
                 else f"it is no example of `{stub.name}`"
             )
             raise BranchlineError(f"cannot use {text!r}: {reason}")
-        claims += [replace(claim, place=f"example {number}") for claim in collector.claims]
-    names = _parameter_names(name[1], claims[0].example.args[: len(unnamed)], keywords) + keywords
-    return Request(Module(f"def {name[1]}({', '.join(names)}):\n    ...\n").stubs[0], tuple(claims), ())
+        examples += [replace(stated, location=f"example {number}") for stated in collector.examples]
+    names = _parameter_names(name[1], examples[0].example.args[: len(unnamed)], keywords) + keywords
+    intent = Intent(
+        name[1] if len(name[1]) > 1 else "", (*[""] * len(unnamed), *keywords), ("",) * len(names)
+    )
+    return Request(_stub(name[1], names), tuple(examples), (), intent)
 
 
 def _parameter_names(function: str, args: Sequence[object], taken: Sequence[str] = ()) -> list[str]:

@@ -14,7 +14,7 @@ _WORDS = ("oak", "river", "is", "mountain", "blue", "ivy")
 _LARGEST = 2000
 
 
-def nearby_inputs(spec: Spec, count: int = 32) -> list[tuple[Any, ...]]:
+def distinguishing_inputs(spec: Spec, count: int = 32) -> list[tuple[Any, ...]]:
     """The same for the same examples, and none of them among those."""
     rng = random.Random(0)
     known = [example.args for example in spec.examples]

@@ -11,7 +11,7 @@ from typing import Any
 from branchline.errors import BranchlineError
 from branchline.execution.tasks import read_tasks
 from branchline.sources import split_lines
-from branchline.synthesis.files import SourceFile
+from branchline.synthesis.files import EditableFile
 from branchline.synthesis.reading.request import Request, read_request
 from branchline.synthesis.reading.stubs import Module
 from branchline.synthesis.reading.without_file import task_request, typed_request
@@ -22,7 +22,7 @@ from branchline.synthesis.writing.edits import with_body
 
 
 @dataclass
-class Run:
+class SynthesizeCommand:
     """Each job prints its result, and returns whether every function was found."""
 
     synthesizer: Synthesizer
@@ -31,7 +31,7 @@ class Run:
     _said: set[str] = field(default_factory=set)
 
     def files(self, paths: Sequence[Path], write: bool, only: Sequence[str] = ()) -> bool:
-        sources = [SourceFile.read(path) for path in dict.fromkeys(paths)]
+        sources = [EditableFile.read(path) for path in dict.fromkeys(paths)]
         modules = [Module(source.text, source.path) for source in sources]
         named = str(paths[0]) if len(paths) == 1 else f"the {len(sources)} files"
         faults = [fault.message for module in modules for fault in module.faults]
@@ -67,7 +67,7 @@ class Run:
             self.synthesizer.warm(wait=True)
         return True
 
-    def _file(self, source: SourceFile, module: Module, wanted: dict[int, Request], write: bool) -> bool:
+    def _file(self, source: EditableFile, module: Module, wanted: dict[int, Request], write: bool) -> bool:
         written = 0
         for index, request in wanted.items():
             # Each function goes into the text that holds the earlier ones, so that it sees their imports.

@@ -24,11 +24,11 @@ _CONVERSIONS = {"list": "list", "tuple": "tuple", "dict": "dict", "set": "set", 
 
 
 @dataclass(frozen=True)
-class Claim:
+class WrittenExample:
     """An example, with where it was written and how its writer's tools would judge a result."""
 
     example: Example
-    place: str
+    location: str
     call: str
     judge: Literal["==", "is", "close", "doctest", "print"] | Kind = "=="
     """A task's examples are judged by `same_output`, for their kind."""
@@ -59,14 +59,14 @@ class Claim:
 
 
 @dataclass
-class Collector:
+class ExampleCollector:
     """Gathers the examples of one stub from one file."""
 
     stub: Stub
     module: Module
     callees: set[str]
     """The ways in which this file spells the function, such as `f`, `shapes.f` or `Shape().f`."""
-    claims: list[Claim] = field(default_factory=list)
+    examples: list[WrittenExample] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def is_call(self, node: ast.AST) -> bool:
@@ -81,7 +81,7 @@ class Collector:
         return any(self.is_call(part) or self._has_state(part) for part in ast.walk(node))
 
     def note(self, line: int, text: str) -> None:
-        self.notes.append(f"{self.module.place(line)}: {text}")
+        self.notes.append(f"{self.module.location(line)}: {text}")
 
     def unusable(self, line: int, reason: str) -> None:
         self.note(line, f"this example is not used: {reason}")
@@ -116,15 +116,17 @@ class Collector:
             self.unusable(line, f"it does not give the result of `{self.stub.name}` itself")
         else:
             try:
-                self.claim(line, call, output, **judging)
+                self.add_call(line, call, output, **judging)
             except (NotALiteral, TypeError) as error:
                 self.unusable(line, str(error))
 
-    def claim(self, line: int, call: ast.expr, output: Any, **judging: Any) -> None:
+    def add_call(self, line: int, call: ast.expr, output: Any, **judging: Any) -> None:
         """Raises NotALiteral or TypeError if the arguments are no values for the parameters."""
         assert isinstance(call, ast.Call)
         example = Example(self._arguments(call), output)
-        self.claims.append(Claim(example, self.module.place(line), ast.unparse(call), **judging))
+        self.examples.append(
+            WrittenExample(example, self.module.location(line), ast.unparse(call), **judging)
+        )
 
     def _has_state(self, node: ast.AST) -> bool:
         match node:

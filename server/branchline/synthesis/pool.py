@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from branchline.execution.sandbox import Sandbox
-from branchline.synthesis.nearby import nearby_inputs
+from branchline.synthesis.distinguishing import distinguishing_inputs
 from branchline.synthesis.proposers import Candidate
-from branchline.synthesis.ranking import Fit, Reading, differences, least_confidence, rank
+from branchline.synthesis.ranking import BehaviourCluster, Fit, differences, least_confidence, rank
 from branchline.synthesis.reading.request import Request
-from branchline.synthesis.results import Alternative, Answer, Miss, Result
+from branchline.synthesis.results import Alternative, Answer, ClosestMiss, ExampleChoice, Result
 from branchline.synthesis.tables import is_table
 from branchline.synthesis.variants import variants
 from branchline.synthesis.verification import CALL_SECONDS, PROBE_SECONDS, final_body, written
@@ -30,11 +30,11 @@ _FORMS_TRIED = 3
 _MISSES_RECOUNTED = 8
 
 
-class Contest:
+class CandidatePool:
     def __init__(self, request: Request, sandbox: Sandbox, verifier: Sandbox) -> None:
         self._request, self._spec = request, request.spec
         self._sandbox, self._verifier = sandbox, verifier
-        self._probes = nearby_inputs(self._spec)
+        self._probes = distinguishing_inputs(self._spec)
         self._seen: set[tuple[str, str]] = set()
         self._misses: list[tuple[int, Candidate, bool]] = []
         """How many examples each passed, and whether it then raised."""
@@ -43,11 +43,11 @@ class Contest:
         self._syntax_errors = 0
         self.waiting: deque[Candidate] = deque()
         self.fits: list[Fit] = []
-        self.readings: list[Reading] = []
+        self.clusters: list[BehaviourCluster] = []
 
     @property
     def confidence(self) -> float:
-        return self.readings[0].confidence if self.readings else 0
+        return self.clusters[0].confidence if self.clusters else 0
 
     def enter(self, candidates: list[Candidate]) -> None:
         for candidate in candidates:
@@ -77,22 +77,22 @@ class Contest:
             elif len(self.fits) < _MOST_FITS or not from_model:
                 self._admit(candidate)
         if len(self.fits) > known:
-            self.readings = rank(self.fits, self._spec)
+            self.clusters = rank(self.fits, self._spec)
         return runnable if from_model else []
 
     def leader(self) -> Answer | None:
-        """The likeliest reading whose final text passes. Those that do not pass leave the contest."""
-        while self.readings:
-            if (first := self.readings[0].fits[0]).candidate not in self._challenged and len(
+        """The likeliest reading whose final text passes. Those that do not pass leave the pool."""
+        while self.clusters:
+            if (first := self.clusters[0].fits[0]).candidate not in self._challenged and len(
                 self._challenged
             ) < 4:
                 self._challenge(first)
                 continue
-            if answer := self._answer(self.readings[0]):
+            if answer := self._answer(self.clusters[0]):
                 return answer
-            tried = self.readings[0].fits[:_FORMS_TRIED]
+            tried = self.clusters[0].fits[:_FORMS_TRIED]
             self.fits = [fit for fit in self.fits if not any(fit is each for each in tried)]
-            self.readings = rank(self.fits, self._spec)
+            self.clusters = rank(self.fits, self._spec)
         return None
 
     def result(self, guess: bool) -> Result:
@@ -100,11 +100,17 @@ class Contest:
         leader = self.leader()
         if leader is None:
             return replace(result, miss=self._closest_miss())
-        if leader.confidence < least_confidence(self._spec) and not guess:
-            return replace(result, withheld=leader)
-        return replace(result, answer=leader, alternatives=tuple(self._alternatives(leader)))
+        alternatives = tuple(self._alternatives(leader))
+        choices = [
+            ExampleChoice(other.call, value, answer)
+            for other in alternatives
+            for answer, value in ((leader, other.result_of_answer), (other.answer, other.result))
+        ]
+        result = replace(result, alternatives=alternatives, choices=tuple(choices))
+        is_sure = guess or leader.confidence >= least_confidence(self._spec)
+        return replace(result, answer=leader) if is_sure else replace(result, guess=leader)
 
-    def _answer(self, reading: Reading) -> Answer | None:
+    def _answer(self, reading: BehaviourCluster) -> Answer | None:
         for fit in reading.fits[:_FORMS_TRIED]:
             if fit.candidate not in self._bodies:
                 self._bodies[fit.candidate] = final_body(fit, self._request, self._probes, self._verifier)
@@ -127,11 +133,11 @@ class Contest:
         verdicts = self._sandbox.check(sources, self._spec, _MODEL_CALL_SECONDS)
         for source in [source for source, verdict in zip(sources, verdicts) if verdict.fits][:_MOST_VARIANTS]:
             self._admit(replace(fit.candidate, source=source), fit)
-        self.readings = rank(self.fits, self._spec)
+        self.clusters = rank(self.fits, self._spec)
 
     def _alternatives(self, leader: Answer) -> list[Alternative]:
         found: list[Alternative] = []
-        first, *others = self.readings
+        first, *others = self.clusters
         shown = [first.behaviour]
         for reading in others[:5] if self._request.stub else ():
             if len(found) == _MOST_ALTERNATIVES or reading.share < first.share * _PLAUSIBLE:
@@ -165,24 +171,26 @@ class Contest:
         owner = f"{stub.owner.name}{'()' * stub.takes_receiver}." if stub.owner else ""
         return f"{owner}{stub.name}({listed})"
 
-    def _closest_miss(self) -> Miss | None:
+    def _closest_miss(self) -> ClosestMiss | None:
         """Checking stopped at each candidate's first failure, so the most promising are run in full."""
         promising = sorted(self._misses, key=lambda miss: (miss[1].engine == "aster", -miss[0], miss[2]))
-        claims, best = self._request.claims, None
+        examples, best = self._request.examples, None
         for _, candidate, _ in promising[:_MISSES_RECOUNTED]:
-            inputs = [claim.example.args for claim in claims]
+            inputs = [stated.example.args for stated in examples]
             outcomes = self._sandbox.run(
                 candidate.source, self._spec.kind, inputs, PROBE_SECONDS, shown=True, timeouts=0
             )
             failed = [
-                (claim, outcome) for claim, outcome in zip(claims, outcomes) if not claim.accepts(outcome)
+                (stated, outcome)
+                for stated, outcome in zip(examples, outcomes)
+                if not stated.accepts(outcome)
             ]
-            passed = len(self._spec.examples) - len({repr(claim.example.args) for claim, _ in failed})
+            passed = len(self._spec.examples) - len({repr(stated.example.args) for stated, _ in failed})
             if (
                 failed
                 and (best is None or passed > best.passed)
                 and not is_table(candidate.source, self._spec)
             ):
                 with contextlib.suppress(RecursionError, LookupError, ValueError):
-                    best = Miss(written(candidate.source, self._request), passed, *failed[0])
+                    best = ClosestMiss(written(candidate.source, self._request), passed, *failed[0])
         return best

@@ -3,8 +3,8 @@
 import pytest
 
 from branchline.execution.sandbox import Sandbox
-from branchline.synthesis.contest import Contest
-from branchline.synthesis.nearby import nearby_inputs
+from branchline.synthesis.distinguishing import distinguishing_inputs
+from branchline.synthesis.pool import CandidatePool
 from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.reading.request import read_request
 from branchline.synthesis.reading.stubs import Module
@@ -17,11 +17,11 @@ def judge():
         request = (
             read_request(Module(examples).stubs[0]) if isinstance(examples, str) else typed_request(examples)
         )
-        contest = Contest(request, sandbox, verifier)
-        contest.enter([Candidate(f"def g(a):\n {body}", "aster", "cpu", 12.0) for body in bodies])
-        while contest.waiting:
-            contest.check_some()
-        return contest.result(guess)
+        pool = CandidatePool(request, sandbox, verifier)
+        pool.enter([Candidate(f"def g(a):\n {body}", "aster", "cpu", 12.0) for body in bodies])
+        while pool.waiting:
+            pool.check_some()
+        return pool.result(guess)
 
     with Sandbox() as sandbox, Sandbox(hash_seed=1) as verifier:
         yield run
@@ -128,11 +128,11 @@ def test_a_program_that_depends_on_the_order_of_a_set_is_no_answer(judge):
     assert judge([f"f('abcdefgh') == {lucky.value}"], "return list(set(a))").answer is None
 
 
-def test_nearby_inputs_are_new_repeatable_and_of_the_examples_types():
+def test_distinguishing_inputs_are_new_repeatable_and_of_the_examples_types():
     spec = typed_request(
         ["f('ab 12', [1, 2], {'k': 1.5}, {(1, 'a')}) == 1", "f('', [], {}, set()) == 2"]
     ).spec
-    inputs = nearby_inputs(spec)
-    assert inputs == nearby_inputs(spec)
+    inputs = distinguishing_inputs(spec)
+    assert inputs == distinguishing_inputs(spec)
     assert len(set(map(repr, inputs)) - {repr(example.args) for example in spec.examples}) == len(inputs) > 16
     assert {tuple(map(type, args)) for args in inputs} == {(str, list, dict, set)}
