@@ -5,7 +5,9 @@ from itertools import product
 import pytest
 
 from branchline.execution.allowlist import inspect_tree
-from branchline.execution.operators import CHOICES, OPERATORS, bind, imports_for, substitute, type_of
+from branchline.execution.operators import CHOICES, OPERATORS, bind, substitute, type_of
+from branchline.pyast.bindings import free_names
+from branchline.pyast.imports import imports_for
 
 SAMPLES = [
     *(6, 2, 65, 2.5, True, "10", "a", "2020-01-02", "0", datetime(2020, 1, 2), [2, 6, 2], [True], ["a", "b"]),
@@ -35,7 +37,7 @@ def test_every_row_runs_and_gives_what_its_source_gives():
         code = operator.render([f"args[{place}]" for place in range(len(args))])
         code = code if operator.is_loop else f"result = {code}"
         scope = {"args": args}
-        exec("\n".join([*imports_for(code), code]), scope)
+        exec("\n".join([*imports_for(free_names(ast.parse(code))), code]), scope)
         assert scope["result"] == value, operator.template
 
 
@@ -50,7 +52,7 @@ def test_every_row_gives_the_type_that_it_declares():
 def test_the_sandbox_allows_every_row():
     for operator in OPERATORS:
         code = operator.render(["a"] * len(operator.args))
-        assert inspect_tree(ast.parse("\n".join([*imports_for(code), code]))) is False
+        assert inspect_tree(ast.parse("\n".join([*imports_for(free_names(ast.parse(code))), code]))) is False
 
 
 @pytest.mark.parametrize(

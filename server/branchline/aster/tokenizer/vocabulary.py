@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from branchline.aster.tokenizer.decoder import write
 from branchline.aster.tokenizer.encoder import encode, parse
-from branchline.aster.tokenizer.imports import drop_implied_imports, implied_imports
 from branchline.aster.tokenizer.names import pool_role
 from branchline.aster.tokenizer.schema import ATOMS, LEAVES
 from branchline.errors import BranchlineError
+from branchline.pyast.imports import drop_implied_imports, imports_for
 
 # Tokens 0 to 255 are the bytes of a content subtoken that is spelled out.
 END_OF_SPELLING = 256
@@ -130,7 +130,7 @@ class Vocabulary:
         leaves = [(atom, atoms[at - 1]) for at, atom in enumerate(atoms) if atom in LEAVES]
         used = {text for text, (leaf, _) in zip(content, leaves) if leaf == "Name"}
         imported = {text for text, (_, before) in zip(content, leaves) if before in ("alias(", "asname=")}
-        return implied_imports(used - imported) + body + "\n"
+        return "\n".join([*imports_for(used - imported), body, ""])
 
     def _split(self, syntax: str) -> list[str]:
         """Known runs that make up `syntax`, longest first from the right, where one may pair with content."""

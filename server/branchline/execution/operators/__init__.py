@@ -1,6 +1,6 @@
 """The one table of Python operators: the search enumerates it, and training functions are drawn from it."""
 
-from branchline.execution.operators.rows import NAMESPACE, Operator, imports_for, is_small
+from branchline.execution.operators.rows import NAMESPACE, Operator, is_small
 from branchline.execution.operators.table import CHOICES, OPERATORS
 from branchline.execution.operators.typing_rules import bind, element_type, substitute, type_of
 
@@ -11,7 +11,6 @@ __all__ = [
     "Operator",
     "bind",
     "element_type",
-    "imports_for",
     "is_small",
     "substitute",
     "type_of",

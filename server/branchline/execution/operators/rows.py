@@ -1,6 +1,5 @@
 """One row of the table: how it is written as source, and how it is computed without growing huge."""
 
-import ast
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,30 +9,18 @@ from typing import Any
 MAX_LENGTH = 2000
 MAX_MAGNITUDE = 10**40
 
-_IMPORTS = {
-    "math": "import math",
-    "re": "import re",
-    "Counter": "from collections import Counter",
-    "datetime": "from datetime import datetime",
-    "timedelta": "from datetime import timedelta",
-    "Decimal": "from decimal import Decimal",
-    "ROUND_HALF_UP": "from decimal import ROUND_HALF_UP",
-    "reduce": "from functools import reduce",
-    **{
-        name: f"from itertools import {name}"
-        for name in ("accumulate", "combinations", "dropwhile", "groupby", "takewhile")
-    },
-}
+_IMPORTS = """
+import math, re
+from collections import Counter
+from datetime import datetime, timedelta
+from decimal import ROUND_HALF_UP, Decimal
+from functools import reduce
+from itertools import accumulate, combinations, dropwhile, groupby, takewhile
+"""
 NAMESPACE: dict[str, Any] = {}
-exec("\n".join(_IMPORTS.values()), NAMESPACE)
+exec(_IMPORTS, NAMESPACE)
 
 _HOLE = re.compile(r"\$(\d|[xyr])")
-
-
-def imports_for(source: str) -> list[str]:
-    """The import lines that source made from the table needs."""
-    names = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
-    return [line for name, line in _IMPORTS.items() if name in names]
 
 
 def is_small(value: Any) -> bool:

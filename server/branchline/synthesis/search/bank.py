@@ -31,6 +31,10 @@ class OutOfTime(Exception):
     """The deadline has passed."""
 
 
+def reraise(error: Exception) -> None:
+    raise error
+
+
 @dataclass
 class Setting:
     """What all the banks of one task share."""
@@ -42,6 +46,8 @@ class Setting:
     familiar: str  # the types that occur in the examples; making any other costs extra
     numeric: bool = True  # whether an input holds a number; if none does, remainders and bits are far-fetched
     largest: int = 400  # bytes that a value may take
+
+    on_bug: Callable[[Exception], None] = reraise  # called with what a strategy raised
 
     banks: list["Bank"] = field(default_factory=list)
 

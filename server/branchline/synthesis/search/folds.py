@@ -10,8 +10,8 @@ from branchline.execution.operators import NAMESPACE, is_small
 from branchline.synthesis.search.bank import Bank, Seed, Setting, kind_of
 from branchline.synthesis.search.goals import Goal
 from branchline.synthesis.search.productions import direct_productions
+from branchline.synthesis.search.rendering import expression
 from branchline.synthesis.search.terms import Term, combine
-from branchline.synthesis.search.writing import expression
 
 
 @cache

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from branchline.execution.examples import Example
 from branchline.execution.operators import is_small
+from branchline.pyast.bindings import free_names, rename
 from branchline.synthesis.search.confidence import code_cost
 from branchline.synthesis.search.metering import NAMES, metered
 from branchline.synthesis.search.terms import Term, key_of
@@ -40,11 +41,7 @@ class Fragments:
                 names.setdefault(node.id, f"local{len(names)}")
             elif isinstance(node, ast.arg):
                 names.setdefault(node.arg, f"local{len(names)}")
-        for node in ast.walk(function):
-            if isinstance(node, ast.Name):
-                node.id = names.get(node.id, node.id)
-            elif isinstance(node, ast.arg):
-                node.arg = names[node.arg]
+        rename(function, names)
         for template, part in dict(self._parts(function.body)).items():
             self._counts[template] = self._counts.get(template, 0) + 1
             if template not in self._costs:
@@ -68,15 +65,8 @@ class Fragments:
                     inliner.values[name] = value
 
     def _is_closed(self, node: ast.AST) -> bool:
-        read: set[str] = set()
-        bound: set[str] = set()
-        for part in ast.walk(node):
-            if isinstance(part, ast.Name):
-                (read if isinstance(part.ctx, ast.Load) else bound).add(part.id)
-            elif isinstance(part, ast.arg):
-                bound.add(part.arg)
-        free = read - bound - NAMES.keys()
-        return bool(read & set(self._parameters)) and free <= set(self._parameters)
+        free = free_names(node) - NAMES.keys()
+        return bool(free) and free <= set(self._parameters)
 
     def terms(self, examples: Sequence[Example], most: int) -> dict[Term, int]:
         """The commonest fragments that run on every example, each with the discount in its cost."""

@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from branchline.synthesis.search.bank import Bank, kind_of
-from branchline.synthesis.search.peeking import peek
+from branchline.synthesis.search.lookahead import look_ahead
 from branchline.synthesis.search.terms import Term, Values, constant, key_of, literal_cost
 
 Strategy = Callable[["Goal"], Iterator[Term]]
 
-_ODD_VALUES = (TypeError, ValueError, ArithmeticError)
 _LEAST_EFFORT = 400  # with less, a goal is only looked up
 
 
@@ -64,7 +62,7 @@ class Goal:
             or (not known and len(parameters) < 2)
         ):
             return None
-        return peek(self.bank, target, self.effort // 3, self.limit - spent, parameters)
+        return look_ahead(self.bank, target, self.effort // 3, self.limit - spent, parameters)
 
     def answers(self) -> Iterator[Term]:
         """Terms that give the target, each within the limit of its moment."""
@@ -88,9 +86,12 @@ class Goal:
                 return
             if self.effort > 3000:
                 bank.setting.check_time()
-            # Values that cannot be compared, hashed or converted just mean that this strategy does not apply.
-            with suppress(*_ODD_VALUES):
+            try:
                 yield from strategy(self)
+            except OverflowError:
+                continue  # the examples hold a number too large for a float
+            except (TypeError, ValueError, LookupError, ArithmeticError) as error:
+                bank.setting.on_bug(error)
 
     def solve(self, target: Values, share: float, spent: int, bank: Bank | None = None) -> Term | None:
         """The cheapest term found for a smaller goal, given what the rest of the answer costs."""
@@ -114,7 +115,7 @@ class Goal:
 def one_step_further(goal: Goal) -> Iterator[Term]:
     # A single row says too little about a test to be a useful filter.
     worthwhile = goal.kind != "bool" or goal.bank.rows > 10
-    if worthwhile and (term := peek(goal.bank, goal.target, goal.effort // 2, goal.limit)):
+    if worthwhile and (term := look_ahead(goal.bank, goal.target, goal.effort // 2, goal.limit)):
         yield term
     if goal.bank.find(goal.target) and (term := goal.using_every_parameter(goal.target, 0)):
         yield term

@@ -1,5 +1,6 @@
 """The search from the top: rounds of growing effort, until an answer is trusted or time is up."""
 
+import ast
 import operator
 import re
 import time
@@ -8,8 +9,9 @@ from dataclasses import dataclass
 
 from branchline.execution.compare import same_value
 from branchline.execution.examples import Example, Spec
-from branchline.execution.operators import imports_for
 from branchline.processes import collector_paused
+from branchline.pyast.bindings import free_names
+from branchline.pyast.imports import imports_for
 from branchline.synthesis.search import aggregates, arithmetic, conditions, folds, loops, structure
 from branchline.synthesis.search.bank import Bank, OutOfTime, Seed, Setting, kind_of
 from branchline.synthesis.search.concatenation import concatenate
@@ -20,9 +22,9 @@ from branchline.synthesis.search.fragments import Fragments
 from branchline.synthesis.search.goals import Goal, Strategy, one_step_further
 from branchline.synthesis.search.metering import metered
 from branchline.synthesis.search.parsing import mixed_dates_in, parsed_seeds
+from branchline.synthesis.search.rendering import statements
 from branchline.synthesis.search.stdio import frame
 from branchline.synthesis.search.terms import Term, key_of
-from branchline.synthesis.search.writing import statements
 
 # Quick and decisive ones first: each answer lowers the limit for those after it.
 STRATEGIES: tuple[Strategy, ...] = (
@@ -232,7 +234,7 @@ class _Search:
 
     def _module(self, lines: list[str]) -> str:
         function = "\n    ".join([f"def f({', '.join(self._parameters)}):", *lines])
-        blocks = ["\n".join(imports_for(function)), function, self._script]
+        blocks = ["\n".join(imports_for(free_names(ast.parse(function)))), function, self._script]
         return "\n\n\n".join(block for block in blocks if block) + "\n"
 
 

@@ -12,7 +12,7 @@ from branchline.synthesis.search.elements import is_map, shape_of
 from branchline.synthesis.search.goals import Goal
 from branchline.synthesis.search.terms import Term, Values, combine, literal
 
-Undoing = tuple[str, int, float, Values]  # template, its cost, share of the effort, what $0 must be
+Witness = tuple[str, int, float, Values]  # template, its cost, share of the effort, what $0 must be
 
 
 def _is_sequence(goal: Goal) -> bool:
@@ -20,12 +20,12 @@ def _is_sequence(goal: Goal) -> bool:
 
 
 def convert(goal: Goal) -> Iterator[Term]:
-    for template, cost, share, inner in _undoings(goal):
+    for template, cost, share, inner in _witnesses(goal):
         if term := goal.solve(inner, share, cost):
             yield combine(template, cost, term)
 
 
-def _undoings(goal: Goal) -> Iterator[Undoing]:
+def _witnesses(goal: Goal) -> Iterator[Witness]:
     target, kind = goal.target, goal.kind
     if kind.startswith("tuple"):
         yield "tuple($0)", 2, 1.0 if len(set(shape_of(target))) > 1 else 0.4, [list(v) for v in target]
@@ -34,7 +34,7 @@ def _undoings(goal: Goal) -> Iterator[Undoing]:
     elif kind in ("set[int]", "set[str]"):
         yield "set($0)", 2, 0.5, [sorted(value) for value in target]
     elif kind == "str":
-        yield from _text_undoings(goal)
+        yield from _text_witnesses(goal)
     elif kind == "int" and "str" in goal.bank.setting.familiar and max(map(abs, target)) > 9:
         yield "int($0)", 3, 0.3, [str(value) for value in target]
     if kind.startswith("list") and max(shape_of(target)) > 1:
@@ -47,7 +47,7 @@ def _undoings(goal: Goal) -> Iterator[Undoing]:
         yield from _chunks(goal, "[$y for $x in $0 for $y in $x]", 4)
 
 
-def _text_undoings(goal: Goal) -> Iterator[Undoing]:
+def _text_witnesses(goal: Goal) -> Iterator[Witness]:
     target = goal.target
     if all(re.fullmatch(r"0|-?[1-9]\d{0,30}", text, re.ASCII) for text in target):
         yield "str($0)", 3, 0.4, [int(text) for text in target]
@@ -73,7 +73,7 @@ def _text_undoings(goal: Goal) -> Iterator[Undoing]:
         yield "$0[::-1]", 5, 0.04, [text[::-1] for text in target]
 
 
-def _chunks(goal: Goal, template: str, cost: int) -> Iterator[Undoing]:
+def _chunks(goal: Goal, template: str, cost: int) -> Iterator[Witness]:
     """The target cut into as many equal parts as some sequence has elements."""
     shape = shape_of(goal.target)
     for source in goal.bank.sequences(12):

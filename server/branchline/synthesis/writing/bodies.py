@@ -8,14 +8,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from branchline.execution.examples import Example
+from branchline.pyast.bindings import names_in, own_nodes
+from branchline.pyast.imports import import_lines
+from branchline.pyast.resolution import fresh, resolved
+from branchline.pyast.simplification import assign, call, load, simplified
+from branchline.pyast.subexpressions import in_steps
 from branchline.synthesis.reading.stubs import Stub
 from branchline.synthesis.writing import meanings
-from branchline.synthesis.writing.idioms import assign, call, idiomatic, load
-from branchline.synthesis.writing.imports import Imports, import_lines
-from branchline.synthesis.writing.layout import Style, lines_of
+from branchline.synthesis.writing.imports import Imports
 from branchline.synthesis.writing.naming import name_variables
-from branchline.synthesis.writing.scopes import fresh, names_in, own_nodes, resolved
-from branchline.synthesis.writing.steps import in_steps
+from branchline.synthesis.writing.printer import Style, lines_of
 
 Repair = Callable[[list[ast.stmt], list[str]], None]
 """Changes a body's statements in place, given the variables of its parameters."""
@@ -117,7 +119,7 @@ def copying(positions: Sequence[int], function: str) -> Repair:
 
 
 def _polished(statements: list[ast.stmt]) -> list[ast.stmt]:
-    return idiomatic(in_steps(copy.deepcopy(idiomatic(statements))))
+    return simplified(in_steps(copy.deepcopy(simplified(statements))))
 
 
 def _module(imports: Imports, lines: list[str]) -> str:

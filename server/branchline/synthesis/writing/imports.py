@@ -4,9 +4,10 @@ import ast
 import builtins
 from dataclasses import dataclass, field
 
-from branchline.synthesis.writing.idioms import rename
+from branchline.pyast.bindings import bound_names, names_in, own_nodes, rename
+from branchline.pyast.imports import imported_by
+from branchline.pyast.resolution import is_variable
 from branchline.synthesis.writing.naming import choose
-from branchline.synthesis.writing.scopes import bound_names, imported_by, is_variable, names_in, own_nodes
 
 # Their members are usually imported by name. Other modules are imported whole.
 _BY_MEMBER = {
@@ -68,16 +69,3 @@ class Imports:
         what = full if full in self.available else module
         self.used[what] = self.available[what]
         return self.used[what] if what == full else f"{self.used[what]}.{member}"
-
-
-def import_lines(names: dict[str, str]) -> list[str]:
-    """The statements that bind each name to its module or member, in the usual order."""
-    whole, members = [], dict[str, list[str]]()
-    for full, name in sorted(names.items()):
-        module, _, member = full.rpartition(".")
-        text = member if name == member else f"{member} as {name}"
-        if module:
-            members.setdefault(module, []).append(text)
-        else:
-            whole.append(f"import {text}")
-    return whole + [f"from {module} import {', '.join(texts)}" for module, texts in members.items()]

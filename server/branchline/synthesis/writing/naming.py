@@ -7,10 +7,10 @@ import keyword
 import re
 from collections.abc import Iterable
 
+from branchline.pyast.bindings import Comprehension, rename
+from branchline.pyast.resolution import is_variable
 from branchline.synthesis.writing import meanings
-from branchline.synthesis.writing.idioms import rename
 from branchline.synthesis.writing.meanings import UNKNOWN, Meaning
-from branchline.synthesis.writing.scopes import Comprehension, is_variable
 
 _RESERVED = {*keyword.kwlist, *dir(builtins)}
 

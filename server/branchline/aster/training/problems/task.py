@@ -7,7 +7,7 @@ from typing import Literal
 
 from branchline.execution.examples import Example, Spec
 
-Origin = Literal["generated", "public", "mutant"]
+Origin = Literal["generated", "public", "mutant", "idiom"]
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,9 @@ class Task:
     spec: Spec
     description: str | None
     origin: Origin
+    name: str | None = None
+    parameters: tuple[str, ...] = ()
+    """Like `name`, given only where a person chose them, so that they say something."""
 
 
 def choose_examples(rng: Random, examples: Sequence[Example], count: int) -> tuple[Example, ...]:

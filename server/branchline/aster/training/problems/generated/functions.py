@@ -12,9 +12,9 @@ from branchline.aster.training.problems.generated.columns import ROWS, Column, U
 from branchline.aster.training.problems.generated.growth import ANYTHING, NAMES, Grower, Step, enclosed
 from branchline.aster.training.problems.generated.notation import PARAMETERS, SUBJECT
 from branchline.execution.examples import Example
-from branchline.execution.operators import NAMESPACE, imports_for
+from branchline.execution.operators import NAMESPACE
+from branchline.pyast.imports import imports_for
 
-_IMPORTS = {name: imports_for(name) for name in NAMESPACE}
 _FUNCTIONS_PER_COLUMN = 4
 _WINDOW = 4000
 _LONGEST_SOURCE = 380
@@ -171,7 +171,7 @@ class _Body:
     def finish(self, parameters: dict[str, Any], examples: list[Example]) -> Function:
         text = "\n".join([*self.statements, self.result])
         used = set(NAMES.findall(text))
-        imports = sorted([line for name in used & _IMPORTS.keys() for line in _IMPORTS[name]])
+        imports = imports_for(used & NAMESPACE.keys())
         names: list[str] = []
         for placeholder, value in (parameters | self.locals).items():
             options = _NAMES.get(type(value), _CONTAINER_NAMES)

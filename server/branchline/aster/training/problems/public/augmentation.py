@@ -15,13 +15,13 @@ from typing import Any
 
 from branchline.aster.training.problems.public.cleaning import clean
 from branchline.aster.training.problems.public.guessing import Arguments, argument_guesser
-from branchline.aster.training.problems.public.mutation import Mutator
 from branchline.aster.training.problems.public.stdin import stdin_guesser
 from branchline.aster.training.problems.task import choose_examples
 from branchline.execution.channel import Channel
 from branchline.execution.examples import Example, Kind, Spec
 from branchline.execution.sandbox import Sandbox
 from branchline.execution.tasks import task_from_row
+from branchline.pyast.mutation import Mutator
 
 MOST_LEAVES = 90
 LONGEST_VALUE = 100
@@ -108,8 +108,9 @@ class _Augmenter:
 
 
 def _uses_its_imports(source: str) -> bool:
+    imported = " ".join(re.findall(r"^(?:from \S+ )?import (.*)", source, re.MULTILINE))
     return all(
-        source.count(name) > 1 for name in re.findall(r"^(?:from|import) .*?(\w+)$", source, re.MULTILINE)
+        source.count(name) > 1 for name in re.findall(r"\w+(?=,| (?!as )|$)", imported) if name != "as"
     )
 
 

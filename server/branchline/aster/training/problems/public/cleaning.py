@@ -2,24 +2,12 @@
 
 import ast
 import builtins
-import importlib
 import warnings
-from functools import cache
 
-from branchline.execution.allowlist import MODULES, Refused, inspect_tree
+from branchline.execution.allowlist import Refused, inspect_tree
 from branchline.execution.examples import Kind
-
-# What LeetCode imports for its solutions. A later module's name wins.
-_ASSUMED = ("string", "math", "operator", "bisect", "heapq", "functools", "itertools", "collections")
-
-
-@cache
-def _exports(module: str) -> frozenset[str]:
-    if module not in MODULES:
-        return frozenset()
-    allowed = MODULES[module]
-    names = allowed.split() if allowed else dir(importlib.import_module(module))
-    return frozenset(name for name in names if not name.startswith("_") and not hasattr(builtins, name))
+from branchline.pyast.bindings import bound_names, free_names
+from branchline.pyast.imports import implied, imported_by, imports_for
 
 
 class _Stripper(ast.NodeTransformer):
@@ -70,24 +58,6 @@ class _Stripper(ast.NodeTransformer):
         return node
 
 
-def _read_names(node: ast.AST) -> set[str]:
-    return {name.id for name in ast.walk(node) if type(name) is ast.Name and type(name.ctx) is ast.Load}
-
-
-def _bound_names(node: ast.AST) -> set[str]:
-    names = set()
-    for part in ast.walk(node):
-        if isinstance(part, ast.Name) and not isinstance(part.ctx, ast.Load):
-            names.add(part.id)
-        elif isinstance(part, ast.FunctionDef | ast.ClassDef):
-            names.add(part.name)
-        elif isinstance(part, ast.arg):
-            names.add(part.arg)
-        elif isinstance(part, ast.alias):
-            names.add(part.asname or part.name)
-    return names
-
-
 def _as_def(statement: ast.stmt) -> ast.stmt:
     match statement:
         case ast.Assign([ast.Name(name)], ast.Lambda(args, body)):
@@ -103,16 +73,16 @@ def _needed_by(entry: str | None, statements: list[ast.stmt]) -> list[ast.stmt]:
         return []
     main = named[-1]
     others = [node for node in map(_as_def, statements) if getattr(node, "name", None) != main.name]
-    wanted = _read_names(main)
+    wanted = free_names(main)
     kept: list[ast.stmt] = []
     while reached := [node for node in others if node not in kept and _defines(node) & wanted]:
         kept += reached
-        wanted = wanted.union(*map(_read_names, reached))
+        wanted = wanted.union(*map(free_names, reached))
     return [*(node for node in others if node in kept), main]
 
 
 def _defines(node: ast.stmt) -> set[str]:
-    return {node.name} if isinstance(node, ast.FunctionDef | ast.ClassDef) else _bound_names(node)
+    return bound_names(ast.Module([node], []))
 
 
 def _without_main(statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -126,16 +96,12 @@ def _without_main(statements: list[ast.stmt]) -> list[ast.stmt]:
 
 
 def _imports(written: list[ast.Import | ast.ImportFrom], body: ast.Module) -> list[str]:
-    """One line for each name that the body reads and does not bind."""
-    providers = {module: f"import {module}" for module in MODULES}
-    starred = [getattr(node, "module", None) or "" for node in written if node.names[0].name == "*"]
-    free = _read_names(body) - _bound_names(body)
-    for module in (*_ASSUMED, *starred):
-        providers |= {name: f"from {module} import {name}" for name in _exports(module) & free}
+    """The imports for the names that the body leaves free. LeetCode imports many for its solutions."""
+    homes = dict(implied("string"))
     for node in written:
-        start = f"from {node.module} import" if isinstance(node, ast.ImportFrom) else "import"
-        providers |= {alias.asname or alias.name: f"{start} {ast.unparse(alias)}" for alias in node.names}
-    return sorted(providers[name] for name in free & providers.keys())
+        is_star = node.names[0].name == "*"  # `from math import *` would hide the built-in `pow`
+        homes |= {name: full for name, full in imported_by(node) if not (is_star and hasattr(builtins, name))}
+    return imports_for(free_names(body), homes)
 
 
 def clean(source: str, kind: Kind, entry: str | None) -> str | None:

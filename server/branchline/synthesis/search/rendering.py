@@ -3,15 +3,16 @@
 import ast
 import copy
 import re
-from collections import Counter
-from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
+from branchline.pyast.bindings import names_in
+from branchline.pyast.simplification import load
+from branchline.pyast.subexpressions import replaced, without_repeats
 from branchline.synthesis.search.terms import IF, Term
 
 _HOLE = re.compile(r"\$(\d+|[xyr])")
 _SHORT = 50  # characters of a conditional expression that still reads well on one line
-_LOOPS = (ast.ListComp, ast.GeneratorExp, ast.DictComp, ast.SetComp)
 
 
 def expression(term: Term) -> str:
@@ -34,13 +35,8 @@ def statements(term: Term) -> list[str]:
             *(f"    {line}" for line in statements(then)),
             *statements(otherwise),
         ]
-    names = 0
-    while repeated := _most_repeated(value):
-        name = f"part{names}"
-        lines.append(f"{name} = {repeated}")
-        value = _Replace(repeated, ast.Name(name, ast.Load())).visit(value)
-        names += 1
-    return [*lines, f"return {ast.unparse(value)}"]
+    steps, value = without_repeats(value, map("part{}".format, count()).__next__)
+    return [*lines, *map(ast.unparse, steps), f"return {ast.unparse(value)}"]
 
 
 def _render(term: Term, lines: list[str]) -> tuple[str, int]:
@@ -59,20 +55,6 @@ def _render(term: Term, lines: list[str]) -> tuple[str, int]:
 def _tidy(source: str) -> ast.expr:
     tidied: ast.expr = _Tidy().visit(ast.parse(source, mode="eval").body)
     return tidied
-
-
-class _Replace(ast.NodeTransformer):
-    def __init__(self, old: str, new: ast.expr) -> None:
-        self._old, self._new = old, new
-
-    def visit(self, node: ast.AST) -> Any:
-        if isinstance(node, ast.expr) and ast.unparse(node) == self._old:
-            return copy.deepcopy(self._new)
-        return self.generic_visit(node)
-
-
-def _uses(name: str, *nodes: ast.AST) -> int:
-    return sum(isinstance(part, ast.Name) and part.id == name for node in nodes for part in ast.walk(node))
 
 
 _OPPOSITE = {ast.Lt: ast.GtE, ast.LtE: ast.Gt, ast.Gt: ast.LtE, ast.GtE: ast.Lt}
@@ -114,11 +96,10 @@ class _Tidy(ast.NodeTransformer):
 def _fused(body: ast.expr, clause: ast.comprehension) -> ast.expr | None:
     """One comprehension for a map of a map."""
     match clause:
-        case ast.comprehension(ast.Name(name), ast.ListComp(inner, clauses), []) if _uses(name, body) == 1:
-            if not any(
-                _uses(part.id, body) for part in ast.walk(clauses[0].target) if isinstance(part, ast.Name)
-            ):
-                return ast.ListComp(_Replace(name, inner).visit(body), clauses)
+        case ast.comprehension(ast.Name(name), ast.ListComp(inner, clauses), []):
+            used = names_in(body)
+            if used.count(name) == 1 and set(used).isdisjoint(names_in(clauses[0].target)):
+                return ast.ListComp(replaced(body, load(name), inner), clauses)
     return None
 
 
@@ -129,34 +110,10 @@ def _unpacked(node: ast.ListComp, clause: ast.comprehension) -> ast.expr | None:
         return None
     name, changed = clause.target.id, copy.deepcopy(node)
     for index, field in (("0", "a"), ("1", "b"), ("-1", "b")):
-        changed = _Replace(f"{name}[{index}]", ast.Name(name + field, ast.Load())).visit(changed)
-    if _uses(name, changed) > 1:
+        replaced(changed, ast.parse(f"{name}[{index}]", mode="eval").body, load(name + field))
+    if names_in(changed).count(name) > 1:
         return None
     changed.generators[0].target = ast.Tuple(
         [ast.Name(name + field, ast.Store()) for field in "ab"], ast.Store()
     )
     return changed
-
-
-def _most_repeated(value: ast.expr) -> str | None:
-    """The part that most deserves a name, among those computed whatever happens."""
-    times = Counter(ast.unparse(node) for node in ast.walk(value) if isinstance(node, ast.expr))
-    parts = [
-        source
-        for node in _always_computed(value)
-        if isinstance(node, ast.Call | ast.Subscript | ast.ListComp | ast.BinOp)
-        and times[source := ast.unparse(node)] > 1
-        and len(source) > 11
-    ]
-    return max(parts, key=lambda source: (times[source], len(source)), default=None)
-
-
-def _always_computed(node: ast.AST) -> Iterator[ast.AST]:
-    yield node
-    if isinstance(node, _LOOPS):
-        yield from _always_computed(node.generators[0].iter)
-    elif isinstance(node, ast.IfExp | ast.BoolOp):
-        yield from _always_computed(node.test if isinstance(node, ast.IfExp) else node.values[0])
-    elif not isinstance(node, ast.Lambda):
-        for child in ast.iter_child_nodes(node):
-            yield from _always_computed(child)

@@ -13,7 +13,7 @@ _LEVELS_AHEAD = 12
 Application = tuple[int, Production, list[list[Term]]]  # the work that it takes, and what to apply to what
 
 
-def peek(bank: Bank, target: Values, work: int, limit: int, using: Sequence[Term] = ()) -> Term | None:
+def look_ahead(bank: Bank, target: Values, work: int, limit: int, using: Sequence[Term] = ()) -> Term | None:
     """The cheapest term for `target` whose arguments are in the bank.
 
     With `using`, one that needs all of those terms, even if a cheaper one without them is known.
