@@ -33,6 +33,8 @@ def test_a_script_loses_its_main_function():
     assert clean(source, "stdio", None) == "print(input())\n"
 
 
-@pytest.mark.parametrize("source", ["def f(:", "def g(): pass", "import os\ndef f(): return os.sep", "\0"])
+@pytest.mark.parametrize(
+    "source", ["def f(:", "def g(): pass", "import gc\ndef f(): return gc.garbage", "\0"]
+)
 def test_what_cannot_run_is_left_out(source):
     assert clean(source, "function", "f") is None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from branchline.execution.examples import Example
 from branchline.execution.operators import is_small
-from branchline.pyast.bindings import free_names, rename
+from branchline.pyast.bindings import free_names, names_in, rename
 from branchline.synthesis.search.confidence import code_cost
 from branchline.synthesis.search.metering import NAMES, metered
 from branchline.synthesis.search.terms import Term, key_of
@@ -65,8 +65,8 @@ class Fragments:
                     inliner.values[name] = value
 
     def _is_closed(self, node: ast.AST) -> bool:
-        free = free_names(node) - NAMES.keys()
-        return bool(free) and free <= set(self._parameters)
+        parameters = set(self._parameters)
+        return not parameters.isdisjoint(names_in(node)) and free_names(node) - NAMES.keys() <= parameters
 
     def terms(self, examples: Sequence[Example], most: int) -> dict[Term, int]:
         """The commonest fragments that run on every example, each with the discount in its cost."""
