@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 CLIENT := $(MAKE) -C client-vscode PYTHON=$(abspath $(BIN)/python)
+export PATH := $(abspath .tools/node/bin):$(abspath .tools/jdk/bin):$(PATH)
 
-.PHONY: demo test lint test-server test-client vsix
+.PHONY: demo test lint test-server test-client test-windows vsix
 
 demo: .venv/core
 	$(BIN)/branchline coverage examples/pli examples/python
@@ -16,20 +17,24 @@ demo: .venv/core
 
 test: lint test-server test-client
 
-lint: .venv/dev
+lint: .venv/dev .tools/node/fetched
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(CLIENT) lint
 
-test-server: .venv/dev .tools/llama/bin/llama-server
+test-server: .venv/dev .tools/llama/fetched .tools/jdk/fetched
 	$(BIN)/pytest -q -n 2
 
-test-client: .venv/dev
+test-client: .venv/dev .tools/node/fetched .tools/code-server/fetched .tools/llama/fetched
 	$(CLIENT) test
 
-vsix: .venv/core
+# Needs Wine. TESTS picks some of the tests.
+test-windows: .tools/windows/fetched
+	$(BIN)/python scripts/windows.py -m pytest -q $(TESTS)
+
+vsix: .venv/core .tools/node/fetched
 	$(CLIENT) vsix
 
 .venv/core: pyproject.toml
@@ -43,6 +48,10 @@ vsix: .venv/core
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 
-# A real LLM server for the tests.
-.tools/llama/bin/llama-server:
-	micromamba create --quiet --yes --prefix $(abspath .tools/llama) --channel conda-forge "llama.cpp=*=cpu*"
+.venv/rattler: | .venv/core
+	$(BIN)/python -m pip install --quiet "py-rattler>=0.30,<0.31"
+	touch $@
+
+# Node, the JDK, VS Code, an LLM server and Python for Windows, each from conda-forge.
+.tools/%/fetched: | .venv/rattler
+	$(BIN)/python scripts/fetch_tool.py $*

@@ -1,5 +1,5 @@
 PYTHON ?= $(abspath ../.venv/bin/python)
-VERSION := $(shell node -p "require('./package.json').version")
+VERSION := $(shell $(PYTHON) -c "import json; print(json.load(open('package.json', 'rb'))['version'])")
 VSIX := ../branchline-$(VERSION).vsix
 BIN := ../node_modules/.bin
 MODULES := ../node_modules/.package-lock.json
@@ -8,6 +8,7 @@ ESBUILD := $(BIN)/esbuild --bundle --log-level=warning --target=es2022
 FORMATTED := --print-width=120 src test webview/*.ts *.mjs ../server/branchline/coverage/report/*.js
 IN_VS_CODE := VSIX=$(VSIX) CODE_SERVER=$(CODE_SERVER) PYTHON=$(PYTHON) node
 TESTS ?= *
+export PATH := $(abspath ../.tools/node/bin):$(PATH)
 
 .PHONY: vsix lint format test screenshots latency tools compiled-tests
 
@@ -43,16 +44,14 @@ compiled-tests: $(MODULES)
 	rm -rf build/test build/failures
 	$(ESBUILD) --outdir=build/test --platform=node --packages=external test/*.ts
 
-tools: $(CODE_SERVER)/bin/node
+tools: $(CODE_SERVER)/fetched
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
 			apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null; } \
 		|| { echo "The editor's tests need Chromium on PATH. On Debian: sudo apt-get install chromium" >&2; exit 1; }
 
-$(CODE_SERVER)/bin/node:
-	@command -v micromamba >/dev/null \
-		|| { echo "The editor's tests need micromamba, to fetch code-server from conda-forge" >&2; exit 1; }
-	micromamba create --yes --quiet --prefix $(CODE_SERVER) --channel conda-forge code-server=4.114.0
+../.tools/node/fetched $(CODE_SERVER)/fetched:
+	$(MAKE) -C .. .tools/$(notdir $(@D))/fetched
 
-$(MODULES): ../package-lock.json
+$(MODULES): ../package-lock.json | ../.tools/node/fetched
 	cd .. && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error

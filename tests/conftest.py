@@ -13,7 +13,12 @@ pytest_plugins = ["tests.llm_servers"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
+UNDER_WINE = "BRANCHLINE_UNDER_WINE" in os.environ
+
+# The JDK that `make test` fetches comes first, also when pytest is started by hand.
+os.environ["PATH"] = f"{ROOT / '.tools' / 'jdk' / 'bin'}{os.pathsep}{os.environ['PATH']}"
 
 
 def pytest_configure(config):
@@ -22,6 +27,12 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory()
         config.add_cleanup(folder.cleanup)
         os.environ["BRANCHLINE_CACHE"] = folder.name
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if UNDER_WINE and "real_llm" in item.fixturenames:
+            item.add_marker(pytest.mark.skip(reason="the LLM server is a Linux program"))
 
 
 @pytest.fixture
