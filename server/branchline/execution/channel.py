@@ -1,16 +1,15 @@
-"""Messages between a process and its worker: plain data alone, whichever side wrote it."""
+"""Messages between a process and an untrusted worker: plain data alone, whichever side wrote it."""
 
 import io
 import os
 import pickle
-import sys
 from collections import deque
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
-from typing import IO, Any
+from typing import Any, Self
 
-MAX_MESSAGE = 256 << 20
+from branchline.processes import channel
 
 _PLAIN = (complex, range, date, datetime, time, timedelta, timezone, Decimal, Fraction, deque, dict, tuple)
 _BY_NAME = {(kind.__module__, kind.__name__): kind for kind in _PLAIN}
@@ -46,26 +45,21 @@ def decode(data: bytes) -> Any:
     return _Unpickler(io.BytesIO(data)).load()
 
 
-class Channel:
-    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
-        self._incoming, self._outgoing = incoming, outgoing
+class RestrictedChannel(channel.Channel):
+    max_bytes = 256 << 20
 
     @classmethod
-    def to_parent(cls) -> "Channel":
-        """A worker's end. It takes over the standard streams, so that a stray print breaks nothing."""
-        channel = cls(sys.stdin.buffer, os.fdopen(os.dup(1), "wb"))
+    def to_parent(cls) -> Self:
+        """The worker's end. Whatever else it prints is discarded."""
+        end = super().to_parent()
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        return channel
+        return end
 
-    def send(self, message: Any) -> None:
-        data = encode(message)
-        self._outgoing.write(len(data).to_bytes(4, "big") + data)
-        self._outgoing.flush()
+    def encode(self, message: Any) -> bytes:
+        return encode(message)
 
-    def receive(self) -> Any:
-        """The next message. `EOFError` means that the other side is gone or sent something else."""
-        size = int.from_bytes(self._incoming.read(4), "big")
-        try:
-            return decode(self._incoming.read(size if size <= MAX_MESSAGE else 0))
-        except Exception as error:
-            raise EOFError from error
+    def decode(self, data: bytes) -> Any:
+        return decode(data)
+
+
+Channel = RestrictedChannel

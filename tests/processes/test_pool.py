@@ -1,4 +1,5 @@
 import os
+from functools import partial
 
 import pytest
 
@@ -23,10 +24,15 @@ def test_work_that_always_ends_its_process_costs_only_itself():
 
 
 HALF_A_RESULT = """
-import os, pickle
+import os
+from branchline.processes.channel import Channel
 if not os.path.exists(mark):
     open(mark, "w")
-    pickle.dump = lambda value, file: (file.write(pickle.dumps(value)[:50_000]), file.flush(), os._exit(1))
+    def send(self, message):
+        self._outgoing.write((100_000).to_bytes(8) + self.encode(message)[:50_000])
+        self._outgoing.flush()
+        os._exit(1)
+    Channel.send = send
 """
 
 
@@ -50,3 +56,9 @@ def test_workers_ignore_the_current_folder_and_leave_the_environment_as_it_was(m
     with Workers(2) as workers:
         [names] = workers.map(RUN, ["list(__import__('os').environ)"])
     assert {name for name in names if name.startswith("PYTHON")} <= set(os.environ)
+
+
+def test_a_function_reaches_each_worker_once_however_often_it_is_mapped():
+    count_calls = partial(next, iter(range(100)))
+    with Workers(1, background=True) as workers:
+        assert [call for _ in range(3) for call in workers.map(count_calls, [0, 0])] == list(range(6))

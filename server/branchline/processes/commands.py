@@ -1,0 +1,161 @@
+"""A shell command from the user, such as `java {}`, run on one program under a time limit."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+import threading
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from branchline.errors import BranchlineError
+from branchline.processes.child import Child
+
+MAX_OUTPUT_BYTES = 8 << 20
+_MESSAGE_CHARACTERS = 4000
+_WINDOWS = sys.platform == "win32"
+_WORD = re.compile(r"""'[^']*'|"[^"]*"|[^\s'";&|<>()]+|>""")
+
+
+class CommandResult(NamedTuple):
+    status: int | None
+    """None if it was killed, for the reason in `ending`."""
+    ending: str
+    """Such as "exit status 1" or "no result in 30 s"."""
+    stdout: str
+    """With LF for each line end."""
+    stderr: str
+
+    @property
+    def message(self) -> str:
+        """How it ended and what it said. Of a long text the start and the end are kept."""
+        said, half = (self.stderr.strip() or self.stdout.strip()), _MESSAGE_CHARACTERS // 2
+        if len(said) > 2 * half:
+            said = f"{said[:half]}\n...\n{said[-half:]}"
+        return f"{self.ending}: {said}" if said else self.ending
+
+
+@dataclass(frozen=True)
+class Command:
+    template: str
+    """`{}` stands for a file that holds the program."""
+    option: str
+    """The option that gave it, for messages."""
+    seconds: float = 30
+    in_temporary_folder: bool = True
+
+    @staticmethod
+    def given(template: str, option: str, seconds: float, in_temporary_folder: bool = True) -> Command:
+        """A command as it was typed. Files that it names are found from the current folder."""
+        if "{}" not in template:
+            raise BranchlineError(f"{option} needs {{}} where the program's file goes")
+        template = template.replace('"{}"', "{}").replace("'{}'", "{}")
+        anchored = _with_absolute_paths(template) if in_temporary_folder else template
+        return Command(anchored, option, seconds, in_temporary_folder)
+
+    def within(self, seconds: float) -> Command:
+        return replace(self, seconds=min(seconds, self.seconds))
+
+    def run(self, text: str, file_name: str, stdin: str = "") -> CommandResult:
+        with tempfile.TemporaryDirectory(prefix="branchline-", ignore_cleanup_errors=True) as name:
+            root = Path(os.path.realpath(name))
+            folder = root / "work"
+            folder.mkdir()
+            (folder / file_name).write_bytes(text.encode("utf-8", "replace"))
+            (root / "in").write_bytes(stdin.encode("utf-8", "replace"))
+            status, ending = self._execute(folder / file_name, root)
+            stdout, stderr = (_read(root / stream, folder) for stream in ("out", "err"))
+        if status and self._is_missing(status, stderr + stdout):
+            raise BranchlineError(
+                f"{self.option} cannot run its command: {' '.join((stderr or stdout).split())}"
+            )
+        return CommandResult(status, ending, stdout, stderr)
+
+    def _execute(self, file: Path, root: Path) -> tuple[int | None, str]:
+        """The streams are files, since a pipe would keep us waiting for any daemon that inherits it."""
+        with (
+            (root / "in").open("rb") as stdin,
+            (root / "out").open("wb") as stdout,
+            (root / "err").open("wb") as stderr,
+            Child(
+                self.template.replace("{}", _quoted(file)),
+                shell=True,
+                cwd=file.parent if self.in_temporary_folder else None,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+            ) as child,
+        ):
+            ended = threading.Event()
+
+            def flooded() -> bool:
+                return max(os.fstat(each.fileno()).st_size for each in (stdout, stderr)) > MAX_OUTPUT_BYTES
+
+            def guard_the_disk() -> None:
+                while not ended.wait(0.1):
+                    if flooded():
+                        child.kill()
+
+            guard = threading.Thread(target=guard_the_disk, daemon=True)
+            guard.start()
+            try:
+                with child.deadline(self.seconds):
+                    status = child.process.wait()
+            finally:
+                ended.set()
+                guard.join()
+            if flooded():
+                return None, f"more than {MAX_OUTPUT_BYTES >> 20} MiB of output"
+            return (
+                (None, f"no result in {self.seconds:g} s")
+                if child.late
+                else (status, f"exit status {status}")
+            )
+
+    def _is_missing(self, status: int, said: str) -> bool:
+        """Whether the shell complained of one of the command's own words, in whatever human language.
+
+        A program under test may give these statuses too, and `cmd /c` gives a plain 1.
+        """
+        words = [word.strip("'\"") for word in _WORD.findall(self.template)]
+        suspects = words if status in (126, 127, 9009) else words[:_WINDOWS]
+        return any(
+            re.search(rf"""(?:^|[\s'"]){re.escape(word)}[:'" ]""", said) and not shutil.which(word)
+            for word in suspects
+        )
+
+
+def _with_absolute_paths(template: str) -> str:
+    """`python3 tool.py {}` still finds `tool.py` from a temporary folder. What it writes stays there."""
+    words = _WORD.findall(template)
+    written = {os.path.normpath(word) for before, word in pairwise(words) if before in ("-o", ">")}
+
+    def anchored(found: re.Match[str]) -> str:
+        word = found[0].strip("'\"")
+        before = template[: found.start()].rstrip()
+        on_the_path = before[-1:] in ("", ";", "&", "|", "(") and not _WINDOWS
+        if os.path.isabs(word) or os.path.normpath(word) in written:
+            return found[0]
+        if os.path.dirname(word) and word != "./":
+            exists = os.path.exists(word)
+        else:
+            exists = os.path.isfile(word) and not on_the_path
+        return _quoted(os.path.abspath(word)) if exists else found[0]
+
+    return _WORD.sub(anchored, template)
+
+
+def _quoted(path: Path | str) -> str:
+    return f'"{path}"' if _WINDOWS else shlex.quote(str(path))
+
+
+def _read(file: Path, folder: Path) -> str:
+    with file.open("rb") as stream:
+        text = stream.read(MAX_OUTPUT_BYTES).decode("utf-8", "replace")
+    return text.replace("\r\n", "\n").replace(f"{folder}{os.sep}", "").replace(str(folder), ".")
