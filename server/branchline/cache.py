@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 import platformdirs
 
-from branchline.sources import write_atomically
+from branchline.sources import replace_file
 
 T = TypeVar("T")
 _KEPT_INDEXES = 32
@@ -47,11 +47,13 @@ def digest(text: str) -> str:
 
 @cache
 def _code_version() -> str:
-    """Changes with the interpreter and with the code that reads sources, so no entry outlives either."""
+    """Changes with the interpreter and with each file of the readers, so that no entry outlives them."""
     package = Path(__file__).parent
-    files = [package / "sources.py", package / "settings.py"]
+    files = [str(package / "sources.py"), str(package / "settings.py")]
     for part in ("grammar", "languages", "coverage"):
-        files += sorted((package / part).rglob("*.py"))
+        for parent, folders, names in os.walk(package / part):
+            folders[:] = sorted(set(folders) - {"__pycache__"})
+            files += [os.path.join(parent, name) for name in sorted(names)]
     return digest(repr([sys.version, *((stat.st_mtime_ns, stat.st_size) for stat in map(os.stat, files))]))
 
 
@@ -68,7 +70,7 @@ def save(name: str, version: str, value: object) -> None:
     body = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
     with suppress(OSError):
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(folder() / name, _head(version, body) + b"\n" + body)
+        replace_file(folder() / name, _head(version, body) + b"\n" + body)
         for old in sorted(folder().glob("index-*"), key=os.path.getmtime)[:-_KEPT_INDEXES]:
             old.unlink()
 

@@ -18,7 +18,8 @@ FORMAT = 1
 MAX_UNFOLD = 16
 MAX_DEPTH = 3
 FILES = ("branchline.toml", "pyproject.toml")
-_LANGUAGES = {"pli": "pli", "pl1": "pli", "python": "python", "python3": "python", "py": "python"}
+_LANGUAGE_NAMES = {"pli": r"\bpl[ /_-]?[i1](?![a-z\d])", "python": r"\b(?:c?python|py)(?![a-z])"}
+_DIALECT_NAMES = {"pli": r"classic|enterprise", "python": r"3\.(?:9|[1-9]\d)"}
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class FileRule:
 class Settings:
     unfold: int = 2
     depth: int = 1
+    dialect: tuple[str, ...] = ()
+    """The last one that belongs to a language holds for it."""
+    include_folders: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     exclude_rules: tuple[str, ...] = ()
     files: tuple[FileRule, ...] = ()
@@ -75,12 +79,18 @@ class Settings:
     def updated(self, values: Mapping[str, Any], origin: str, *, trusted: bool = True) -> Settings:
         """With `values` laid over it. Names may be in any case style; None and "" leave a field alone."""
         checks = _WORKSPACE | _USER if trusted else _WORKSPACE
-        return replace(self, **_checked(values, checks, origin))
+        changes = _checked(values, checks, origin)
+        changes["dialect"] = (*self.dialect, *changes.get("dialect", ()))
+        return replace(self, **changes)
+
+    def dialect_of(self, language: str) -> str | None:
+        pattern = _DIALECT_NAMES.get(language, "")
+        return next((name for name in reversed(self.dialect) if re.fullmatch(pattern, name)), None)
 
 
 def language_named(name: object) -> str | None:
-    """From any of the ways that people write it, such as `PL/I` or `Python3`."""
-    return _LANGUAGES.get(str(name).strip().lower().replace("/", ""))
+    """From any of the ways that people write it, such as `Enterprise PL/I` or `Python 3`."""
+    return next((key for key, names in _LANGUAGE_NAMES.items() if re.search(names, str(name), re.I)), None)
 
 
 def for_folder(folder: Path) -> Settings:
@@ -172,6 +182,16 @@ def _language(value: Any) -> str:
     raise ValueError("pli or python")
 
 
+def _dialects(value: Any) -> tuple[str, ...]:
+    """A number is refused, because TOML and JSON read 3.10 as 3.1."""
+    given = [value] if isinstance(value, str) else value
+    if _list_of(given, str):
+        names = tuple(name for text in given for name in text.lower().replace(",", " ").split())
+        if all(re.fullmatch("|".join(_DIALECT_NAMES.values()), name) for name in names):
+            return names
+    raise ValueError('"classic" or "enterprise" for PL/I, or a Python version from "3.9" on')
+
+
 _text = _that(lambda value: isinstance(value, str), "text")
 _texts = _that(lambda value: _list_of(value, str), "a list of texts")
 _flag = _that(lambda value: isinstance(value, bool), "true or false")
@@ -190,6 +210,8 @@ _FILE_RULE: dict[str, _Check] = {
 _WORKSPACE: dict[str, _Check] = {
     "unfold": _between(1, MAX_UNFOLD),
     "depth": _between(0, MAX_DEPTH),
+    "dialect": _dialects,
+    "include_folders": _texts,
     "exclude": _texts,
     "exclude_rules": _texts,
     "files": _file_rules,

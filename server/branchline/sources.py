@@ -6,12 +6,13 @@ import codecs
 import json
 import os
 import re
-import shutil
+import stat
+import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from gzip import GzipFile
-from io import BufferedReader, TextIOWrapper
+from io import BufferedReader, FileIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -120,21 +121,91 @@ def real(path: Path | str) -> Path:
     return Path(os.path.realpath(path))
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Leave either the old file or the whole new one, with the old one's permissions and links to it."""
-    target = real(path)
-    draft = target.parent / f".branchline-{os.urandom(4).hex()}"
+def refuse_to_overwrite(output: Path, inputs: Iterable[Path | str]) -> None:
+    """Raise if `output` is one of the files that a command reads, under whatever name or link."""
     try:
-        with draft.open("xb") as file:
-            if replacing := target.exists():
-                shutil.copymode(target, draft)
+        written = os.stat(output)
+    except OSError:
+        return
+    for path in inputs if stat.S_ISREG(written.st_mode) else ():
+        with suppress(OSError):
+            if os.path.samestat(written, os.stat(path)):
+                raise BranchlineError(f"{output} is read by this command; choose another file to write")
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Give a file new content and change nothing else: not its owner, permissions, attributes or links.
+
+    A new file takes the place of the old one if it can be made its equal. Otherwise the old one is written
+    over. Either way a full disk leaves the old content.
+    """
+    target = real(path)
+    with _draft(path, target) as draft:
+        if not target.exists():
+            draft.write_bytes(data)
+            draft.replace(target)
+            return
+        with target.open("r+b", buffering=0) as old:
+            if not _make_equal(draft, target):
+                _write_in_place(old, data)
+                return
+        with draft.open("r+b") as file:
             file.write(data)
-            if replacing:  # a network share may tell of a full disk only now
-                file.flush()
-                os.fsync(file.fileno())
+            file.flush()
+            os.fsync(file.fileno())  # a network share may tell of a full disk only now
         draft.replace(target)
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """For a file of our own that other processes may be reading: they see the old one or the new one."""
+    with _draft(path, path) as draft:
+        draft.write_bytes(data)
+        draft.replace(path)
+
+
+@contextmanager
+def _draft(path: Path, target: Path) -> Iterator[Path]:
+    """A free name beside `target`, which is free again afterwards. Errors name `path` instead of it."""
+    draft = target.parent / f".branchline-{os.urandom(8).hex()}"
+    try:
+        yield draft
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _make_equal(draft: Path, original: Path) -> bool:
+    """Create `draft` with the original's owner, permissions and attributes. Only Linux can list them all."""
+    status = original.stat()
+    if sys.platform != "linux" or status.st_nlink > 1:
+        return False
+    try:
+        draft.touch(0o600, exist_ok=False)
+        os.chown(draft, status.st_uid, status.st_gid)
+        for name in os.listxattr(draft):
+            os.removexattr(draft, name)
+        for name in os.listxattr(original):
+            os.setxattr(draft, name, os.getxattr(original, name))
+        draft.chmod(stat.S_IMODE(status.st_mode))
+    except OSError:
+        return False
+    return True
+
+
+def _write_in_place(file: FileIO, data: bytes) -> None:
+    def write(content: bytes) -> None:
+        file.seek(0)
+        rest = memoryview(content)
+        while rest:
+            rest = rest[file.write(rest) :]
+        file.truncate()
+        os.fsync(file.fileno())
+
+    before = file.readall()
+    try:
+        write(data)
+    except BaseException:
+        write(before)  # this needs no more room than the file already had
+        raise

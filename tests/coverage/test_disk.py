@@ -1,6 +1,6 @@
 """A disk that fills up, and a cache that two runs share."""
 
-import resource
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -9,10 +9,13 @@ import pytest
 
 from branchline import cache, sources
 
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file attributes")
+
 
 @contextmanager
 def room_for(size):
     """No file of this process, or of one that it starts, can grow past that."""
+    resource = pytest.importorskip("resource")
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
@@ -21,13 +24,39 @@ def room_for(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
-def test_a_full_disk_leaves_the_old_file_and_no_draft_and_the_error_names_the_file(files):
-    file = files({"report.html": "old"}) / "report.html"
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_full_disk_leaves_the_old_file_and_no_draft_and_the_error_names_the_file(files, linked):
+    file = files({"out/report.html": "old"}) / "out/report.html"
+    if linked:
+        os.link(file, file.parents[1] / "link")
     with pytest.raises(OSError, match=r"report\.html"), room_for(100):
         sources.write_atomically(file, b"new" * 100)
     assert [(path, path.read_text()) for path in file.parent.iterdir()] == [(file, "old")]
 
 
+@pytest.mark.parametrize("content", [b"n", b"much longer"])
+def test_hard_links_stay_one_file(files, content):
+    root = files({"a.py": "old"})
+    os.link(root / "a.py", root / "b.py")
+    sources.write_atomically(root / "a.py", content)
+    assert (root / "b.py").read_bytes() == content
+
+
+@on_linux
+def test_the_owner_and_the_extended_attributes_stay(files):
+    file = files({"a.py": "old"}) / "a.py"
+    owner = (1234, 1234) if os.getuid() == 0 else (os.getuid(), os.getgid())
+    os.chown(file, *owner)
+    try:
+        os.setxattr(file, "user.note", b"kept")
+    except OSError:
+        pytest.skip("this file system has no extended attributes")
+    sources.write_atomically(file, b"new")
+    assert (file.read_text(), file.stat().st_uid, file.stat().st_gid) == ("new", *owner)
+    assert os.getxattr(file, "user.note") == b"kept"
+
+
+@on_linux
 def test_a_file_with_the_longest_name_is_replaced_and_stays_private(tmp_path):
     file = tmp_path / ("x" * 255)
     file.touch(0o600)

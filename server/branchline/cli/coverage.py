@@ -69,6 +69,7 @@ def _json(corpus: Corpus) -> str:
     for name in corpus.languages:
         coverage, totals = corpus.coverage(name), corpus.index.totals(name)
         result[coverage.language.name] = {
+            "dialect": coverage.language.dialect,
             "files": totals.files,
             "lines": totals.lines,
             "statements": totals.statements,
@@ -113,7 +114,7 @@ def _print_text(corpus: Corpus, output: Path | None) -> None:
         coverage, totals = corpus.coverage(name), corpus.index.totals(name)
         layout = coverage.layout
         console.print(
-            f"{coverage.language.title}: {coverage.percent}% covered, {coverage.covered:,} of "
+            f"{coverage.language.full_title}: {coverage.percent}% covered, {coverage.covered:,} of "
             f"{plural(coverage.nodes, 'node')} (N={layout.unfold}, D={layout.depth})",
             style="bold",
         )

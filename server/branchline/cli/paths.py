@@ -45,9 +45,9 @@ def command(
                 }
             )
             coverage.visit((path.context, path.rule), path.nodes)
-        listed[coverage.language.name] = {"paths": rows}
+        listed[coverage.language.name] = {"dialect": coverage.language.dialect, "paths": rows}
         if form == "text":
-            print(f"{coverage.language.title} (new nodes, rule: path)")
+            print(f"{coverage.language.full_title} (new nodes, rule: path)")
             print(*(f"{row['new_nodes']:>+4}  {row['text']}" for row in rows), sep="\n")
     if form == "json":
         print(json.dumps({"strategy": strategy, "languages": listed}))

@@ -43,6 +43,13 @@ class Input:
         int | None,
         Option(metavar="D", help="Count statements apart for D enclosing clauses; else 1."),
     ] = None
+    dialect: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="classic or enterprise for PL/I, 3.9 or later for Python; else the project's.",
+        ),
+    ] = None
     against: Annotated[
         list[Path] | None, Option(metavar="PATH", help="Count only the nodes that this code uses.")
     ] = None
@@ -71,7 +78,7 @@ class Input:
         excluded = self.exclude_rule or ()
 
         def settings_for(root: Path) -> Settings:
-            given = {"unfold": self.unfold, "depth": self.depth}
+            given = {"unfold": self.unfold, "depth": self.depth, "dialect": self.dialect}
             found = settings.for_folder(root).updated(given, "the command line")
             return replace(found, exclude_rules=(*found.exclude_rules, *excluded))
 

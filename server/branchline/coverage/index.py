@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from branchline import cache, languages
 from branchline.coverage.counts import Coverage
-from branchline.coverage.layout import layout_for
+from branchline.coverage.layout import Layout, layout_for
 from branchline.coverage.reading import Entry, FileError, Source
 from branchline.errors import BranchlineError
-from branchline.languages.base import Key, shipped_grammar
+from branchline.languages.base import Key, Language, shipped_grammar
 from branchline.processes import Workers
 from branchline.settings import Settings, SourceFormat
 
@@ -31,11 +31,16 @@ class Totals(NamedTuple):
 
 
 class Index:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+        """Where the project's own files, such as `pyproject.toml`, are looked for."""
         self.entries: dict[str, Entry] = {}
         self.summaries: dict[str, dict[Key, int]] = {}
         """For each language, the sum of its entries."""
-        self._live: dict[tuple[str, int, int, tuple[str, ...], Index | None], Coverage] = {}
+        self._live: dict[tuple[str, Layout, Index | None], Coverage] = {}
+        self._default_dialects: dict[str, str | None] = {}
+        self._changed_keys: dict[str, dict[Key, int]] = {}
+        """The keys that have come or gone since the default dialect was worked out."""
 
     def put(self, name: str, entry: Entry | None) -> None:
         """Replace or, with None, remove a source."""
@@ -52,11 +57,14 @@ class Index:
 
     def _count(self, language: str, changes: Mapping[Key, int]) -> None:
         total = self.summaries.setdefault(language, {})
+        changed = self._changed_keys.get(language)
         for key, times in changes.items():
             if count := total.get(key, 0) + times:
                 total[key] = count
             else:
                 del total[key]
+            if changed is not None and count in (0, times):
+                changed[key] = 1
         for (name, *_), coverage in self._live.items():
             if name == language:
                 coverage.add(changes.items())
@@ -92,13 +100,41 @@ class Index:
             None, *(max(signs, key=signs.__getitem__, default=None) for signs in (or_signs, not_signs))
         )
 
+    def language(self, name: str, settings: Settings, against: Index | None = None) -> Language:
+        """The language in the dialect that the settings name, or else the one that the code is written in.
+
+        Of this code's dialect and that of `against` the newer holds, so that none of its gaps is hidden.
+        """
+        newest = languages.load(name)
+        if not newest.dialects:
+            return newest
+        if wanted := settings.dialect_of(name):
+            return languages.load(name, wanted) if wanted in newest.dialects else newest
+        found = [index._default_dialect(name) for index in (self, against) if index]
+        return languages.load(name, max(filter(None, found), key=newest.dialects.index, default=None))
+
+    def _default_dialect(self, name: str) -> str | None:
+        default = languages.load(name).default_dialect
+        changed, self._changed_keys[name] = self._changed_keys.get(name), {}
+        if name not in self._default_dialects or (changed and default(changed, None) != default({}, None)):
+            self._default_dialects[name] = default(self.summaries.get(name, {}), self.folder)
+        return self._default_dialects[name]
+
+    def forget_dialects(self) -> None:
+        """Call this when a project file that may name a dialect has changed."""
+        self._default_dialects.clear()
+
     def coverage(self, language: str, settings: Settings, against: Index | None = None) -> Coverage:
         """The graph at the settings' N and D. Ask again after a `put`: only the few last used follow it."""
-        key = (language, settings.unfold, settings.depth, settings.exclude_rules, against)
+        chosen = self.language(language, settings, against)
+        layout = layout_for(chosen, settings.unfold, settings.depth, settings.exclude_rules)
+        return self._coverage(language, layout, against)
+
+    def _coverage(self, language: str, layout: Layout, against: Index | None = None) -> Coverage:
+        key = (language, layout, against)
         coverage = self._live.pop(key, None)
         if coverage is None:
-            layout = layout_for(languages.load(language), *key[1:4])
-            reference = against.coverage(language, settings) if against else None
+            reference = against._coverage(language, layout) if against else None
             coverage = Coverage(layout, self.summaries.get(language, {}), reference)
         self._live[key] = coverage
         if len(self._live) > _LIVE_GRAPHS:
@@ -108,7 +144,7 @@ class Index:
     @staticmethod
     def load(roots: Sequence[Path], language: str | None = None) -> Index:
         """What the last run over these roots saved. Entries may be out of date: see `is_current`."""
-        index = Index()
+        index = Index(next(iter(roots), None))
         index.entries, index.summaries = cache.load(*_cache_key(roots, language)) or ({}, {})
         return index
 

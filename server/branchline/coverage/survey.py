@@ -56,7 +56,7 @@ class Survey:
     def index(
         self, workers: Workers, *, cached: bool = True, on_read: Callable[[int], None] = lambda files: None
     ) -> Index:
-        index = Index.load(self.roots, self.language) if cached else Index()
+        index = Index.load(self.roots, self.language) if cached else Index(self.roots[0])
         gone = set(index.entries)
 
         def stale() -> Iterator[Source]:
@@ -94,9 +94,10 @@ class Corpus:
 
     @cached_property
     def languages(self) -> list[str]:
-        names = self.index.languages()
-        if self.against and not (names := sorted(set(names).intersection(self.against.languages()))):
-            raise BranchlineError("the input and the code to compare against have no language in common")
+        """With code to compare against, its languages: one that the input lacks is at 0%."""
+        names = (self.against or self.index).languages()
+        for name in names:
+            self.index.summaries.setdefault(name, {})
         return names
 
     def coverage(self, language: str) -> Coverage:
