@@ -25,7 +25,7 @@ def read(text, **source_format):
     reading = PLI.read(text, SourceFormat(**source_format))
     for context, rule, children in reading.summary:
         assert graph(rule).trace(children) is not None, (rule, children)
-        assert bool(context) == (rule == PLI.sequence_rule)
+        assert context or rule != PLI.sequence_rule
     return reading
 
 

@@ -66,7 +66,7 @@ def test_else_belongs_to_the_nearest_if():
 
 def test_an_end_with_a_label_closes_the_groups_inside():
     text = procedure("OUTER: DO I = 1 TO 2; DO J = 1 TO 2; IF A THEN DO; STOP; END OUTER;", "EXIT;")
-    assert children(text, "do_group") == ["do_stmt block", "do_stmt block end_stmt"]
+    assert children(text, "do_group") == ["do_stmt block end_stmt"] * 2
     assert "procedure: prefix do_group exit" in blocks(text)
 
 

@@ -99,8 +99,8 @@ def test_the_tree_has_every_counted_rule_and_every_token(name):
     text = EXAMPLES[name]
     root = parse(text, SourceFormat()).root
     rules = [node for node in root.walk() if node.children]
-    keys = Counter((node.context, node.symbol, tuple(c.symbol for c in node.children)) for node in rules)
-    assert keys == read(text).summary
+    keys = Counter((node.symbol, tuple(child.symbol for child in node.children)) for node in rules)
+    assert keys == Counter(key[1:] for key in read(text).summary.elements() if key[1] in PLI.syntax.rules)
     words = [word.text for word in opened(text).words() if word.kind != "comment"]
     assert [token.text for token in root.tokens()] == words
 

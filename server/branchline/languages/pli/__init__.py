@@ -6,9 +6,19 @@ import re
 from collections.abc import Sequence
 
 from branchline.grammar.graph import Context, Node, Path
-from branchline.languages.base import Clause, Diagnostic, Document, Language, ParseResult, Style, Writer
-from branchline.languages.pli.syntax import reader, tables
+from branchline.languages.base import (
+    Clause,
+    Diagnostic,
+    Document,
+    Language,
+    Members,
+    ParseResult,
+    Style,
+    Writer,
+)
+from branchline.languages.pli.syntax import reader, sites, tables
 from branchline.languages.pli.syntax.groups import CLAUSE_OF
+from branchline.languages.pli.syntax.priorities import PRIORITY
 from branchline.processes import collector_paused
 from branchline.settings import SourceFormat
 
@@ -44,6 +54,20 @@ class Pli(Language):
         if rule != "macro_procedure"
     }
 
+    ancestors = sites.ANCESTORS
+    holders = {"expression": sites.HOLDERS}  # noqa: RUF012
+    former_names = {  # noqa: RUF012
+        "operand": ("expression",),
+        "operator": tuple(PRIORITY.keys() - {"prefix_operation"}),
+        "arguments": sites.ARGUMENT_LISTS,
+    }
+
+    def site(self, rule: str, children: Sequence[str], index: int) -> str | None:
+        return sites.site(rule, children, index)
+
+    def holder(self, site: str | None) -> str:
+        return sites.holder(site)
+
     def recognises(self, text: str) -> bool:
         """By its start: a line that only PL/I has, or more statements than errors, not all assignments."""
         start = text[:_SAMPLE]
@@ -56,11 +80,11 @@ class Pli(Language):
             return telling or (bool(parses) and start.isupper())
         return telling and 2 * len(valid) > len(parses)
 
-    def read(self, text: str, source_format: SourceFormat) -> ParseResult:
+    def read(self, text: str, source_format: SourceFormat, members: Members | None = None) -> ParseResult:
         with collector_paused():
             return reader.read(text, source_format).reading()
 
-    def open(self, source_format: SourceFormat) -> Document:
+    def open(self, source_format: SourceFormat, members: Members | None = None) -> Document:
         from branchline.languages.pli.document import PliDocument
 
         return PliDocument(source_format)

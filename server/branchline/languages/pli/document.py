@@ -21,6 +21,7 @@ from branchline.languages.pli.syntax import highlighting, outline, reader, split
 from branchline.languages.pli.syntax.groups import StatementGroup
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
 from branchline.languages.pli.syntax.phrases import ParsedStatement
+from branchline.languages.pli.syntax.sites import located_keys
 from branchline.languages.pli.syntax.tree import NodeFactory
 from branchline.processes import collector_paused
 from branchline.settings import SourceFormat
@@ -88,8 +89,7 @@ class PliDocument(Document):
             if group.first < after and group.last >= first:
                 yield from self._of_group(group)
         for index in range(first, after):
-            for phrase in source.parses[index].phrases:
-                yield from self._of_nodes(index, list(positioned(phrase.nodes, phrase.first)), start, end)
+            yield from self._of_statement(index, lambda _, left, right: left < end and right >= start)
 
     def _of_group(self, group: StatementGroup) -> Iterator[Use]:
         source = self._source
@@ -103,20 +103,15 @@ class PliDocument(Document):
                 group.key, node.span, _LazySpans(len(group.key[2]), lambda child: node.children[child].span)
             )
 
-    def _of_nodes(
-        self, index: int, pending: list[tuple[ParseNode, int]], start: int, end: int
-    ) -> Iterator[Use]:
+    def _of_statement(self, index: int, wanted: Callable[[Key, int, int], bool]) -> Iterator[Use]:
+        """`wanted` is asked about each key, with the offsets at which its node starts and ends."""
         source = self._source
-        while pending:
-            node, first = pending.pop()
-            if not node.reduction:
-                continue
-            extent = source.extent(index, first, first + node.size)
-            if extent[0] < end and extent[1] >= start:
-                row = list(positioned(node.children, first))
-                if node.reduction.key:
-                    yield Use(node.reduction.key, source.span(*extent), self._spans(index, row))
-                pending += row
+        for phrase in source.parses[index].phrases:
+            for each, node, first in located_keys(phrase.root, phrase.first):
+                extent = source.extent(index, first, first + node.size)
+                if wanted(each.key, *extent):
+                    row = list(positioned(node.children, first))
+                    yield Use(each.key, source.span(*extent), self._spans(index, row))
 
     def _spans(self, index: int, row: list[tuple[ParseNode, int]]) -> _LazySpans:
         source = self._source
@@ -129,17 +124,14 @@ class PliDocument(Document):
 
     def uses_of(self, keys: Set[Key]) -> Iterator[Use]:
         source = self._source
-        holding = {
-            parsed for parsed in set(source.parses) if any(each.key in keys for each in parsed.reductions)
-        }
+        holding = {parsed for parsed in set(source.parses) if any(each.key in keys for each in parsed.keys)}
         found = [
             self._of_group(group) for group in source.blocks.closed if {group.sequence, group.key} & keys
         ]
         found += [
-            self._of_nodes(index, list(positioned(phrase.nodes, phrase.first)), 0, len(source.code) + 1)
+            self._of_statement(index, lambda key, *_: key in keys)
             for index, parsed in enumerate(source.parses)
             if parsed in holding
-            for phrase in parsed.phrases
         ]
         return (use for uses in found for use in uses if use.key in keys)
 

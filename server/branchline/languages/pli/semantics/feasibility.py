@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from branchline.grammar.graph import Context, Node, Path
-from branchline.languages.base import DEAD
+from branchline.languages.base import DEAD, ELSEWHERE
 
 INVALID = "invalid in this place"
 TOO_MANY = "more items than PL/I allows here"
+POINTLESS = "invalid or pointless inside this construct"
 TOO_FEW = "a required option is missing"
 
 BLOCKS = frozenset({"procedure", "begin", "on"})
@@ -54,12 +55,44 @@ _WITHOUT_ARGUMENTS = frozenset({
 })  # fmt: skip
 """The families in which some function takes none."""
 
+_ANY_TYPE = {"reference", "builtin_call", "parenthesized"}
+_NUMERIC = _ANY_TYPE | {"number", "prefix_operation", "power", "product", "sum"}
+_STRING = _ANY_TYPE | {"string", "repeated_string", "concatenation"}
+_LOGICAL = _ANY_TYPE | {"prefix_operation", "relation", "and_operation", "or_operation"}
+_VALUE = _NUMERIC | _STRING | _LOGICAL
+_HELD = {
+    "prefix_operation": (_NUMERIC | _LOGICAL) - {"prefix_operation"},
+    "power": _NUMERIC,
+    "product": _NUMERIC,
+    "sum": _NUMERIC,
+    "concatenation": _STRING | {"number", "sum"},
+    "relation": _NUMERIC | _STRING | {"type_function", "relation", "and_operation"},
+    "and_operation": _LOGICAL | {"string"},
+    "or_operation": _LOGICAL | {"string"},
+    "arguments": _NUMERIC | {"string", "concatenation", "relation", "ISUB"},
+    "builtin_arguments": _VALUE,
+    "call_arguments": _VALUE,
+    "assignment_stmt": _VALUE | {"type_function"},
+    "if_stmt": _LOGICAL,
+    "loop_condition": _LOGICAL | {"string"},
+    "iteration": _NUMERIC | {"string"},
+    "select_group": (_VALUE - {"power", "repeated_string"}),
+    "return_stmt": _VALUE - {"repeated_string"},
+    "output_item": _VALUE,
+    "initial_item": (_NUMERIC | _STRING) - {"parenthesized"},
+    "extent": _NUMERIC - {"power"},
+    ELSEWHERE: _ANY_TYPE | {"number", "string", "product", "sum", "concatenation", "relation"},
+}
+"""What a programmer puts in each holder of an expression. IBM's compiler wants a BIT(1) as a condition."""
+
 
 def excluded(context: Context, rule: str, node: Node) -> str | None:
     if rule == "block":
         if node.symbol in JUMPS and node.position < node.length:
             return DEAD
         return None if _can_stand(node.symbol, context) else INVALID
+    if rule == "expression" and context:
+        return None if node.symbol in _HELD[context[0]] else POINTLESS
     if rule == "write_stmt" and node.length == 1:
         return TOO_FEW
     unlimited = node.symbol in _UNLIMITED or (rule, node.symbol) == ("macro_declaration", "NAME")
@@ -98,7 +131,7 @@ def allows(path: Path) -> bool:
         case "default_rule":  # The manual shows default dimensions only for names.
             return not {"DESCRIPTORS", "dimensions"} <= symbols
         case "builtin_call":
-            return "arguments" in symbols or not symbols.isdisjoint(_WITHOUT_ARGUMENTS)
+            return "builtin_arguments" in symbols or not symbols.isdisjoint(_WITHOUT_ARGUMENTS)
         case "macro_stmt":  # A clause takes no label.
             return "label" not in symbols or symbols.isdisjoint(
                 {"macro_else", "macro_when", "macro_otherwise"}

@@ -216,7 +216,7 @@ class BlockParser(GroupStack):
             group = self.top
             is_last = name is None or name in group.labels
             group.last = index
-            group.tail = phrase if is_last or group.rule != "do_group" else None
+            group.tail = phrase
             group.broken |= phrase.broken
             if name and not is_last and group.head.opens and self._sure:
                 self.unended.append((group, index, name))
@@ -232,7 +232,7 @@ class BlockParser(GroupStack):
 
     def _macro(self, index: int, phrase: Phrase) -> None:
         self._track_macro(index, phrase)
-        children = phrase.reductions[-1].children
+        children = phrase.nodes[0].symbols
         if children[0] != "PERCENT":
             if not self._macro_procedures and not self._member_outside and self.top is not self.root:
                 self._complain(index, phrase, "{} can stand only in a preprocessor procedure")

@@ -8,6 +8,7 @@ from functools import cache
 
 from branchline.grammar.graph import Context
 from branchline.languages.base import Key
+from branchline.languages.pli.syntax.parse_nodes import ParseNode, token
 from branchline.languages.pli.syntax.phrases import Phrase, PhraseRole
 from branchline.settings import MAX_DEPTH
 
@@ -37,6 +38,7 @@ _ITEMS = {
 """The rules that hold no block but items: the rule of an item, and what it can be."""
 
 _NO_HEAD = Phrase(PhraseRole.ASIDE)
+_PROCESS_HEAD = Phrase(PhraseRole.ASIDE, ParseNode("process_phrase", [token("PROCESS_LINE")]))
 
 
 class StatementGroup:
@@ -131,7 +133,7 @@ class GroupStack:
         kinds = set(root.symbols) - {"null_stmt"}
         if "package" in kinds or ("procedure" in kinds and kinds <= _PACKAGED):
             root.rule = "program"
-            root.head = Phrase(PhraseRole.ASIDE, ("PROCESS_LINE",) * has_process)
+            root.head = _PROCESS_HEAD if has_process else _NO_HEAD
         root.last = last
         self._count(root)
 

@@ -74,14 +74,13 @@ def _colours(parsed: ParsedStatement) -> list[str]:
         _lexical_colour(token_kinds.terminals[code], token_kinds.spellings.get(code, ""))
         for code in parsed.kinds
     ]
-    start, end = parsed.joined or (len(colours), len(colours) + 1)
     for phrase in parsed.phrases:
         rows: list[tuple[str, Sequence[ParseNode], int]] = [("", phrase.nodes, phrase.first)]
         rows += [(node.symbol, node.children, at) for node, at in walk(phrase.nodes, phrase.first)]
         for rule, row, first in rows:
-            for token, position in positioned(row, first - parsed.implied):
-                at = position + (end - start - 1) * (position > start)
-                if token.reduction or not 0 <= at < len(colours):
+            for token, position in positioned(row, first):
+                at = parsed.token_position(position)
+                if token.children or not 0 <= at < len(colours):
                     continue
                 if token.symbol == "COMMAND_TEXT":
                     continue

@@ -10,45 +10,22 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from branchline.cache import once
-from branchline.languages.base import Key
 from branchline.languages.pli.syntax import lexer, tables
+from branchline.languages.pli.syntax.parse_nodes import ParseNode, token
+from branchline.languages.pli.syntax.priorities import NodePool
 
 Stack = tuple[int, Any, Any]
-"""A state, its value and the stack below. A value is a symbol, or a list of values from an inlined rule."""
+"""A state, its value and the stack below. A value is a node, or the values of an inlined rule, last first."""
 
 TokenInterpretation = tuple[str, str]
 """The column of the tables for a token, and the terminal that it then is."""
 
 _PREFERENCE = {"<pseudovariable>": 1, "NAME": 3, "<label>": 4}
 """Keywords have 0 and other built-ins 2."""
-_MAX_RULES_REMEMBERED = 50_000
-
-
-class Reduction:
-    """A rule with its children. Equal ones are shared, so they are counted by identity, which is quick."""
-
-    __slots__ = ("children", "key", "rule")
-
-    def __init__(self, rule: str, children: tuple[str, ...]) -> None:
-        self.rule = rule
-        self.children = children
-        foreign = rule.startswith("foreign_") or any(child.startswith("foreign_") for child in children)
-        self.key: Key | None = None if foreign else ((), rule, children)
-
-
-class PhraseEnd(NamedTuple):
-    """A finished phrase, with the number of reductions and of tokens up to its end."""
-
-    rule: str
-    children: tuple[str, ...]
-    reductions: int
-    position: int
 
 
 class Accepted(NamedTuple):
-    reductions: list[Reduction]
-    """The parse tree in postfix order."""
-    ends: list[PhraseEnd]
+    phrases: list[ParseNode]
     joined: tuple[int, int] | None
     """The first and the end of several tokens that are one terminal: GO TO, or the text of a command."""
     builtins: set[str]
@@ -70,20 +47,18 @@ class LalrParser:
     def __init__(self) -> None:
         self.tables = tables.load()
         self.token_kinds = lexer.token_kinds()
-        self._reductions: dict[tuple[str, tuple[str, ...]], Reduction] = {}
-        self._productions = [self._prepared(*production) for production in self.tables.productions]
+        self.nodes = NodePool(self.tables.families)
+        self._productions = [
+            (rule, len(children), rule[0] == "_" or rule == tables.START, any(c[0] == "_" for c in children))
+            for rule, children in self.tables.productions
+        ]
+        """The rule, its length, whether it is inlined, and whether one of its children is."""
         self._viable: list[dict[str, tuple[TokenInterpretation, ...]]] = [{} for _ in self.tables.actions]
         self._families = set(filter(tables.is_builtin, chain.from_iterable(self.tables.columns.values())))
         fixed = self.token_kinds.fixed
         self._open, self._close, self._semicolon = fixed["("], fixed[")"], fixed[";"]
         self._go, self._to, self._percent = fixed["GO"], fixed["TO"], fixed["%"]
         self._end = self.token_kinds.classes[tables.END]
-
-    def _prepared(self, rule: str, children: tuple[str, ...]) -> tuple[str, int, Reduction | None]:
-        """Most productions always have the same children, so their reduction is made once."""
-        varies = rule[0] == "_" or rule.endswith("_phrase") or rule == tables.START
-        varies = varies or any(child[0] in "_<" for child in children)
-        return rule, len(children), None if varies else Reduction(rule, children)
 
     def _interpretations(self, state: int, kind: str) -> tuple[TokenInterpretation, ...]:
         columns = self.tables.columns
@@ -99,11 +74,10 @@ class LalrParser:
         """`hidden`: built-ins whose names the file uses for itself. `declared`: those it calls BUILTIN."""
         actions, viable, productions = self.tables.actions, self._viable, self._productions
         families, name = self._families, self.token_kinds.classes["NAME"]
+        nodes = self.nodes
         kinds += self._end
         stack: Stack = (self.tables.start, None, None)
-        reductions: list[Reduction] = []
-        ends: list[PhraseEnd] = []
-        choices: list[tuple[int, Stack, int, int, tuple[TokenInterpretation, ...]]] = []
+        choices: list[tuple[int, Stack, tuple[TokenInterpretation, ...]]] = []
         builtins: set[str] = set()
         bare: set[str] = set()
         named: set[str] = set()
@@ -124,22 +98,26 @@ class LalrParser:
             while True:
                 if options:
                     if len(options) > 1:
-                        choices.append((position, stack, len(reductions), len(ends), options[1:]))
+                        choices.append((position, stack, options[1:]))
                     column, terminal = options[0]
                     action = actions[stack[0]].get(column)
                     while action is not None and action < 0:
-                        rule, size, reduction = productions[~action]
-                        if reduction is None:
-                            stack, value = self._gather(stack, rule, size, reductions, ends, position)
-                            if rule == tables.START:
-                                return Accepted(reductions, ends, joined, builtins, bare, named)
+                        rule, size, is_inlined, has_inlined = productions[~action]
+                        if size == 1 and not has_inlined:
+                            _, value, stack = stack
+                            value = value if is_inlined else nodes[rule, value]
                         else:
-                            reductions.append(reduction)
-                            value = rule
-                            stack = stack[2]
-                            while size > 1:
+                            value = []
+                            for _ in range(size):
+                                value.append(stack[1])
                                 stack = stack[2]
-                                size -= 1
+                            if not is_inlined:
+                                children = _flattened(value) if has_inlined else value[::-1]
+                                # Reducing a long list again costs as much as reading tokens again.
+                                spare -= len(children) >> 5
+                                value = nodes[rule, *children]
+                        if rule == tables.START:
+                            return Accepted(_flattened([value]), joined, builtins, bare, named)
                         state = actions[stack[0]][rule]
                         stack = (state, value, stack)
                         action = actions[state].get(column)
@@ -156,17 +134,14 @@ class LalrParser:
                 if not choices or spare < 0:
                     return failure
                 spare -= position - choices[-1][0] + 1
-                position, stack, reduced, ended, options = choices.pop()
+                position, stack, options = choices.pop()
                 if not position:
                     as_keyword = as_keyword or failure
-                # Undoing a long list, such as thousands of labels, is as dear as reading many tokens.
-                spare -= sum(len(undone.children) for undone in reductions[reduced:]) // 32
-                del reductions[reduced:], ends[ended:]
                 kind, before = kinds[position], stack
                 joined = joined if joined and joined[0] < position else None
             if kind != name and terminal == "NAME":
                 named.add(kind)
-            stack = (action, terminal, stack)
+            stack = (action, token(terminal), stack)
             position += 1
 
     def _in_scope(
@@ -197,45 +172,6 @@ class LalrParser:
             return len(kinds) - 1 - (kinds[-2] == self._semicolon)
         return position + 1
 
-    def _gather(
-        self,
-        stack: Stack,
-        rule: str,
-        size: int,
-        reductions: list[Reduction],
-        ends: list[PhraseEnd],
-        position: int,
-    ) -> tuple[Stack, Any]:
-        """Reduce by a production whose children vary: the stack below it, and its value."""
-        values = []
-        for _ in range(size):
-            values.append(stack[1])
-            stack = stack[2]
-        if rule[0] == "_" or rule == tables.START:
-            return stack, values
-        found = []
-        while values:
-            value = values.pop()
-            if type(value) is str:
-                found.append(value)
-            else:
-                values += value
-        children = tuple(found)
-        if rule.endswith("_phrase"):
-            ends.append(PhraseEnd(rule, children, len(reductions), position))
-            return stack, rule
-        if rule == tables.ANY_BUILTIN:
-            rule = self.tables.families[children[0]]
-        reduction = self._reductions.get((rule, children))
-        if reduction is None:
-            if len(self._reductions) > _MAX_RULES_REMEMBERED:
-                self._reductions.clear()
-            reduction = Reduction(rule, children)
-            if len(children) < 100:
-                self._reductions[rule, children] = reduction
-        reductions.append(reduction)
-        return stack, rule
-
     def expected(self, stack: Stack) -> set[str]:
         """The terminals that could really come next, which are fewer than the state's look-aheads."""
         actions = self.tables.actions
@@ -243,7 +179,7 @@ class LalrParser:
         for column in actions[stack[0]]:
             top, action = stack, actions[stack[0]].get(column) if not column[0].islower() else None
             while action is not None and action < 0:
-                rule, size, _ = self._productions[~action]
+                rule, size, _, _ = self._productions[~action]
                 for _ in range(size):
                     top = top[2]
                 top = (actions[top[0]][rule], None, top)
@@ -252,6 +188,18 @@ class LalrParser:
                 found.add(column)
         found -= self._families
         return {terminal for terminal, columns in self.tables.columns.items() if found.intersection(columns)}
+
+
+def _flattened(values: list[Any]) -> list[ParseNode]:
+    """The nodes in a list of values, which it uses up, in the order of the text."""
+    found = []
+    while values:
+        value = values.pop()
+        if type(value) is list:
+            values += value
+        else:
+            found.append(value)
+    return found
 
 
 @once

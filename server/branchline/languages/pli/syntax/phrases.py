@@ -6,13 +6,13 @@ Here a statement is the text between two semicolons. It is made of phrases: `IF 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from functools import cached_property
 from typing import NamedTuple
 
-from branchline.languages.pli.syntax.lalr import Reduction, Rejected
-from branchline.languages.pli.syntax.parse_nodes import ParseNode, build_nodes, walk
+from branchline.languages.pli.syntax.lalr import Rejected
+from branchline.languages.pli.syntax.parse_nodes import ParseNode, walk
+from branchline.languages.pli.syntax.sites import InternedKey
 
 
 class PhraseRole(IntEnum):
@@ -41,34 +41,40 @@ class PhraseRole(IntEnum):
     """Part of no sequence."""
 
 
-@dataclass(eq=False)
+_NO_NODES = ParseNode("empty_phrase")
+
+
+@dataclass(eq=False, slots=True)
 class Phrase:
     """A run of tokens that is a whole simple statement, or the head or end of a compound one."""
 
     role: PhraseRole
-    symbols: tuple[str, ...] = ()
-    """The children that it gives to the rule around it. None at all in a statement with an error."""
-    reductions: Sequence[Reduction] = ()
+    root: ParseNode = _NO_NODES
+    """Its children go to the rule around the phrase. There are none in a statement with an error."""
     first: int = 0
     opens: str = ""
     """The rule that a GROUP or OPENING starts. For a clause, not empty if END closes it."""
     names: tuple[int, ...] = ()
     """The positions of its labels or, for END, of the name after it."""
     broken: bool = False
+    symbols: tuple[str, ...] = field(init=False)
 
-    @cached_property
-    def nodes(self) -> list[ParseNode]:
-        return build_nodes(self.symbols, self.reductions)
+    def __post_init__(self) -> None:
+        self.symbols = self.root.symbols
 
-    def walk(self) -> Iterator[tuple[ParseNode, int]]:
-        """Its rules with their first positions. The nodes are not kept: the memo would grow tenfold."""
-        return walk(build_nodes(self.symbols, self.reductions), self.first)
+    @property
+    def nodes(self) -> Sequence[ParseNode]:
+        return self.root.children
+
+    def walk(self, *rules: str) -> Iterator[tuple[ParseNode, int]]:
+        """The nodes of these rules, or of all, each with the position of its first terminal."""
+        return walk(self.nodes, self.first, *rules)
 
     def find(self, rule: str) -> tuple[int, ...]:
-        return tuple(position for node, position in self.walk() if node.symbol == rule)
+        return tuple(position for _, position in self.walk(rule))
 
     def has(self, *rules: str) -> bool:
-        return any(reduction.rule in rules for reduction in self.reductions)
+        return self.root.has(*rules)
 
 
 class TokenDiagnostic(NamedTuple):
@@ -85,7 +91,7 @@ class ParsedStatement:
     kinds: str
     phrases: Sequence[Phrase]
     error: Rejected | TokenDiagnostic | None = None
-    reductions: Sequence[Reduction] = ()
+    keys: Sequence[InternedKey] = ()
     """Those of all phrases."""
     joined: tuple[int, int] | None = None
     implied: int = 0
@@ -108,3 +114,10 @@ class ParsedStatement:
     @property
     def includes(self) -> bool:
         return any(phrase.has("include_directive") for phrase in self.phrases)
+
+    def token_position(self, terminal: int) -> int:
+        """Where a terminal's first token is. The two differ after an implied DECLARE, and after GO TO."""
+        position = terminal - self.implied
+        if self.joined and position > self.joined[0]:
+            return position + self.joined[1] - self.joined[0] - 1
+        return position

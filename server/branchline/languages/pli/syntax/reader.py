@@ -84,10 +84,7 @@ class ParsedSource:
     def extent(self, index: int, first: int, end: int) -> tuple[int, int]:
         """Where a run of a statement's terminals starts and ends. An implied token has no width."""
         token_offsets, parsed = self.token_offsets(index), self.parses[index]
-        first, end = first - parsed.implied, end - parsed.implied
-        if parsed.joined:
-            start, extra = parsed.joined[0], parsed.joined[1] - parsed.joined[0] - 1
-            first, end = first + extra * (first > start), end + extra * (end > start)
+        first, end = parsed.token_position(first), parsed.token_position(end)
         if end <= 0:
             return token_offsets[0][0], token_offsets[0][0]
         stop = token_offsets[min(end, len(token_offsets)) - 1][1]
@@ -161,16 +158,9 @@ class ParsedSource:
 
     def reading(self) -> ParseResult:
         summary: Summary = Counter(self.blocks.keys)
-        repeats = Counter(self.parses)
-        reductions = Counter(chain.from_iterable(map(attrgetter("reductions"), repeats)))
-        for parsed, times in repeats.items():
-            if times > 1:
-                for reduction in parsed.reductions:
-                    reductions[reduction] += times - 1
-        for reduction, times in reductions.items():
-            if reduction.key:
-                summary[reduction.key] = summary.get(reduction.key, 0) + times
-        statements = sum(times for parsed, times in repeats.items() if parsed.reductions)
+        for each, times in Counter(chain.from_iterable(map(attrgetter("keys"), self.parses))).items():
+            summary[each.key] = summary.get(each.key, 0) + times
+        statements = sum(map(bool, map(attrgetter("keys"), self.parses)))
         return ParseResult(summary, self.errors, statements, self.source_format)
 
 

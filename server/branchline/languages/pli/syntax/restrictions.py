@@ -45,12 +45,10 @@ def violation(kinds: str, phrases: Sequence[Phrase]) -> TokenDiagnostic | None:
 
 
 def _options(phrase: Phrase) -> TokenDiagnostic | None:
-    for node, first in phrase.walk():
-        if node.symbol not in _HAVE_OPTIONS:
-            continue
+    for node, first in phrase.walk(*_HAVE_OPTIONS):
         seen = set()
         for option, position in positioned(node.children, first):
-            if option.symbol.endswith("_option") and option.reduction and option.reduction.key:
+            if option.symbol.endswith("_option") and not option.is_foreign:
                 name = option.children[0].symbol
                 same = _SAME_OPTION.get(name, name)
                 if same in seen:

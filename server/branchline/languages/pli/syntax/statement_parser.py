@@ -7,9 +7,10 @@ from itertools import chain
 
 from branchline.cache import once
 from branchline.languages.pli.syntax import lexer, recovery, restrictions, tables
-from branchline.languages.pli.syntax.lalr import Accepted, PhraseEnd, Rejected, lalr_parser
+from branchline.languages.pli.syntax.lalr import Accepted, Rejected, lalr_parser
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned, walk
 from branchline.languages.pli.syntax.phrases import ParsedStatement, Phrase, PhraseRole
+from branchline.languages.pli.syntax.sites import keys_of
 
 MAX_MEMO_TOKENS = 1_000_000
 """The memo starts afresh when its statements hold this many tokens, which take about 100 MB."""
@@ -90,7 +91,7 @@ class StatementParser:
         parsed = ParsedStatement(
             kinds,
             phrases,
-            reductions=tuple(chain.from_iterable(phrase.reductions for phrase in phrases)),
+            keys=tuple(chain.from_iterable(keys_of(phrase.root) for phrase in phrases)),
             joined=result.joined,
             builtins="".join(result.builtins),
             bare="".join(result.bare),
@@ -112,16 +113,13 @@ class StatementParser:
         hides: set[str] = set()
         declares: set[str] = set()
         for phrase in phrases:
-            if not phrase.has(*_DECLARING):
-                continue
             builtin_until = 0
-            for node, first in phrase.walk():
-                if node.symbol in _DECLARING:
-                    if _says_builtin(node):
-                        builtin_until = max(builtin_until, first + node.size)
-                    for child, position in positioned(node.children, first):
-                        if child.symbol == "NAME" and kinds[position] in self._builtins:
-                            (declares if position < builtin_until else hides).add(kinds[position])
+            for node, first in phrase.walk(*_DECLARING):
+                if _says_builtin(node):
+                    builtin_until = max(builtin_until, first + node.size)
+                for child, position in positioned(node.children, first):
+                    if child.symbol == "NAME" and kinds[position] in self._builtins:
+                        (declares if position < builtin_until else hides).add(kinds[position])
         return frozenset(hides), frozenset(declares)
 
     def _members(
@@ -150,7 +148,7 @@ class StatementParser:
         if kinds[1:] != fixed[":"] or (parsed := self.parse(kinds + fixed[";"])).error:
             return None
         label = replace(parsed.phrases[0], role=PhraseRole.ASIDE)
-        return ParsedStatement(kinds, [label], reductions=label.reductions)
+        return ParsedStatement(kinds, [label], keys=keys_of(label.root))
 
     def _interrupted(
         self, kinds: str, failure: Rejected, hidden: frozenset[str], declared: frozenset[str]
@@ -177,7 +175,7 @@ class StatementParser:
         return replace(
             parsed,
             phrases=[*parsed.phrases, *asides],
-            reductions=(*parsed.reductions, *directive.reductions),
+            keys=(*parsed.keys, *directive.keys),
             interrupted=True,
         )
 
@@ -186,30 +184,30 @@ def _says_builtin(declaration: ParseNode) -> bool:
     attributes = [
         child for child in declaration.children if child.symbol in ("attributes", "macro_attribute")
     ]
-    return any(node.children[0].symbol == "BUILTIN" for node, _ in walk(attributes, 0))
+    return any(
+        node.children[0].symbol == "BUILTIN"
+        for node, _ in walk(attributes, 0, "control_attribute", "macro_attribute")
+    )
 
 
 def _phrases(result: Accepted) -> list[Phrase]:
     phrases = []
-    previous = PhraseEnd("", (), 0, 0)
-    for end in result.ends:
-        reductions = result.reductions[previous.reductions : end.reductions]
-        phrase = Phrase(_ROLES[end.rule], end.children, reductions, previous.position)
-        phrase.opens = _OPENS.get(end.children[0], "")
+    for root, first in positioned(result.phrases, 0):
+        end = first + root.size
+        phrase = Phrase(_ROLES[root.symbol], root, first, _OPENS.get(root.symbols[0], ""))
         if phrase.role in (PhraseRole.PREFIX, PhraseRole.OPENING):
             phrase.names = phrase.find("label")
-        elif phrase.role is PhraseRole.END and reductions[-1].children[-2] == "NAME":
-            phrase.names = (end.position - 2,)
+        elif phrase.role is PhraseRole.END and root.children[0].symbols[-2] == "NAME":
+            phrase.names = (end - 2,)
         phrases.append(phrase)
         if phrase.role is PhraseRole.ON:
-            phrases.append(Phrase(PhraseRole.ON_UNIT, first=end.position))
-        previous = end
+            phrases.append(Phrase(PhraseRole.ON_UNIT, first=end))
     *heads, last = phrases
     clause = heads[-1] if heads else None
     # A plain DO, or the BEGIN of an ON-unit, gives its statements to the clause.
-    if clause and clause.role in _CLAUSES and last.opens and last.reductions[-1].children == _PLAIN_DO:
-        clause.symbols += _PLAIN_DO
-        clause.opens = last.opens
+    if clause and clause.role in _CLAUSES and last.opens and last.nodes[0].symbols == _PLAIN_DO:
+        root = ParseNode(clause.root.symbol, (*clause.nodes, *last.nodes[0].children))
+        heads[-1] = replace(clause, root=root, opens=last.opens)
     elif clause and clause.role is PhraseRole.ON_UNIT and last.opens == "begin_block":
         heads[-1] = replace(last, role=PhraseRole.ON_UNIT)
     else:

@@ -84,10 +84,9 @@ def _macro_names(statements: Sequence[str], parses: Sequence[ParsedStatement]) -
         if parsed in naming:
             for phrase in parsed.phrases:
                 tokens = lexer.tokens(statement)
-                for node, first in phrase.walk():
-                    if node.symbol in _NAMING:
-                        row = positioned(node.children, first)
-                        yield from (tokens[at].upper() for child, at in row if child.symbol == "NAME")
+                for node, first in phrase.walk(*_NAMING):
+                    row = positioned(node.children, first)
+                    yield from (tokens[at].upper() for child, at in row if child.symbol == "NAME")
 
 
 def _fails_at_macro(statement: str, parsed: ParsedStatement, macros: set[str]) -> bool:

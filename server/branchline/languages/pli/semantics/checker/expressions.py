@@ -18,15 +18,13 @@ from branchline.languages.pli.semantics.symbols import (
     name_of,
     names_in,
 )
+from branchline.languages.pli.syntax.priorities import PRIORITY
 from branchline.languages.pli.syntax.tree import SyntaxNode
 
 _SUPPLIED = re.compile(r"SQL\w*|EIB\w+|DFH\w+|DIB\w+|CEE\w+")
 """Names that the SQL, CICS and DL/I translators and the system's own include members declare."""
 _STANDARD_FILES = {"SYSIN": ("STREAM", "INPUT"), "SYSPRINT": ("STREAM", "OUTPUT", "PRINT")}
 _NUMERAL = re.compile(r"""['"] *([+-]?(\d+\.?\d*|\.\d+)(E[+-]?\d+)?B?I?)* *['"]""", re.I)
-_COMPARISONS = frozenset({
-    "EQUAL", "NOT_EQUAL", "LESSTHAN", "MORETHAN", "AT_MOST", "AT_LEAST", "NOT_LESS", "NOT_GREATER",
-})  # fmt: skip
 _TYPE_FUNCTIONS = {"BIND": "handle", "NEW": "handle", "FIRST": "ordinal", "LAST": "ordinal", "SIZE": "data"}
 _NOUNS = {
     "data": "a number or string",
@@ -92,13 +90,13 @@ class ExpressionChecker:
         match node.symbol:
             case "reference":
                 return self.reference(node)
-            case "expression" if len(children) > 1:
+            case "prefix_operation":
+                return self.expect(children[1], "data", "the operand of a sign")._replace(symbol=None)
+            case rule if rule in PRIORITY:
                 return self._operation(node)
             case "builtin_call" | "target" if children[0].symbol != "reference":
-                return self.builtin(children[0], node.child("arguments"))
-            case "operand" if len(children) == 2:
-                return self.expect(children[1], "data", "the operand of a sign")._replace(symbol=None)
-            case "operand" if len(children) == 3:
+                return self.builtin(children[0], node.child("builtin_arguments"))
+            case "parenthesized":
                 return self.value(children[1])._replace(symbol=None)
             case "string":
                 token = children[0]
@@ -115,31 +113,17 @@ class ExpressionChecker:
         return self.value(children[0]) if children else UNKNOWN
 
     def _operation(self, node: SyntaxNode) -> ExpressionValue:
-        """Operators are listed flat, so each operand is judged by the operators on its two sides."""
         values = [self.value(operand) for operand in node.children[::2]]
-        signs = [operator.children[0].symbol for operator in node.children[1::2]]
-        for index, sign in enumerate(signs):
-            left, right = values[index : index + 2]
-            kinds = {left.kind, right.kind}
-            if sign in _COMPARISONS:
-                alone = all(
-                    each in ("AMPERSAND", "VBAR")
-                    for each in signs[max(index - 1, 0) : index] + signs[index + 1 : index + 2]
-                )
-                if alone and not (left.suits(right.kind) or right.suits(left.kind)):
-                    self.report(node, f"{noun(left.kind)} cannot be compared with {noun(right.kind)}")
-            elif sign in ("PLUS", "MINUS", "STAR", "SLASH", "POWER"):
-                valid = {
-                    "data",
-                    "any",
-                    "structure",
-                    *(("locator", "handle") if sign in ("PLUS", "MINUS") else ()),
-                }
-                if wrong := sorted(kinds - valid):
-                    self.report(node, f"there is no arithmetic on {noun(wrong[0])}")
-        is_address = _COMPARISONS.isdisjoint(signs) and any(
-            v.kind in ("locator", "handle", "any") for v in values
-        )
+        kinds = {value.kind for value in values}
+        if node.symbol == "relation":
+            left, right = values
+            if not (left.suits(right.kind) or right.suits(left.kind)):
+                self.report(node, f"{noun(left.kind)} cannot be compared with {noun(right.kind)}")
+        elif node.symbol in ("sum", "product", "power"):
+            valid = {"data", "any", "structure", *(("locator", "handle") if node.symbol == "sum" else ())}
+            if wrong := sorted(kinds - valid):
+                self.report(node, f"there is no arithmetic on {noun(wrong[0])}")
+        is_address = node.symbol == "sum" and not kinds.isdisjoint({"locator", "handle", "any"})
         return ExpressionValue(
             "any" if is_address else "data", array=False if all(v.array is False for v in values) else None
         )
@@ -185,9 +169,17 @@ class ExpressionChecker:
             self.report(node, f"{spelled} is not declared")
         return None
 
-    def reference(self, node: SyntaxNode, *, located: bool = False, called: bool = False) -> ExpressionValue:
+    def reference(
+        self,
+        node: SyntaxNode,
+        *,
+        located: bool = False,
+        called: bool = False,
+        given: SyntaxNode | None = None,
+    ) -> ExpressionValue:
         locator, components = node.child("locator"), node.all("component")
         lists = [each.all("argument") for component in components for each in component.all("arguments")]
+        lists += [given.all("argument")] if given else []
         names = [name_of(component) for component in components]
         if names[0] in ("DFHRESP", "DFHVALUE"):  # The CICS translator replaces them, argument and all.
             return ExpressionValue("data")

@@ -139,8 +139,10 @@ class StatementChecker:
     def _call_stmt(self, node: SyntaxNode) -> None:
         callee = node.children[1]
         if callee.symbol == "builtin_subroutine":
-            self.expressions.builtin(callee, node.child("arguments"))
-        elif not (value := self.expressions.reference(callee, called=True)).suits("entry"):
+            self.expressions.builtin(callee, node.child("call_arguments"))
+        elif not (
+            value := self.expressions.reference(callee, called=True, given=node.child("call_arguments"))
+        ).suits("entry"):
             self.report(callee, f"CALL needs a procedure, not {noun(value.kind)}")
 
     def _condition(self, node: SyntaxNode) -> None:
