@@ -9,7 +9,7 @@ from decimal import Decimal
 import psutil
 import pytest
 
-from branchline.execution.channel import decode
+from branchline.execution.codec import decode
 from branchline.execution.examples import Example, Spec
 from branchline.execution.sandbox import Sandbox
 
@@ -186,7 +186,8 @@ def test_a_worker_that_was_killed_is_replaced_and_a_closed_one_is_gone():
     others = set(psutil.Process().children(recursive=True))
     with Sandbox() as sandbox:
         assert one(sandbox, GOOD, 1).value == 2
-        (worker,) = set(psutil.Process().children()) - others
+        children = set(psutil.Process().children()) - others
+        (worker,) = (child for child in children if "branchline" in " ".join(child.cmdline()))
         worker.kill()
         while worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE:
             pass

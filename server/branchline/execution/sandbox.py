@@ -1,11 +1,11 @@
 """Running programs that nobody has read. A program that loops, recurses or allocates costs only itself."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from branchline.errors import BranchlineError
-from branchline.execution.channel import decode, encode
+from branchline.execution.codec import decode, encode
 from branchline.execution.examples import Kind, Spec
 from branchline.execution.process import WorkerGone, WorkerProcess
 from branchline.execution.worker import KILLED, TIMEOUT
@@ -20,9 +20,11 @@ class Outcome(NamedTuple):
     value: Any
     error: str | None = None
     shown: str | None = None
-    """What an interactive session would print, if asked for."""
+    """What an interactive session would print, if asked for. After an exception, its message."""
     changed_arguments: bool = False
     """Known only when `shown` is."""
+    raised: tuple[str, ...] = ()
+    """The exception's class and that class's bases, by name. Known only when `shown` is."""
 
 
 class Verdict(NamedTuple):
@@ -30,6 +32,8 @@ class Verdict(NamedTuple):
     """How many examples passed before checking stopped."""
     failure: Outcome | None
     """The first example's outcome that was not as expected."""
+    failed: tuple[int, ...] = ()
+    """The positions of the examples that failed before checking stopped."""
 
     @property
     def fits(self) -> bool:
@@ -40,10 +44,13 @@ class Sandbox:
     """One persistent worker, for one thread at a time. `seconds` is always CPU time for one call.
 
     A function program is a module whose last top-level `def` is the entry. A stdio program is a script.
+    `given` holds global names for a function program, such as the classes of `records.py`.
     """
 
-    def __init__(self, megabytes: int = 512, output_bytes: int = 1 << 20, hash_seed: int = 0) -> None:
-        self._limits = (megabytes, output_bytes)
+    def __init__(
+        self, megabytes: int = 512, output_bytes: int = 1 << 20, hash_seed: int = 0, time_zone: str = "UTC0"
+    ) -> None:
+        self._settings = (megabytes, output_bytes, time_zone)
         self._hash_seed = hash_seed
         self._start()
 
@@ -57,13 +64,18 @@ class Sandbox:
         self._worker.close()
 
     def check(
-        self, sources: Sequence[str], spec: Spec, seconds: float = 0.01, patience: int = 0
+        self,
+        sources: Sequence[str],
+        spec: Spec,
+        seconds: float = 0.01,
+        patience: int = 0,
+        given: Mapping[str, Any] | None = None,
     ) -> list[Verdict]:
         """Judge each program by `same_output`, giving up on it after `patience` + 1 failures."""
         cases = [(encode(example.args), example.output) for example in spec.examples]
-        replies = self._ask(spec.kind, sources, cases, seconds, patience=patience, checking=True)
+        replies = self._ask(spec.kind, sources, cases, seconds, given, patience=patience, checking=True)
         return [
-            Verdict(reply[0], _outcome(*reply[1][0]) if reply[1] else None)
+            Verdict(reply[0], _outcome(*reply[1][0]) if reply[1] else None, tuple(reply[2]))
             if reply
             else Verdict(0, Outcome(None, TIMEOUT))
             for reply in replies
@@ -78,6 +90,7 @@ class Sandbox:
         patience: int | None = None,
         shown: bool = False,
         timeouts: int | None = None,
+        given: Mapping[str, Any] | None = None,
     ) -> list[Outcome]:
         """One outcome for each input.
 
@@ -87,7 +100,7 @@ class Sandbox:
         timeouts = len(inputs) if timeouts is None else timeouts
         cases = [(encode(args), None) for args in inputs]
         (reply,) = self._ask(
-            kind, [source], cases, seconds, patience=patience, timeouts=timeouts, shown=shown
+            kind, [source], cases, seconds, given, patience=patience, timeouts=timeouts, shown=shown
         )
         if reply:
             outcomes = [_outcome(*outcome) for outcome in reply[1]]
@@ -97,18 +110,25 @@ class Sandbox:
             # The worker was killed and took the outcomes with it, so find out which input did that.
             outcomes = []
             for args in inputs:
-                outcomes += self.run(source, kind, [args], seconds, shown=shown)
+                outcomes += self.run(source, kind, [args], seconds, shown=shown, given=given)
                 errors = [outcome.error for outcome in outcomes if outcome.error]
                 if len(errors) > patience or errors.count(TIMEOUT) > timeouts:
                     break
         return (outcomes + outcomes[-1:] * len(inputs))[: len(inputs)]
 
     def _ask(
-        self, kind: Kind, sources: Sequence[str], cases: list[Any], seconds: float, **options: Any
+        self,
+        kind: Kind,
+        sources: Sequence[str],
+        cases: list[Any],
+        seconds: float,
+        given: Mapping[str, Any] | None,
+        **options: Any,
     ) -> Iterator[Any]:
         """The worker's reply for each program, or None for one that was killed."""
         # Where the kernel enforces CPU time, the wall clock is only a backstop, and must allow for load.
         wall_seconds = (len(cases) + 1) * seconds * (20 if _POSIX else 1) + (10 if _POSIX else 0.25)
+        options["given"] = encode(dict(given)) if given else None
         done = 0
         while done < len(sources):
             self._await_ready()
@@ -135,7 +155,9 @@ class Sandbox:
                 raise
 
     def _start(self) -> None:
-        self._worker = WorkerProcess("branchline.execution.worker", *self._limits, hash_seed=self._hash_seed)
+        self._worker = WorkerProcess(
+            "branchline.execution.worker", *self._settings, hash_seed=self._hash_seed
+        )
         self._ready = False
 
     def _await_ready(self) -> None:

@@ -13,12 +13,14 @@ import os
 import pickle
 import signal
 import sys
+import time
 import warnings
 from collections.abc import Callable
 from typing import Any
 
 from branchline.execution.allowlist import Refused, inspect_tree
-from branchline.execution.channel import Channel, encode
+from branchline.execution.channel import RestrictedChannel
+from branchline.execution.codec import encode
 from branchline.execution.compare import same_output
 from branchline.execution.environment import Console, Environment, TooMuchOutput
 from branchline.execution.examples import Kind
@@ -47,7 +49,7 @@ class _Runner:
             signal.signal(signal.SIGVTALRM, self._interrupt)
             signal.signal(signal.SIGPROF, signal.SIG_DFL)
 
-    def serve(self, channel: Channel) -> int:
+    def serve(self, channel: RestrictedChannel) -> int:
         """Answer until the parent leaves, or a program may have changed what the next one would see."""
         while True:
             try:
@@ -70,31 +72,36 @@ class _Runner:
         timeouts: int = 0,
         checking: bool = False,
         shown: bool = False,
-    ) -> tuple[int, list[Any]]:
-        """How many cases passed, and the outcomes: when `checking`, only that of the first to fail."""
+        given: bytes | None = None,
+    ) -> tuple[int, list[Any], list[int]]:
+        """How many cases passed, the outcomes (when `checking`, of the first to fail), and which failed."""
         self._environment.preload(source[:MAX_SOURCE])
-        call, error = self._timed(max(seconds, len(source) / 50_000), self._load, kind, source)
+        names = pickle.loads(given) if given else {}
+        call, error = self._timed(max(seconds, len(source) / 50_000), self._load, kind, source, names)
         if error:
-            return 0, [(None, error)]
-        passed = failed = 0
+            return 0, [(None, error)], list(range(len(cases)))
+        passed, failed = 0, []
         outcomes: list[Any] = []
-        for arguments, expected in cases:
+        for index, (arguments, expected) in enumerate(cases):
+            args = pickle.loads(arguments)
             if checking:
-                outcome, error = self._timed(seconds, self._mismatch, kind, call, arguments, expected)
+                outcome, error = self._timed(seconds, self._mismatch, kind, call, args, expected)
             else:
-                outcome, error = self._timed(seconds, self._observe, call, arguments, shown)
+                outcome, error = self._timed(seconds, self._observe, call, args, shown)
             if outcome is None and error is None:
                 passed += 1
                 continue
+            outcome = outcome or (None, error)
             if not (checking and outcomes):
-                outcomes.append(outcome or (None, error))
-            failed += checking or error is not None
+                outcomes.append(outcome)
+            if checking or outcome[1]:
+                failed.append(index)
             timeouts -= error == TIMEOUT
-            if failed > patience or timeouts < 0:
+            if len(failed) > patience or timeouts < 0:
                 break
-        return passed, outcomes
+        return passed, outcomes, failed
 
-    def _load(self, kind: Kind, source: str) -> Call:
+    def _load(self, kind: Kind, source: str, given: dict[str, Any]) -> Call:
         if len(source) > MAX_SOURCE:
             raise Refused(f"a program of more than {MAX_SOURCE:,} characters")
         tree = ast.parse(source, "<program>")
@@ -112,21 +119,24 @@ class _Runner:
         names = [node.name for node in tree.body if isinstance(node, ast.FunctionDef)]
         if not names:
             raise Refused("a program with no function")
-        namespace = self._environment.namespace("program")
+        namespace = self._environment.namespace("program") | given
         exec(code, namespace)
         entry = namespace[names[-1]]
         return lambda args: entry(*args)
 
-    def _mismatch(self, kind: Kind, call: Call, arguments: bytes, expected: Any) -> tuple[Any, ...] | None:
-        value = call(pickle.loads(arguments))
+    def _mismatch(self, kind: Kind, call: Call, args: Any, expected: Any) -> tuple[Any, ...] | None:
+        value = call(args)
         return None if same_output(kind, value, expected) else (self._encoded(value), None)
 
-    def _observe(self, call: Call, arguments: bytes, shown: bool) -> tuple[Any, ...]:
-        args = pickle.loads(arguments)
+    def _observe(self, call: Call, args: Any, shown: bool) -> tuple[Any, ...]:
         if not shown:
             return self._encoded(call(args)), None
         before, printed = repr(args), self._console.output()
-        value = call(args)
+        try:
+            value = call(args)
+        except Exception as error:
+            classes = tuple(kind.__name__ for kind in type(error).__mro__)
+            return None, _described(error), str(error)[: self._output_limit], False, classes
         text = self._console.output()[len(printed) :] + ("" if value is None else repr(value))
         return self._encoded(value), None, text[: self._output_limit], repr(args) != before
 
@@ -152,8 +162,7 @@ class _Runner:
         except Refused as refusal:
             return None, f"refused: {refusal}"
         except BaseException as error:
-            message = error.args[0] if error.args and type(error.args[0]) is str else ""
-            return None, f"{type(error).__name__}: {message[:200]}".removesuffix(": ")
+            return None, _described(error)
         finally:
             _set_timers(0, 0)
 
@@ -163,14 +172,22 @@ class _Runner:
             raise _Timeout
 
 
+def _described(error: BaseException) -> str:
+    message = error.args[0] if error.args and type(error.args[0]) is str else ""
+    return f"{type(error).__name__}: {message[:200]}".removesuffix(": ")
+
+
 def _set_timers(interrupt: float, kill: float) -> None:
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_VIRTUAL, interrupt)
         signal.setitimer(signal.ITIMER_PROF, kill)
 
 
-def main(megabytes: str, output_limit: str) -> None:
-    channel = Channel.to_parent()
+def main(megabytes: str, output_limit: str, time_zone: str) -> None:
+    if sys.platform != "win32":
+        os.environ["TZ"] = time_zone
+        time.tzset()
+    channel = RestrictedChannel.to_parent()
     warnings.simplefilter("ignore")
     sys.unraisablehook = lambda _: None
     runner = _Runner(int(output_limit))

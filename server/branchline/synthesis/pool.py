@@ -6,16 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from branchline.execution.sandbox import Sandbox
+from branchline.pyast.mutation import variants
 from branchline.synthesis.distinguishing import distinguishing_inputs
 from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.ranking import BehaviourCluster, Fit, differences, least_confidence, rank
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.results import Alternative, Answer, ClosestMiss, ExampleChoice, Result
 from branchline.synthesis.tables import is_table
-from branchline.synthesis.variants import variants
 from branchline.synthesis.verification import CALL_SECONDS, PROBE_SECONDS, final_body, written
 from branchline.synthesis.writing.bodies import Body, style_of
-from branchline.synthesis.writing.layout import literal
+from branchline.synthesis.writing.printer import literal
 
 _BATCH = 32
 _MODEL_CALL_SECONDS = 0.008

@@ -52,7 +52,7 @@ class Notice:
     """Why an engine took no part."""
 
     message: str
-    missing_extra: Literal["aster", "llm"] | None = None
+    missing_extra: Literal["model", "llm"] | None = None
     engine: str = ""
 
 

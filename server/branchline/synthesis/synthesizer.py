@@ -146,9 +146,9 @@ class Synthesizer:
         return notices
 
 
-def _missing_extra(engine: str, error: BranchlineError) -> Literal["aster", "llm"] | None:
+def _missing_extra(engine: str, error: BranchlineError) -> Literal["model", "llm"] | None:
     if isinstance(error, MissingExtra):
-        return "aster"
+        return "model"
     return "llm" if engine == "llm" and not find_spec("openai") else None
 
 

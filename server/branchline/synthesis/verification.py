@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from branchline.execution.sandbox import Outcome, Sandbox
+from branchline.pyast.simplification import call
 from branchline.synthesis.ranking import Fit, signature
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.writing.bodies import Body, Repair, copying, returning, write_body, write_script
-from branchline.synthesis.writing.idioms import call
 
 CALL_SECONDS = 0.5
 PROBE_SECONDS = 0.01
