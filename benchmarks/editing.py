@@ -92,7 +92,7 @@ class Session:
         rule, nodes = self.case.corpus.language.sequence_rule, await self._nodes(visited=True)
         yield await self._often("a diagram", "panel", lambda: timed(self._panel("view", rule=rule)))
         yield await self._often(
-            "a node's places", "panel", lambda: timed(self._panel("places", **self.rng.choice(nodes)))
+            "a node's locations", "panel", lambda: timed(self._panel("locations", **self.rng.choice(nodes)))
         )
 
     async def report(self) -> AsyncIterator[Figure]:

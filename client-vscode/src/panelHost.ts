@@ -43,7 +43,7 @@ export function panelHost(server: Server, settings: Settings, current: CurrentEd
     },
 
     async places(choice) {
-      const found = await server.request("branchline/places", { ...subject(choice), limit: choice.limit });
+      const found = await server.request("branchline/locations", { ...subject(choice), limit: choice.limit });
       return { ...found, files: found.places.map(({ uri }) => vscode.workspace.asRelativePath(vscode.Uri.parse(uri))) };
     },
 

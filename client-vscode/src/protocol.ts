@@ -59,7 +59,7 @@ export interface Augmented {
 export interface Requests {
   "branchline/status": (params: object) => Status;
   "branchline/view": (params: Subject & { width: number }) => View;
-  "branchline/places": (params: Subject & { limit: number }) => Places;
+  "branchline/locations": (params: Subject & { limit: number }) => Places;
   "branchline/example": (params: Subject & { seed: number; uri?: string; line?: number }) => Example;
   "branchline/language": (params: { uri: string }) => string | null;
   "branchline/report": (params: object) => string;

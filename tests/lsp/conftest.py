@@ -6,7 +6,8 @@ import pytest_lsp
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient
 
-from branchline.lsp.buffers import Lines
+from branchline.lsp.buffers import Buffer, Lines
+from branchline.settings import SourceFormat
 
 SECONDS = 90
 
@@ -20,6 +21,14 @@ def plain(value):
     return [plain(item) for item in value] if isinstance(value, list) else value
 
 
+def buffer_of(text, language):
+    """An open document without a server, and the position of `$0` in it."""
+    before = text.partition("$0")[0].split("\n")
+    buffer = Buffer(types.TextDocumentItem("untitled:a", language, 1, text.replace("$0", "")), "utf-32")
+    buffer.assign(language, SourceFormat(), in_workspace=False)
+    return buffer, types.Position(len(before) - 1, len(before[-1]))
+
+
 class Editor:
     """A client over stdio that keeps its documents as an editor does."""
 
@@ -29,6 +38,15 @@ class Editor:
         self.encoding = "utf-16"
         client.feature("branchline/coverageChanged")(lambda params: self.changes.append(plain(params)))
         client.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda params: None)
+
+        @client.feature(types.WORKSPACE_APPLY_EDIT)
+        def apply_edit(params):
+            changes = params.edit.document_changes
+            uri = changes[0].text_document.uri if changes else next(iter(params.edit.changes))
+            name = next(name for name in self.documents if self.uri(name) == uri)
+            assert not changes or changes[0].text_document.version == self.versions[name]
+            self.apply(name, params.edit)
+            return types.ApplyWorkspaceEditResult(True)
 
     async def start(self, settings=None, *, capabilities="visual-studio-code", encoding="utf-16", wait=True):
         if isinstance(capabilities, str):
@@ -91,6 +109,30 @@ class Editor:
 
     async def request(self, method, **params):
         return plain(await self.client.protocol.send_request_async(method, params))
+
+    async def execute(self, command):
+        params = types.ExecuteCommandParams(command.command, command.arguments)
+        return plain(await self.client.workspace_execute_command_async(params))
+
+    async def choose(self, name, action):
+        """Does all that an editor does with a code action that the user has chosen."""
+        if isinstance(action, types.Command):
+            return await self.execute(action)
+        action = await self.client.code_action_resolve_async(action)
+        if action.edit:
+            self.apply(name, action.edit)
+        return action.command and await self.execute(action.command)
+
+    async def cancel_progress(self, title):
+        """Presses Cancel on the next progress bar of that title."""
+        async with asyncio.timeout(SECONDS):
+            while True:
+                for token, reports in self.client.progress_reports.items():
+                    if reports and title in reports[0].title and reports[-1].kind != "end":
+                        return self.client.window_work_done_progress_cancel(
+                            types.WorkDoneProgressCancelParams(token)
+                        )
+                await asyncio.sleep(0.02)
 
     async def settled(self):
         """Each language's status, once the server has nothing left to index."""

@@ -130,15 +130,79 @@ async def test_pli_errors_are_placed_in_the_clients_units_and_python_gets_none(e
     assert not editor.client.diagnostics[editor.uri("a.pli")]
 
 
-async def test_hover_says_how_often_the_construct_occurs(editor, files):
-    files({"other.py": "while a:\n    pass\nwhile b:\n    pass\n"})
-    await editor.start({"tokenHover": False})
-    hover = await editor.hover(
-        "a.py", editor.open("a.py", "def f():\n    x = 1\n    wh$0ile x:\n        pass\n")
-    )
-    assert hover == "`while_stmt` occurs 3 times in the workspace · as statement 2 of 2 in `def`: once"
-    assert await editor.hover("a.py", types.Position(1, 1)) is None
-    assert "occurs once" in await editor.hover("a.pli", editor.open("a.pli", PLI.replace("DCL", "D$0CL")))
+async def test_an_end_that_closes_several_groups_is_a_warning(editor):
+    await editor.start()
+    editor.open("a.pli", PLI.replace("A = 1;", "DO; A = 1;"))
+    assert (await editor.settled())["pli"]["errors"] == 0
+    [warning] = editor.client.diagnostics[editor.uri("a.pli")]
+    assert warning.severity == types.DiagnosticSeverity.Warning
+
+
+async def test_a_deleted_or_moved_file_stops_counting_unless_its_tab_has_unsaved_edits(editor, files):
+    async def statements():
+        return (await editor.settled())["python"]["statements"]
+
+    root = files({"kept.py": "x = 1\n", "a.py": "y = 1\n"})
+    await editor.start()
+    editor.open("a.py")
+    files({"a.py": "y = 1\ny = 2\n"})  # a branch switch, after which the editor loads the file again
+    editor.edit("a.py", at(1, 0), "y = 2\n")
+    editor.touch("a.py")
+    assert await statements() == 3
+    (root / "a.py").rename(root / "b.py")
+    editor.touch("a.py", "b.py")
+    assert await statements() == 3
+    (root / "b.py").unlink()
+    editor.touch("b.py")
+    assert await statements() == 1
+    editor.edit("a.py", at(2, 0), "y = 3\n")
+    assert await statements() == 4
+    editor.edit("a.py", at(2, 0, 5), "")
+    assert await statements() == 1
+    files({"a.py": "y = 1\ny = 2\n"})
+    editor.touch("a.py")
+    assert await statements() == 3
+
+
+@pytest.mark.parametrize("opened", [False, True])
+async def test_a_rename_that_changes_only_letter_case_counts_once(editor, files, opened):
+    root = files({"Src/Pay.pli": PLI})
+    await editor.start()
+    if opened:
+        editor.open("Src/Pay.pli")
+        await editor.settled()
+    for old, new in [("Src/Pay.pli", "Src/PAY.pli"), ("Src", "SRC")]:
+        (root / old).rename(root / new)
+        editor.touch(old, new)
+        assert (await editor.settled())["pli"]["files"] == 1
+
+
+async def test_members_opened_from_a_host_count_and_copies_from_git_do_not(editor):
+    await editor.start()
+    for uri in ("zowe-ds:/host/PAY.PLI/MAIN.pli", "zowe-uss:/host/u/a.pli", "git:/a.pli"):
+        editor.open(uri, PLI)
+    assert (await editor.settled())["pli"]["files"] == 2
+
+
+async def test_the_dialect_comes_from_the_project_and_a_setting_wins(editor, files):
+    files({"a.py": "x = 1", ".python-version": "3.10\n"})
+    assert (await editor.start())["python"]["fullTitle"] == "Python 3.10"
+    files({".python-version": "3.9\n"})
+    editor.touch(".python-version")
+    assert (await editor.settled())["python"]["fullTitle"] == "Python 3.9"
+    editor.configure(dialect="3.11")
+    assert (await editor.settled())["python"]["fullTitle"] == "Python 3.11"
+
+
+async def test_too_large_a_graph_is_refused_and_everything_goes_on_with_the_defaults(editor, files):
+    files({"a.py": "x = 1"})
+    usual = (await editor.start())["python"]
+    editor.configure(unfold=6, depth=3)
+    refused = (await editor.settled())["python"]
+    assert refused["nodes"] == usual["nodes"] and "N=6 and D=3" in refused["notice"]
+    assert await editor.hover("a.py", editor.open("a.py", "$0pass"))
+    editor.configure(unfold=2)
+    assert not (await editor.settled())["python"].get("notice")
 
 
 PIECES = [

@@ -1,9 +1,13 @@
+import asyncio
 import json
+import threading
 
 import pytest
 from lsprotocol import types
 
 from branchline.lsp.examples import HERE, IN_NEW_FILE
+from tests.conftest import EXAMPLES
+from tests.lsp.conftest import SECONDS
 
 TEXTS = {
     "python": ("a.py", "def total(orders):\r\n\tcount = 0\r\n$0\treturn count\r\n"),
@@ -32,12 +36,58 @@ async def test_each_accepted_example_is_one_new_insertion_that_raises_the_covera
 
 
 async def test_a_client_that_cannot_resolve_gets_the_edit_at_once_and_no_light_bulb(editor):
-    await editor.start(capabilities=types.ClientCapabilities())
+    kinds = types.ClientCodeActionLiteralOptions(types.ClientCodeActionKindOptions(["refactor"]))
+    literals = types.CodeActionClientCapabilities(code_action_literal_support=kinds)
+    await editor.start(
+        capabilities=types.ClientCapabilities(
+            text_document=types.TextDocumentClientCapabilities(code_action=literals)
+        )
+    )
     cursor = editor.open("a.py", "x = 1$0")
     assert not await editor.actions("a.py", cursor, types.CodeActionTriggerKind.Automatic)
     editor.apply("a.py", (await editor.actions("a.py", cursor))[0].edit)
     compile(editor.text("a.py"), "a.py", "exec")
     assert "x = 1" in editor.text("a.py").splitlines()[:1] + editor.text("a.py").splitlines()[-1:]
+
+
+async def test_a_client_without_action_literals_gets_a_command_that_selects_and_names_the_example(editor):
+    window = types.WindowClientCapabilities(show_document=types.ShowDocumentClientCapabilities(True))
+    workspace = types.WorkspaceClientCapabilities(apply_edit=True)
+    await editor.start(capabilities=types.ClientCapabilities(workspace=workspace, window=window))
+    offered = await editor.actions("a.py", editor.open("a.py", "x = 1\n$0y = 2\n"))
+    assert {type(action) for action in offered} == {types.Command}
+    await editor.execute(offered[0])
+    selection, lines = editor.client.shown_documents[0].selection, editor.documents["a.py"].lines
+    assert len(lines) > 2
+    assert lines[: selection.start.line] + lines[selection.end.line :] == ["x = 1\n", "y = 2\n"]
+    assert "inserted an example that fills the gap “" in editor.client.messages[-1].message
+
+
+async def test_an_example_keeps_inside_the_margins_of_a_card_deck(editor):
+    await editor.start()
+    text = (EXAMPLES / "pli/account.pli").read_text()
+    editor.open("a.pli", text)
+    for _ in range(3):
+        await editor.choose("a.pli", (await editor.actions("a.pli", types.Position(27, 4)))[0])
+    added = [line for line in editor.text("a.pli").splitlines() if line not in text.splitlines()]
+    assert added and all(len(line) <= 72 and line[0] == " " for line in added if line)
+
+
+async def test_an_example_lands_where_the_cursor_was_though_lines_came_during_a_slow_llm(editor, mock_llm):
+    typed = threading.Event()
+    mock_llm.reply = lambda messages: typed.wait(SECONDS) and 401
+    await editor.start({"llmUrl": mock_llm.url, "llmModel": "slow"})
+    cursor = editor.open("a.py", "def f(x):\n    x += 1\n$0    return x\n")
+    chosen = asyncio.ensure_future(editor.choose("a.py", (await editor.actions("a.py", cursor))[0]))
+    while not mock_llm.requests:
+        await asyncio.sleep(0.02)
+    above = "def g(y):\n    y += 1\n    y += 2\n    return y\n"
+    editor.edit("a.py", types.Range(*[types.Position(0, 0)] * 2), above)
+    await editor.settled()
+    typed.set()
+    await chosen
+    assert editor.text("a.py").startswith(above + "def f(x):\n    x += 1\n")
+    assert editor.text("a.py").endswith("    return x\n") and editor.text("a.py").count("\n") > 7
 
 
 async def test_an_example_in_a_new_file_overwrites_nothing(editor, files):

@@ -29,3 +29,11 @@ async def test_procedures_nest_in_the_outline_and_groups_fold_up_to_their_end(ed
 
     editor.open("a.py", "def f():\n    pass\n")
     assert await sections(editor, "a.py") == (None, None)
+
+
+async def test_a_client_without_nested_symbols_gets_a_flat_list(editor):
+    await editor.start(capabilities=types.ClientCapabilities())
+    editor.open("a.pli", PROGRAM)
+    symbols, _ = await sections(editor, "a.pli")
+    found = [(each.name, each.container_name, each.location.range.start.line) for each in symbols]
+    assert found == [("OUTER", None, 0), ("INNER", "OUTER", 4)]

@@ -54,31 +54,34 @@ async def test_a_path_is_drawn_if_it_is_one_and_replaced_if_not(editor, files):
         assert await route(wrong) == proposed
 
 
-async def test_places_come_from_open_and_closed_files_in_the_clients_units(editor, files):
+async def test_locations_come_from_open_and_closed_files_in_the_clients_units(editor, files):
     files({"a.py": "x = '😀' + ~1\n", "b.py": "z = ~0\n", "c.py": "w = -1\n"})
     await editor.start()
     editor.open("b.py", "\nz = ~2\n")
     node = (await diagram(editor, "unary_operation"))["~: 2 visits"]
     asked = {"language": "python", "rule": "unary_operation", "node": node}
-    found = (await editor.request("branchline/places", **asked))["places"]
+    found = (await editor.request("branchline/locations", **asked))["locations"]
     assert [(place["uri"], place["range"]["start"]["line"], place["text"]) for place in found] == [
         (editor.uri("b.py"), 1, "z = ~2"),
         (editor.uri("a.py"), 0, "x = '😀' + ~1"),
     ]
     assert found[1]["range"]["start"]["character"] == len("x = '..' + ")
-    assert len((await editor.request("branchline/places", **asked, limit=1))["places"]) == 1
-    assert len((await editor.request("branchline/places", **asked, only=editor.uri("b.py")))["places"]) == 1
+    assert len((await editor.request("branchline/locations", **asked, limit=1))["locations"]) == 1
+    assert (
+        len((await editor.request("branchline/locations", **asked, only=editor.uri("b.py")))["locations"])
+        == 1
+    )
 
 
-async def test_a_place_is_one_position_of_a_sequence_and_shows_no_sequence_number(editor, files):
+async def test_a_location_is_one_position_of_a_sequence_and_shows_no_sequence_number(editor, files):
     lines = [" P: PROC;", "   CALL ONE;", "   CALL TWO;", " END;"]
     files({"p.pli": "".join(f"{line:72}{number:08}\n" for number, line in enumerate(lines, 1))})
     await editor.start()
     where = {"language": "pli", "rule": "block", "context": ["procedure"]}
     node = (await diagram(editor, **where))["call_stmt: 1 visit; item 2 of 2"]
-    found = await editor.request("branchline/places", **where, node=node)
+    found = await editor.request("branchline/locations", **where, node=node)
     assert found["title"] == "call_stmt, item 2 of 2"
-    assert [place["text"] for place in found["places"]] == ["CALL TWO;"]
+    assert [place["text"] for place in found["locations"]] == ["CALL TWO;"]
 
 
 @pytest.mark.parametrize(
@@ -110,7 +113,7 @@ async def test_a_wrong_request_gets_a_reason(editor):
     await editor.start()
     for method, params, reason in [
         ("view", {"language": "cobol"}, "no language"),
-        ("places", {"language": "python", "rule": "call", "node": 999}, "not in the diagram"),
+        ("locations", {"language": "python", "rule": "call", "node": 999}, "not in the diagram"),
         ("example", {"language": "python", "rule": "none"}, "not in the diagram"),
         ("report", {}, "no PL/I or Python"),
     ]:

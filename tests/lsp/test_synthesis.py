@@ -1,4 +1,4 @@
-"""The server runs as it does without torch, so that the search alone answers and no model is loaded."""
+"""The server runs as it does without NumPy, so that the search alone answers and no model is loaded."""
 
 import asyncio
 import sys
@@ -10,7 +10,7 @@ from pytest_lsp import ClientServerConfig, LanguageClient
 
 from tests.lsp.conftest import SECONDS, Editor, plain
 
-WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; from branchline.lsp.main import serve; serve()"
+WITHOUT_NUMPY = "import sys; sys.modules['numpy'] = None; from branchline.lsp.main import serve; serve()"
 AUTOMATIC, INVOKED = types.InlineCompletionTriggerKind.Automatic, types.InlineCompletionTriggerKind.Invoked
 SHOUT = '''def shout(text):
     """
@@ -33,12 +33,6 @@ class Writer(Editor):
         client.feature(types.WORKSPACE_CODE_LENS_REFRESH)(lambda *_: None)
         client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(lambda params: self.questions.append(params))
 
-        @client.feature(types.WORKSPACE_APPLY_EDIT)
-        def apply_edit(params):
-            assert params.edit.document_changes[0].text_document.version == self.versions["a.py"]
-            self.apply("a.py", params.edit)
-            return types.ApplyWorkspaceEditResult(True)
-
     def ghost(self, position, trigger=AUTOMATIC, name="a.py"):
         context = types.InlineCompletionContext(trigger)
         params = types.InlineCompletionParams(
@@ -50,10 +44,6 @@ class Writer(Editor):
         self.edit("a.py", item.range, item.insert_text)
         await self.execute(item.command)
 
-    async def execute(self, command):
-        params = types.ExecuteCommandParams(command.command, command.arguments)
-        return plain(await self.client.workspace_execute_command_async(params))
-
     async def lenses(self, name="a.py"):
         lenses = await self.client.text_document_code_lens_async(types.CodeLensParams(self.identifier(name)))
         return [lens.command for lens in lenses or ()]
@@ -62,7 +52,7 @@ class Writer(Editor):
         return (await asyncio.wait_for(self.statuses.get(), SECONDS))["state"]
 
 
-@pytest_lsp.fixture(config=ClientServerConfig(server_command=[sys.executable, "-P", "-c", WITHOUT_TORCH]))
+@pytest_lsp.fixture(config=ClientServerConfig(server_command=[sys.executable, "-P", "-c", WITHOUT_NUMPY]))
 async def client(lsp_client: LanguageClient):
     yield
     await lsp_client.shutdown_session()
@@ -81,7 +71,7 @@ async def test_ghost_text_fills_an_empty_body_and_the_editor_hears_what_is_missi
     await editor.accept(first)
     assert editor.text("a.py") == SHOUTED
     assert [await editor.state(), await editor.state()] == ["running", "found"]
-    assert [notice["extra"] for notice in editor.missing] == ["aster"]
+    assert [notice["extra"] for notice in editor.missing] == ["model"]
 
 
 async def test_ghost_text_works_as_inserted_and_its_command_moves_the_imports_up(editor):
@@ -131,7 +121,7 @@ async def test_a_lens_and_an_action_write_the_body_from_a_test_files_examples(ed
     position = editor.open("a.py", "def shout(text):\n    raise $0NotImplementedError\n")
     (lens,) = await editor.lenses()
     assert lens.title == "Write the body from 2 examples"
-    assert lens.title in [action.title for action in await editor.actions("a.py", position)]
+    assert (await editor.actions("a.py", position))[0].title == lens.title
     reply = await editor.execute(lens)
     assert reply["written"] and "(search, cpu" in reply["message"]
     assert editor.text("a.py") == "def shout(text):\n    return text.upper()\n"
@@ -151,6 +141,29 @@ async def test_one_action_settles_an_ambiguity_by_adding_an_example(editor):
     exec(editor.text("a.py"), scope)
     assert f"# {call} -> {result}\n" in editor.text("a.py") and first_guess not in editor.text("a.py")
     assert repr(eval(call, scope)) == result
+
+
+async def test_the_lenses_that_add_an_example_stand_on_the_right_one_of_two_methods_of_one_name(editor):
+    examples = "    # f([3, 1, 70]) -> 70\n    # f([2, 150]) -> 150\n    # f([8, 9, 4, 99]) -> 99\n"
+    first = "class A:\n    def f(self): return 1\n"
+    editor.open("a.py", f"{first}class B:\n{examples}    @staticmethod\n    def f(xs): ...\n")
+    await editor.execute((await editor.lenses())[0])
+    lenses = await editor.client.text_document_code_lens_async(
+        types.CodeLensParams(editor.identifier("a.py"))
+    )
+    lines = {lens.range.start.line for lens in lenses if lens.command.title.startswith("Add example")}
+    assert [editor.documents["a.py"].lines[line].split(":")[0] for line in lines] == ["    def f(xs)"]
+
+
+async def test_a_client_that_takes_no_edit_from_a_command_gets_the_body_from_the_action(client, tmp_path):
+    editor, capabilities = Writer(client, tmp_path), pytest_lsp.client_capabilities("visual-studio-code")
+    capabilities.workspace.apply_edit = False
+    await editor.start({"synthesisTimeout": SECONDS}, capabilities=capabilities)
+    position = editor.open("a.py", SHOUT + "    $0pass\n")
+    assert not await editor.lenses() and not (await editor.ghost(position))[0].command
+    action = await client.code_action_resolve_async((await editor.actions("a.py", position))[0])
+    editor.apply("a.py", action.edit)
+    assert editor.text("a.py") == SHOUTED
 
 
 async def test_a_contradiction_is_named_and_nothing_is_written(editor):
@@ -182,17 +195,8 @@ async def test_an_edit_or_a_cancellation_ends_the_run_while_other_requests_are_a
     with pytest.raises(Exception, match="cancel"):
         await pending
 
-    known = set(editor.client.progress_reports)
     pending = asyncio.ensure_future(editor.execute((await editor.lenses())[0]))
-    while not (
-        tokens := [
-            token
-            for token in set(editor.client.progress_reports) - known
-            if editor.client.progress_reports[token]
-        ]
-    ):
-        await asyncio.sleep(0.02)
-    editor.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(tokens[0]))
+    await editor.cancel_progress("Writing f")
     assert not (await pending)["written"]
 
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from branchline import sources
 from branchline.coverage.survey import Corpus, Survey
 from branchline.errors import BranchlineError
+from branchline.lsp.progress import progress_bar
 from branchline.lsp.server import Server
 from branchline.processes import Workers
 from branchline.settings import SourceFormat, for_folder
@@ -54,7 +54,7 @@ def register(server: Server) -> None:
     async def run(params: AugmentParams) -> Augmented:
         from branchline.generation import dataset
 
-        out = sources.real(Path(*project.folders[:1], params.out))
+        out = project.resolve(params.out)
         if not project.folders or any(folder.is_relative_to(out) for folder in project.folders):
             raise BranchlineError("augmentation needs an open folder, and another one for its output")
         latest: list[Track] = []
@@ -65,11 +65,11 @@ def register(server: Server) -> None:
             if not running:
                 raise BranchlineError("augmentation was cancelled; the same command goes on from here")
 
-        async with server.progress_bar("Augmenting", cancellable=True) as bar:
+        async with progress_bar(server, "Augmenting", cancellable=True) as bar:
             work = asyncio.ensure_future(asyncio.to_thread(_work(server, params, out), on_progress))
             try:
                 while not (await asyncio.wait([work], timeout=_REPORT_SECONDS))[0]:
-                    running = not bar.cancelled()
+                    running = not bar.cancel.is_set()
                     programs = sum(track.programs for track in latest)
                     level = min((track.coverage.percent for track in latest), default=0)
                     done = 100 * programs / params.count if params.count else level
@@ -97,8 +97,8 @@ def _work(
     from branchline.generation.track import Options
     from branchline.llm import Endpoint
 
-    settings, reference = server.settings, server.project.reference_path()
-    by_folder = {folder: server.project.settings_for(folder) for folder in server.project.folders}
+    settings, by_folder = server.settings, server.project.folders
+    reference = settings.against and server.project.resolve(settings.against)
     survey = Survey(list(by_folder), by_folder.__getitem__, params.language, avoid=[out])
     source_format = SourceFormat(None, settings.or_signs, settings.not_signs)
     options = Options(

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from difflib import SequenceMatcher
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
+from weakref import WeakSet
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
@@ -30,7 +33,7 @@ def spellings(uri: str) -> list[Path]:
     return found
 
 
-def path_of(uri: str, folders: Sequence[Path] = ()) -> Path | None:
+def path_of(uri: str, folders: Collection[Path] = ()) -> Path | None:
     """The one spelling by which the index of `folders` knows a file."""
     paths = spellings(uri)
     inside = (path for path in paths if any(map(path.is_relative_to, folders)))
@@ -87,49 +90,111 @@ class Lines:
             self.lines = sources.split_lines(change.text)
         self.text = "".join(self.lines)
 
+    def edits_to(self, text: str) -> list[types.TextEdit]:
+        """Edits of just the lines in which `text` differs."""
+        lines = sources.split_lines(text)
+        at, old_end, new_end = _changed_lines(self.lines, lines)
+        old, new = self.lines[at:old_end], lines[at:new_end]
+        return [
+            types.TextEdit(self.range(Span(at + start, 0, at + end, 0)), "".join(new[first:last]))
+            for kind, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes()
+            if kind != "equal"
+        ]
+
+
+class LineMarker:
+    """A line of a buffer that follows its text while lines are added or removed above it."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+
+
+class Parser:
+    """An incremental parser, and its result for the text that it was last given."""
+
+    def __init__(self, language: Language, source_format: SourceFormat) -> None:
+        self._open = partial(language.open, source_format)
+        self._latest: tuple[str, Document, ParseResult] | None = None
+
+    def parse(self, text: str) -> tuple[Document, ParseResult]:
+        if self._latest is None or self._latest[0] is not text:
+            document = self._latest[1] if self._latest else self._open()
+            self._latest = (text, document, document.update(text))
+        return self._latest[1:]
+
 
 class Buffer(Lines):
-    """It is read again only when someone asks, so a burst of edits costs one reading."""
+    """An open document. It is parsed only when someone asks, so a burst of edits costs one parse."""
+
+    parser: Parser
+    background_parser: Parser
+    """For the one thread that writes examples, which tries out insertions while the user types on."""
 
     def __init__(self, item: types.TextDocumentItem, position_encoding: str) -> None:
         super().__init__(item.text, position_encoding)
         self.uri, self.version, self.language_id = item.uri, item.version, item.language_id
         self.path = path_of(item.uri)
         self.language: Language | None = None
-        self.counted = False
-        """Whether it is part of the workspace's coverage."""
-        self._source_format = SourceFormat()
-        self._document: Document | None = None
-        self._read: tuple[str, ParseResult] | None = None
+        self.in_workspace = False
+        self.saved_texts = [item.text] if self.path and os.path.lexists(self.path) else []
+        """What the file is known to have held: as the client opened or saved it, and as we last read it."""
+        self.file_deleted = False
+        self._markers: WeakSet[LineMarker] = WeakSet()
 
     @property
     def name(self) -> str:
         """Its name in the index."""
         return str(self.path or self.uri)
 
-    def assign(self, language: str | None, source_format: SourceFormat, counted: bool) -> None:
+    @property
+    def counted(self) -> bool:
+        """Whether it is part of the coverage. Once its file is deleted, that takes unsaved edits."""
+        if self.in_workspace and self.file_deleted:
+            return self.text.split() not in map(str.split, self.saved_texts)
+        return self.in_workspace
+
+    def assign(self, language: str | None, source_format: SourceFormat, in_workspace: bool) -> None:
         self.language = languages.load(language) if language else None
-        self.counted = counted and language is not None
-        self._source_format, self._document, self._read = source_format, None, None
+        self.in_workspace = in_workspace and language is not None
+        if self.language:
+            self.parser, self.background_parser = (Parser(self.language, source_format) for _ in range(2))
+
+    def is_in(self, language: str) -> bool:
+        return self.language is not None and self.language.name == language
+
+    def mark(self, line: int) -> LineMarker:
+        self._markers.add(marker := LineMarker(line))
+        return marker
+
+    def apply(self, change: types.TextDocumentContentChangeEvent) -> None:
+        before = self.lines.copy() if self._markers else []
+        super().apply(change)
+        if self._markers:
+            start, end, new_end = _changed_lines(before, self.lines)
+            for marker in self._markers:
+                if marker.line >= end:
+                    marker.line += new_end - end
+                elif marker.line > start:
+                    marker.line = min(marker.line, new_end)
 
     @property
     def document(self) -> Document:
         """Up to date with the text. For a buffer with a language."""
-        return self._current()[0]
+        return self.parser.parse(self.readable_text)[0]
 
     @property
-    def reading(self) -> ParseResult:
-        return self._current()[1]
-
-    def _current(self) -> tuple[Document, ParseResult]:
-        assert self.language
-        if self._document is None:
-            self._document = self.language.open(self._source_format)
-        if self._read is None or self._read[0] is not self.text:
-            self._read = (self.text, self._document.update(self.readable_text))
-        return self._document, self._read[1]
+    def parsed(self) -> ParseResult:
+        return self.parser.parse(self.readable_text)[1]
 
     @property
     def readable_text(self) -> str:
         """Empty past the limit on a file's size."""
         return self.text if len(self.text) <= sources.MAX_FILE_BYTES else ""
+
+
+def _changed_lines(old: Sequence[str], new: Sequence[str]) -> tuple[int, int, int]:
+    """The first line that differs, and where the lines that are the same again start in each text."""
+    shorter = min(len(old), len(new))
+    start = next((line for line in range(shorter) if old[line] != new[line]), shorter)
+    same = next((n for n in range(shorter - start) if old[-1 - n] != new[-1 - n]), shorter - start)
+    return start, len(old) - same, len(new) - same

@@ -1,77 +1,89 @@
-"""How often the construct under the cursor occurs.
+"""How often the construct of the keyword or operator under the cursor occurs.
 
-$0SELECT;    ->    `select_stmt` occurs 12 times in the workspace · as statement 2 of 2 in `else`: once
+IF A & (B $0| C) THEN    ->    OR: 12 times in the workspace
+                               OR inside AND: once
 """
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
 from branchline.coverage.counts import Coverage
 from branchline.languages.base import Span, Use
 from branchline.lsp.buffers import Buffer
-from branchline.lsp.hover import code
-from branchline.lsp.server import Server
+from branchline.lsp.markup import Markup
+
+_OPERATOR = re.compile(r"""[^\w\s'"()\[\]{},.;:#$]+|:=""")
+_MOST_LINES = 4
 
 
-def register(server: Server) -> None:
-    def part(buffer: Buffer, line: int, column: int) -> tuple[str, Span | None] | None:
-        if not (buffer.language and server.settings.coverage_hover):
-            return None
-        under = "".join(buffer.lines[line : line + 1])[column : column + 1]
-        uses = (
-            [use for use in buffer.document.uses(line) if use.span.holds(line, column)]
-            if under.strip()
-            else []
-        )
-        return describe(server.project.coverage(buffer.language.name), uses, line, column)
+class Keyword(NamedTuple):
+    """A keyword, an operator or a built-in's name, as the child at `child` of `use`."""
 
-    server.hover_parts.append(part)
+    use: Use
+    child: int
+    span: Span
 
 
-def describe(coverage: Coverage, uses: list[Use], line: int, column: int) -> tuple[str, Span] | None:
-    """The innermost construct, then the place of its statement in its sequence."""
-    language = coverage.language
-    uses = sorted(uses, key=lambda use: _nesting(coverage, use))
-    sequences = [use for use in uses if use.key[1] == language.sequence_rule]
-    constructs = [use for use in uses if use.key[1] not in (language.sequence_rule, language.grammar.start)]
-    if not constructs:
-        return None
-    construct = constructs[-1]
-    rule = construct.key[1]
-    visits = coverage.visits[(), rule]
-    count = coverage.uses[rule]
-    text = f"{code(rule)} occurs {_times(count)} in the workspace"
-    node = _node_at(coverage, construct, line, column)
-    if node is not None and visits[node] != count:
-        text += f", {_times(visits[node])} with {code(coverage.layout.label(rule, node))}"
-    if sequences and (place := _place(coverage, sequences[-1], rule, line, column)):
-        text += f" · {place}"
-    return text, construct.span
+def keyword_at(buffer: Buffer, uses: Sequence[Use], line: int, column: int) -> Keyword | None:
+    """`uses` are those that hold the position. A user's own name or literal is no keyword."""
+    assert buffer.language
+    language, grammar = buffer.language, buffer.language.grammar
+    for use in uses:
+        _, rule, children = use.key
+        if rule not in language.syntax.rules or rule == language.sequence_rule:
+            continue
+        for child, (symbol, span) in enumerate(zip(children, use.children)):
+            if (
+                symbol not in grammar.rules
+                and span
+                and span.holds(line, column)
+                and span.line == span.end_line
+            ):
+                written = " ".join(buffer.lines[line][span.column : span.end_column].upper().split())
+                spellings = map(str.upper, (grammar.label(symbol), *language.spellings(symbol)))
+                if _OPERATOR.fullmatch(written) or (
+                    written[0].isalpha() and written != "NAME" and written in spellings
+                ):
+                    return Keyword(use, child, span)
+    return None
 
 
-def _nesting(coverage: Coverage, use: Use) -> tuple[int, ...]:
-    """Sorts inner uses last. Of those with one span, the one with no rule below it is innermost."""
-    span, is_leaf = use.span, not any(child in coverage.layout.graphs for child in use.key[2])
-    return span.line, span.column, -span.end_line, -span.end_column, is_leaf
+def describe(coverage: Coverage, keyword: Keyword, uses: Sequence[Use], markup: Markup) -> str:
+    """The construct, the construct that holds it, and what the symbol table says of it."""
+    counts = dict(filter(None, (_count(coverage, *each) for each in _aspects(coverage, keyword, uses))))
+    lines = [f"{markup.bold(markup.text(name))}: {how_often(count)}" for name, count in counts.items()]
+    lines[:1] = [f"{first} in the workspace" for first in lines[:1]]
+    return markup.line_break.join(lines[:_MOST_LINES])
 
 
-def _place(coverage: Coverage, sequence: Use, named: str, line: int, column: int) -> str | None:
-    layout = coverage.layout
-    context, rule = diagram = layout.diagram(*sequence.key[:2])
-    node = _node_at(coverage, sequence, line, column)
+def _aspects(coverage: Coverage, keyword: Keyword, uses: Sequence[Use]) -> Iterator[tuple[Use, int]]:
+    language, whole = coverage.language, keyword.use.span
+    yield keyword.use, keyword.child
+    for use in uses:
+        _, rule, children = use.key
+        if rule in language.holders and keyword.use.key[1] in children and use.span == whole:
+            yield use, children.index(keyword.use.key[1])
+    yield from ((use, 0) for use in uses if use.key[1] in language.facts and use.span == whole)
+
+
+def _count(coverage: Coverage, use: Use, child: int) -> tuple[str, int] | None:
+    """The name of a child's node, and the visits of the nodes of that name in its diagram."""
+    context, rule, children = use.key
+    diagram, graph = coverage.layout.diagram(context, rule), coverage.layout.graphs[rule]
+    node = graph.node_of(children, child)
     if node is None or diagram not in coverage.visits:
         return None
-    at, label = layout.graphs[rule].nodes[node], layout.label(rule, node)
-    subject = "" if label == named else f"{code(label)} "
-    position = f"{at.position}{'+' * at.loop} of {at.length}{'+' * (at.length > layout.unfold)}"
-    inside = f" in {code(' > '.join(context))}" if context else ""
-    return f"{subject}as statement {position}{inside}: {_times(coverage.visits[diagram][node])}"
+    name = coverage.language.construct(*diagram, graph.nodes[node])
+    same = (
+        visits
+        for other, visits in zip(graph.nodes, coverage.visits[diagram])
+        if other.symbol == children[child] and coverage.language.construct(*diagram, other) == name
+    )
+    return name, sum(same)
 
 
-def _node_at(coverage: Coverage, use: Use, line: int, column: int) -> int | None:
-    _, rule, children = use.key
-    index = next((i for i, span in enumerate(use.children) if span and span.holds(line, column)), None)
-    return None if index is None else coverage.layout.graphs[rule].node_of(children, index)
-
-
-def _times(count: int) -> str:
+def how_often(count: int) -> str:
     return {0: "nowhere", 1: "once", 2: "twice"}.get(count, f"{count:,} times")

@@ -1,4 +1,4 @@
-"""Syntax errors of open PL/I documents. Python has other servers for that."""
+"""Syntax errors and warnings of open PL/I documents. Python has other servers for that."""
 
 from __future__ import annotations
 
@@ -18,11 +18,14 @@ def register(server: Server) -> None:
             withdraw(buffer)
             return
         reported.add(buffer.uri)
+        found = {
+            types.DiagnosticSeverity.Error: buffer.parsed.errors,
+            types.DiagnosticSeverity.Warning: buffer.document.warnings(),
+        }
         diagnostics = [
-            types.Diagnostic(
-                buffer.range(error.span), error.message, types.DiagnosticSeverity.Error, source="branchline"
-            )
-            for error in buffer.reading.errors[:_MOST]
+            types.Diagnostic(buffer.range(each.span), each.message, severity, source="branchline")
+            for severity in found
+            for each in found[severity][:_MOST]
         ]
         server.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(buffer.uri, diagnostics, buffer.version)

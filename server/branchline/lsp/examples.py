@@ -8,13 +8,13 @@ def total(orders):              def total(orders):
 
 from __future__ import annotations
 
-import asyncio
 import os
-import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import count, filterfalse
 from pathlib import Path as FilePath
-from random import Random
+from random import Random, random
+from typing import Any
 
 from lsprotocol import types
 
@@ -22,120 +22,87 @@ from branchline import sources
 from branchline.coverage.counts import Coverage
 from branchline.errors import BranchlineError
 from branchline.generation.checking import suffix
-from branchline.generation.examples import example_insertion, example_program, next_paths
+from branchline.generation.examples import example_program, next_paths
 from branchline.generation.writing import Program, style_for
 from branchline.grammar.graph import Path
 from branchline.llm import Chat, Endpoint
 from branchline.lsp.buffers import Buffer
-from branchline.lsp.server import Server
+from branchline.lsp.example_writing import in_background, place_example
+from branchline.lsp.progress import progress_bar
+from branchline.lsp.server import Offer, ResolvedEdit, Server
 from branchline.settings import SourceFormat
 
 HERE = "Generate under-covered example"
 IN_NEW_FILE = "Generate under-covered example in a new file"
+INSERT_EXAMPLE = "branchline.insertExample"
+SELECT_EXAMPLE = "branchline.selectExample"
 NEW_EXAMPLE = "branchline.newExample"
+_INFO = types.MessageType.Info
 
 
-def insertion_edit(
-    server: Server,
-    buffer: Buffer,
-    line: int,
-    coverage: Coverage,
-    paths: Iterable[Path],
-    program: Program | None = None,
-) -> types.WorkspaceEdit | None:
-    """One edit that adds statements near `line` along the first of `paths` that can go there."""
-    found = example_insertion(
-        coverage, paths, Random(), buffer.document, buffer.reading, buffer.readable_text, line, program
-    )
-    if found is None:
-        return None
-    at = buffer.position(found[1].line, 0)
-    edit = types.TextEdit(types.Range(at, at), found[1].text)
-    if not server.supports("workspace.workspace_edit.document_changes"):
-        return types.WorkspaceEdit({buffer.uri: [edit]})
-    document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
-    return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, [edit])])
+class _CancelledByUser(Exception):
+    pass
 
 
 def register(server: Server) -> None:
     project = server.project
     warmed: set[str] = set()
 
-    def offer(buffer: Buffer, params: types.CodeActionParams) -> Iterator[types.CodeAction]:
-        if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic or not buffer.language:
+    def offer(buffer: Buffer, params: types.CodeActionParams) -> Iterator[Offer]:
+        if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
             return
-        data = {"feature": "example", "uri": buffer.uri, "line": params.range.start.line}
-        yield types.CodeAction(HERE, types.CodeActionKind.Refactor, data=data)
+        line, refactor = params.range.start.line, types.CodeActionKind.Refactor
+        here = types.Command(HERE, INSERT_EXAMPLE, arguments=[{"uri": buffer.uri, "line": line}])
+        yield Offer(refactor, here, partial(_example_edit, server, buffer, line), quick=True)
         if folder_for(buffer):
-            command = types.Command(IN_NEW_FILE, NEW_EXAMPLE, arguments=[buffer.uri])
-            yield types.CodeAction(IN_NEW_FILE, types.CodeActionKind.Refactor, command=command)
+            yield Offer(
+                refactor, types.Command(IN_NEW_FILE, NEW_EXAMPLE, arguments=[buffer.uri]), edits=False
+            )
 
     def folder_for(buffer: Buffer) -> FilePath | None:
         return buffer.path.parent if buffer.path and buffer.counted else next(iter(project.folders), None)
 
-    async def from_llm(coverage: Coverage) -> Program | None:
-        """None without an LLM, or when it fails; the grammar then fills in."""
-        from branchline.generation.llm_writer import LlmWriter
+    @server.command(INSERT_EXAMPLE)
+    async def insert_example(target: Any) -> None:
+        buffer = server.buffer(target["uri"])
+        if buffer and (resolved := await _example_edit(server, buffer, int(target["line"]), chosen=True)):
+            edit, select = resolved
+            if await server.apply(edit, HERE) and select and select.arguments:
+                select_example(*select.arguments)
 
-        try:
-            endpoint = Endpoint.named_in(server.settings)
-            path = next(next_paths(coverage, Random()), None) if endpoint else None
-            if not (endpoint and path):
-                return None
-            style = style_for(coverage, SourceFormat())
-            async with server.progress_bar("Asking the LLM for an example"):
-                chat = await asyncio.to_thread(Chat, endpoint, timeout=60, retries=1)
-                writer = LlmWriter(chat, coverage.layout, style)
-                result = await asyncio.to_thread(writer.write, path, str(Random().random()))
-        except BranchlineError as error:
-            result = str(error)
-        if isinstance(result, Program):
-            return result
-        server.tell(f"this example comes from the grammar, not the LLM ({result})", types.MessageType.Info)
-        return None
-
-    async def resolve(action: types.CodeAction) -> types.CodeAction:
-        assert action.data
-        buffer, line = server.buffer(action.data["uri"]), action.data["line"]
-        if not (buffer and buffer.language):
-            return action
-        # A client that cannot resolve later asks for every listing, which must not cost an LLM's call.
-        chosen = server.supports("text_document.code_action.resolve_support")
-        program = await from_llm(project.coverage(buffer.language.name)) if chosen else None
-        coverage = project.coverage(buffer.language.name)
-        if program:
-            action.edit = insertion_edit(server, buffer, line, coverage, program.paths, program)
-        action.edit = action.edit or insertion_edit(
-            server, buffer, line, coverage, next_paths(coverage, Random())
-        )
-        if chosen and not action.edit:
-            server.tell(
-                "no statement can go at the cursor; try the example in a new file", types.MessageType.Info
+    @server.command(SELECT_EXAMPLE)
+    def select_example(target: Any) -> None:
+        if server.supports("window.show_document.support"):
+            selection = server.protocol.converter.structure(target["range"], types.Range)
+            server.window_show_document(
+                types.ShowDocumentParams(target["uri"], take_focus=True, selection=selection)
             )
-        return action
+        server.tell(f"inserted {target['purpose']}", _INFO)
 
     @server.command(NEW_EXAMPLE)
     async def new_example(uri: str) -> str | None:
         buffer = server.buffer(uri)
         if not (buffer and buffer.language and (folder := folder_for(buffer))):
             return None
-        coverage = project.coverage(buffer.language.name)
-        program = await from_llm(coverage) or example_program(
-            coverage, next_paths(coverage, Random()), Random()
-        )
+        coverage = project.coverage(buffer.language.name).copy()
+        try:
+            program = await _from_llm(server, coverage) or await in_background(
+                lambda: example_program(coverage, next_paths(coverage, Random()), Random())
+            )
+        except _CancelledByUser:
+            return None
         if program is None:
-            server.tell("there is no path left to write", types.MessageType.Info)
+            server.tell("no valid program was found for any of the gaps that are left", _INFO)
             return None
         try:
-            file = _create(folder, suffix(buffer.language.name), program.text)
+            file = _create(folder, suffix(coverage.language.name), program.text)
         except OSError as error:
             server.tell(f"cannot write to {folder}: {error.strerror}")
             return None
         project.touched([file])
         if server.supports("window.show_document.support"):
             server.window_show_document(types.ShowDocumentParams(file.as_uri(), take_focus=True))
-        else:
-            server.tell(f"wrote {file.name}", types.MessageType.Info)
+        server.tell(f"wrote {file.name}, {_purpose(coverage, program.paths[0])}", _INFO)
         return file.as_uri()
 
     def warm_up() -> None:
@@ -143,15 +110,73 @@ def register(server: Server) -> None:
         names = {buffer.language.name for buffer in project.buffers.values() if buffer.language} - warmed
         for name in () if project.indexing else names:
             warmed.add(name)
-            coverage = project.coverage(name).copy()
-            threading.Thread(target=_rehearse, args=(coverage,), daemon=True).start()
+            in_background(partial(_load_writer, project.coverage(name).copy()))
 
-    server.action_sources.append(offer)
-    server.action_resolvers["example"] = resolve
+    server.offer_sources.append(offer)
     project.on_change.append(warm_up)
 
 
-def _rehearse(coverage: Coverage) -> None:
+async def _example_edit(server: Server, buffer: Buffer, line: int, chosen: bool) -> ResolvedEdit | None:
+    """An action that the user has not chosen yet costs no call of an LLM, and gives no message."""
+    if not buffer.language:
+        return None
+    cursor, coverage = buffer.mark(line), server.project.coverage(buffer.language.name).copy()
+    try:
+        program = await _from_llm(server, coverage) if chosen else None
+    except _CancelledByUser:
+        return None
+    example = program and await place_example(buffer, cursor, coverage, lambda: program.paths, 0, program)
+    example = example or await place_example(
+        buffer, cursor, coverage, lambda: next_paths(coverage, Random()), random()
+    )
+    if not example:
+        if chosen:
+            server.tell(f"no statement can go at the cursor; try “{IN_NEW_FILE}”", _INFO)
+        return None
+    where = server.protocol.converter.unstructure(example.range)
+    target = {"uri": buffer.uri, "range": where, "purpose": _purpose(coverage, example.path)}
+    return server.edit_of(buffer, [example.edit]), types.Command("Select", SELECT_EXAMPLE, arguments=[target])
+
+
+async def _from_llm(server: Server, coverage: Coverage) -> Program | None:
+    """None without an LLM, or when it fails; the grammar then fills in."""
+    from branchline.generation.llm_writer import LlmWriter
+
+    def ask(endpoint: Endpoint) -> Program | str:
+        path = next(next_paths(coverage, Random()), None)
+        chat = Chat(endpoint, timeout=60, retries=1)
+        writer = LlmWriter(chat, coverage.layout, style_for(coverage, SourceFormat()))
+        return writer.write(path, str(random())) if path else "there is no gap left"
+
+    cancelled = False
+    try:
+        if not (endpoint := Endpoint.named_in(server.settings)):
+            return None
+        async with progress_bar(
+            server, "Asking the LLM for an example", cancellable=True, measured=False
+        ) as bar:
+            try:
+                result = await bar.run(partial(ask, endpoint))
+            finally:
+                cancelled = bar.cancel.is_set()
+    except BranchlineError as error:
+        result = str(error)
+    if cancelled:
+        raise _CancelledByUser
+    if isinstance(result, Program):
+        return result
+    server.tell(f"this example comes from the grammar, not the LLM: {result}", _INFO)
+    return None
+
+
+def _purpose(coverage: Coverage, path: Path) -> str:
+    nodes, gaps = coverage.layout.graphs[path.rule].nodes, coverage.gaps(path)
+    node = max(gaps or path.nodes, key=lambda node: nodes[node].symbol is not None)
+    name = coverage.language.construct(path.context, path.rule, nodes[node])
+    return f"an example that fills the gap “{name}”" if gaps else f"an example of the rare “{name}”"
+
+
+def _load_writer(coverage: Coverage) -> None:
     next(next_paths(coverage, Random()), None)
     coverage.language.writer(style_for(coverage, SourceFormat()))
 

@@ -42,7 +42,7 @@ def register(server: Server) -> None:
                     return index, f"{label} in {rule} occurs {often} in the workspace"
             return None
 
-        rare = {key: found for key in buffer.reading.summary if (found := rarest(key))}
+        rare = {key: found for key in buffer.parsed.summary if (found := rarest(key))}
         lines: dict[int, str] = {}
         for use in buffer.document.uses_of(set(rare)):
             index, message = rare[use.key]

@@ -17,20 +17,21 @@ from branchline.lsp.server import Server
 from branchline.processes import own_streams
 
 FEATURES = (
-    "indexing",
+    "changes",
     "status",
     "diagnostics",
     "hover",
-    "coverage_hover",
-    "token_hover",
     "actions",
     "examples",
     "augment",
-    "panel",
+    "panel.page",
+    "panel.locations",
+    "panel.preview",
     "gutter",
     "semantic_tokens",
     "outline",
-    "synthesis",
+    "comments",
+    "synthesis.requests",
 )
 """The modules of this package that have a `register(server)`."""
 
@@ -59,7 +60,7 @@ def serve() -> None:
             for hook in server.on_exit:
                 hook()
         finally:
-            os._exit(0 if server.protocol._shutdown else 1)
+            os._exit(0 if server.protocol.is_shut_down else 1)
 
     def watch(client: int, loop: asyncio.AbstractEventLoop) -> None:
         while _is_running(client):

@@ -17,9 +17,14 @@ def register(server: Server) -> None:
     """With nothing to show both answer None, which leaves the document to other tools."""
 
     @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-    def outline(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol] | None:
+    def outline(
+        params: types.DocumentSymbolParams,
+    ) -> list[types.DocumentSymbol] | list[types.SymbolInformation] | None:
         buffer = server.buffer(params.text_document.uri)
-        return (buffer and list(_symbols(buffer, buffer.document.sections()))) or None
+        if not (buffer and (symbols := list(_symbols(buffer, buffer.document.sections())))):
+            return None
+        nests = server.supports("text_document.document_symbol.hierarchical_document_symbol_support")
+        return symbols if nests else list(_flattened(buffer.uri, symbols, None))
 
     @server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
     def folding(params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:
@@ -39,6 +44,15 @@ def _symbols(buffer: Buffer, sections: Sequence[Section]) -> Iterator[types.Docu
             )
         else:
             yield from inside
+
+
+def _flattened(
+    uri: str, symbols: Sequence[types.DocumentSymbol], container: str | None
+) -> Iterator[types.SymbolInformation]:
+    for symbol in symbols:
+        location = types.Location(uri, symbol.range)
+        yield types.SymbolInformation(location, symbol.name, symbol.kind, container_name=container)
+        yield from _flattened(uri, symbol.children or (), symbol.name)
 
 
 def _folds(sections: Sequence[Section]) -> Iterator[types.FoldingRange]:

@@ -1,83 +1,55 @@
-"""The server that features register with. It keeps the open documents and the settings."""
+"""The server that features register with, and what they share for talking to the client."""
 
 from __future__ import annotations
 
-import asyncio
 import inspect
-import uuid
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
-from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
-import attrs
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
 
 from branchline import __version__
 from branchline.errors import BranchlineError
-from branchline.languages.base import Span
 from branchline.lsp.buffers import Buffer
 from branchline.lsp.project import Project
+from branchline.lsp.protocol import StrictProtocol
 from branchline.settings import Settings
 
 Params = TypeVar("Params")
 Handler = Callable[[Params], Any]
-HoverPart = Callable[[Buffer, int, int], tuple[str, Span | None] | None]
-"""From a buffer, a line and a column to Markdown and what it is about."""
-ActionSource = Callable[[Buffer, types.CodeActionParams], Iterable[types.CodeAction]]
-ActionResolver = Callable[[types.CodeAction], Coroutine[Any, Any, types.CodeAction]]
+ResolvedEdit = tuple[types.WorkspaceEdit, types.Command | None]
+"""An edit for the client to apply, and a command for it to run afterwards."""
 
 REQUEST_FAILED = -32803
+MISSING_EXTRA = "branchline/missingExtra"
 
 
-class _Protocol(LanguageServerProtocol):
-    """Leaves documents to `Buffer`, and gives custom requests their parameters as they came."""
+class Offer(NamedTuple):
+    """A code action, before it is put in the form that the client understands."""
 
-    _server: Server
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
-    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._server.project.open(Buffer(params.text_document, self._server.position_encoding))
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        if buffer := self._server.project.buffer(params.text_document.uri):
-            for change in params.content_changes:
-                buffer.apply(change)
-            buffer.version = params.text_document.version
-            self._server.project.edited(buffer)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
-    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._server.project.close(params.text_document.uri)
-
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        if "jsonrpc" in data and "id" in data and str(data.get("method")).startswith("branchline/"):
-            return JsonRPCRequestMessage(
-                data["id"], data["method"], data["jsonrpc"], data.get("params") or {}
-            )
-        return super().structure_message(data)
-
-
-@attrs.define
-class Progress:
-    report: Callable[[str, int | None], None] = lambda message, percent: None
-    cancelled: Callable[[], bool] = lambda: False
+    kind: types.CodeActionKind
+    command: types.Command
+    """It carries the title, and makes its change through `workspace/applyEdit`."""
+    resolve: Callable[[bool], Awaitable[ResolvedEdit | None]] | None = None
+    """Gives the same change as an edit. Its argument says whether the user has chosen the action yet."""
+    quick: bool = False
+    """Whether `resolve` costs so little that it can run for an action that the user may not choose."""
+    edits: bool = True
+    """Whether the command changes the document."""
 
 
 class Server(LanguageServer):
+    protocol: StrictProtocol
+
     def __init__(self) -> None:
-        super().__init__("branchline", __version__, protocol_cls=_Protocol)
+        super().__init__("branchline", __version__, protocol_cls=StrictProtocol)
         self.project = Project(self.tell)
+        self.protocol.before_request = self.project.read_edits
         self.initialization_options: Any = None
-        # LSP has one handler for each method, and these methods serve several features.
-        self.hover_parts: list[HoverPart] = []
-        self.action_sources: list[ActionSource] = []
-        self.action_resolvers: dict[str, ActionResolver] = {}
-        """By the `feature` in an action's `data`."""
-        self.on_exit: list[Callable[[], None]] = [self.project.stop]
+        self.offer_sources: list[Callable[[Buffer, types.CodeActionParams], Iterable[Offer]]] = []
+        self.on_exit: list[Callable[[], None]] = []
 
     @property
     def settings(self) -> Settings:
@@ -93,15 +65,40 @@ class Server(LanguageServer):
         return buffer if buffer and buffer.language else None
 
     def supports(self, capability: str) -> Any:
-        """The client's capability at a dotted path, such as `window.work_done_progress`, or None."""
+        """The client's capability at a dotted path, such as `workspace.apply_edit`, or None."""
         found: Any = self.client_capabilities
         for name in capability.split("."):
-            found = getattr(found, name, None)
+            found = found.get(name) if isinstance(found, dict) else getattr(found, name, None)
         return found
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
-        # Editors make a link of [text](target) in a message, and a message may quote a user's file.
-        self.window_show_message(types.ShowMessageParams(kind, "Branchline: " + message.replace("](", "] (")))
+        self.window_show_message(types.ShowMessageParams(kind, _as_text(message)))
+
+    async def ask(self, question: str, choices: Iterable[str]) -> str | None:
+        actions = [types.MessageActionItem(choice) for choice in choices]
+        params = types.ShowMessageRequestParams(types.MessageType.Info, _as_text(question), actions)
+        chosen = await self.window_show_message_request_async(params)
+        return chosen.title if chosen else None
+
+    def offer_extra(self, extra: str, message: str) -> None:
+        """The VS Code extension can install an extra. Any other client's user is told how to."""
+        self.protocol.notify(MISSING_EXTRA, {"extra": extra, "message": message})
+        if not self.supports("experimental.installsExtras"):
+            self.tell(message)
+
+    def edit_of(self, buffer: Buffer, edits: Sequence[types.TextEdit]) -> types.WorkspaceEdit:
+        """It names the buffer's version where the client allows, so that a stale edit is refused."""
+        if not self.supports("workspace.workspace_edit.document_changes"):
+            return types.WorkspaceEdit({buffer.uri: list(edits)})
+        document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
+        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, list(edits))])
+
+    async def apply(self, edit: types.WorkspaceEdit, label: str) -> bool:
+        """Whether the client made the edit."""
+        if not self.supports("workspace.apply_edit"):
+            self.tell("this editor takes no edits from a command; use the code action instead")
+            return False
+        return (await self.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, label))).applied
 
     def request(self, method: str, params: type[Params]) -> Callable[[Handler[Params]], Handler[Params]]:
         """Register a `branchline/...` request, typed by attrs classes, which are camelCase on the wire."""
@@ -110,7 +107,7 @@ class Server(LanguageServer):
             @self.feature(method)
             async def answer(raw: Any) -> Any:
                 try:
-                    typed = self.protocol._converter.structure(raw, params)
+                    typed = self.protocol.converter.structure(raw, params)
                 except Exception as error:
                     raise JsonRpcInvalidParams(f"{method}: {error}") from None
                 try:
@@ -123,25 +120,7 @@ class Server(LanguageServer):
 
         return register
 
-    @asynccontextmanager
-    async def progress_bar(self, title: str, *, cancellable: bool = False) -> AsyncIterator[Progress]:
-        token, bar = str(uuid.uuid4()), self.work_done_progress
-        shown = bool(self.supports("window.work_done_progress"))
-        try:
-            if shown:
-                await asyncio.wait_for(bar.create_async(token), 2)
-        except (JsonRpcException, TimeoutError):
-            shown = False
-        if not shown:
-            yield Progress()
-            return
-        bar.begin(token, types.WorkDoneProgressBegin(title=title, cancellable=cancellable, percentage=0))
-        try:
-            yield Progress(
-                lambda message, percent: bar.report(
-                    token, types.WorkDoneProgressReport(message=message, percentage=percent)
-                ),
-                bar.tokens[token].cancelled,
-            )
-        finally:
-            bar.end(token, types.WorkDoneProgressEnd())
+
+def _as_text(message: str) -> str:
+    """Editors make a link of [text](target) in a message, and a message may quote a user's file."""
+    return "Branchline: " + message.replace("](", "] (")

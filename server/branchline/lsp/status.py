@@ -30,10 +30,14 @@ class LanguageStatus:
     nodes: int
     covered: int
     percent: float
+    full_title: str
+    """With the dialect, as in `Python 3.11`."""
+    notice: str | None
+    """Why the language is not counted as the settings ask."""
 
 
 @attrs.define
-class Status:
+class WorkspaceStatus:
     indexing: bool
     unfold: int
     depth: int
@@ -41,15 +45,16 @@ class Status:
     skipped: dict[str, int]
 
 
-def current(server: Server) -> Status:
+def current(server: Server) -> WorkspaceStatus:
     project = server.project
     languages = []
     for name in project.index.languages():
         coverage, totals = project.coverage(name), project.index.totals(name)
         counts = (totals.files, totals.lines, totals.statements, len(totals.errors))
         covered = (coverage.nodes, coverage.covered, coverage.percent)
-        languages.append(LanguageStatus(name, coverage.language.title, *counts, *covered))
-    return Status(
+        words = (coverage.language.full_title, project.fallbacks.get(name))
+        languages.append(LanguageStatus(name, coverage.language.title, *counts, *covered, *words))
+    return WorkspaceStatus(
         project.indexing, project.settings.unfold, project.settings.depth, languages, dict(project.skipped)
     )
 

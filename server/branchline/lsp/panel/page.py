@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from branchline.coverage.counts import Coverage
 from branchline.coverage.index import Totals
 from branchline.errors import BranchlineError
-from branchline.lsp import panel_example, panel_places
-from branchline.lsp.panel_protocol import REPORT, VIEW, View, ViewParams
+from branchline.lsp.panel.subject import REPORT, VIEW, View, ViewParams
 from branchline.lsp.server import Server
 from branchline.lsp.status import StatusParams
 
@@ -50,9 +49,6 @@ def register(server: Server) -> None:
             raise BranchlineError("there is no PL/I or Python here to report on")
         totals = {each.language.title: index.totals(each.language.name) for each in coverages}
         return await asyncio.to_thread(render_html, dict(zip(totals, coverages)), totals=totals)
-
-    panel_places.register(server)
-    panel_example.register(server)
 
 
 def _draw(params: ViewParams, coverage: Coverage, proposals: Proposals, totals: Totals | None) -> View:

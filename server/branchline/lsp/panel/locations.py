@@ -1,4 +1,4 @@
-"""Where the code visits a node. The index keeps no places, so the files that hold its keys are read again."""
+"""Where the code visits a node. The index keeps no locations, so files are parsed again."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from branchline.coverage.reading import Entry
 from branchline.errors import BranchlineError
 from branchline.languages.base import Document, Key, ParseResult, Span
 from branchline.lsp.buffers import Lines
-from branchline.lsp.panel_protocol import PLACES, Place, Places, PlacesParams
+from branchline.lsp.panel.subject import LOCATIONS, Location, Locations, LocationsParams
 from branchline.lsp.server import Server
 
 _LONGEST_TEXT = 160
-_PLACES_FOR_A_FILE_READ = 4
+_LOCATIONS_FOR_A_FILE_READ = 4
 """Keeps the list for a node that is scattered over a thousand files as quick as any other."""
 
 Children = Callable[[Key], list[int]]
@@ -28,30 +28,32 @@ Children = Callable[[Key], list[int]]
 def register(server: Server) -> None:
     project = server.project
 
-    @server.request(PLACES, PlacesParams)
-    async def places(params: PlacesParams) -> Places:
+    @server.request(LOCATIONS, LocationsParams)
+    async def locations(params: LocationsParams) -> Locations:
         from branchline.coverage.report.figures import Figures
 
         coverage = params.coverage(server)
         diagram, node = params.diagram(coverage), params.node or 0
         visits, limit = coverage.visits[diagram][node], max(params.limit, 0)
         children = children_read(coverage.layout, diagram, node)
-        found: list[Place] = []
+        found: list[Location] = []
         for buffer in list(project.buffers.values()):
             wanted = buffer is server.buffer(params.only) if params.only else buffer.counted
-            if wanted and buffer.language is coverage.language:
-                found += _places(buffer.uri, buffer, buffer.document, buffer.reading, children)
+            if wanted and buffer.is_in(params.language):
+                found += _locations(buffer.uri, buffer, buffer.document, buffer.parsed, children)
         if len(found) < min(visits, limit) and not params.only:
             held = {buffer.name for buffer in project.buffers.values() if buffer.counted}
             entries = project.index.entries.items()
             closed = {name: e for name, e in entries if e.language == params.language and name not in held}
-            finders = [Finder(folder, project.settings_for(folder)) for folder in project.folders]
+            finders = [Finder(*folder) for folder in project.folders.items()]
             keys = set(filter(children, project.index.summaries[params.language]))
-            files = islice(_holding(closed, keys), -(-limit // _PLACES_FOR_A_FILE_READ))
+            files = islice(_holding(closed, keys), -(-limit // _LOCATIONS_FOR_A_FILE_READ))
             more = _on_disk(files, finders, children, server.position_encoding)
             found += await asyncio.to_thread(list, islice(more, min(visits, limit) - len(found)))
         stop = Figures(coverage).stops(diagram)[node]
-        return Places(", ".join(filter(None, (stop.label, stop.place))), visits, stop.excluded, found[:limit])
+        return Locations(
+            ", ".join(filter(None, (stop.label, stop.place))), visits, stop.excluded, found[:limit]
+        )
 
 
 def children_read(layout: Layout, diagram: Diagram, node: int) -> Children:
@@ -77,7 +79,7 @@ def _holding(entries: Mapping[str, Entry], keys: set[Key]) -> Iterator[Path]:
 
 def _on_disk(
     files: Iterable[Path], finders: list[Finder], children: Children, encoding: str
-) -> Iterator[Place]:
+) -> Iterator[Location]:
     for file in files:
         source = next((finder.source(file) for finder in finders if file.is_relative_to(finder.root)), None)
         if source is None:
@@ -88,7 +90,7 @@ def _on_disk(
             continue
         document = languages.load(source.language).open(source.source_format)
         reading = document.update(text)
-        yield from _places(file.as_uri(), Lines(text, encoding), document, reading, children)
+        yield from _locations(file.as_uri(), Lines(text, encoding), document, reading, children)
 
 
 def spans(document: Document, reading: ParseResult, children: Children) -> list[Span]:
@@ -99,11 +101,11 @@ def spans(document: Document, reading: ParseResult, children: Children) -> list[
     )
 
 
-def _places(
+def _locations(
     uri: str, text: Lines, document: Document, reading: ParseResult, children: Children
-) -> list[Place]:
+) -> list[Location]:
     return [
-        Place(uri, text.range(span), _excerpt(text, span, reading.source_format.margins))
+        Location(uri, text.range(span), _excerpt(text, span, reading.source_format.margins))
         for span in spans(document, reading, children)
     ]
 

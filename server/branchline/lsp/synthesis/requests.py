@@ -15,27 +15,24 @@ from typing import TYPE_CHECKING, Any
 from lsprotocol import types
 
 from branchline.lsp.buffers import Buffer
-from branchline.lsp.server import Server
+from branchline.lsp.server import Offer, Server
+from branchline.lsp.synthesis.commands import ADD_EXAMPLE, FINISH_BODY, WRITE_BODY
 
 if TYPE_CHECKING:
-    from branchline.lsp.synthesis_offers import Offers
-
-WRITE_BODY = "branchline.writeBody"
-FINISH_BODY = "branchline.finishBody"
-ADD_EXAMPLE = "branchline.addExample"
+    from branchline.lsp.synthesis.offers import Offers
 
 
 def register(server: Server) -> None:
     @cache
     def offers() -> Offers:
         """Loaded with the first Python file, so that `initialize` does not wait for it."""
-        from branchline.lsp.synthesis_offers import Offers
+        from branchline.lsp.synthesis.offers import Offers
 
         return Offers(server)
 
     def python(uri: object) -> Buffer | None:
         buffer = server.buffer(str(uri))
-        return buffer if buffer and buffer.language and buffer.language.name == "python" else None
+        return buffer if buffer and buffer.is_in("python") else None
 
     @server.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())
     async def ghost_text(params: types.InlineCompletionParams) -> list[types.InlineCompletionItem]:
@@ -48,13 +45,10 @@ def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     async def lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
         buffer = python(params.text_document.uri)
-        return await offers().lenses(buffer) if buffer else []
+        return await offers().lenses(buffer) if buffer and server.supports("workspace.apply_edit") else []
 
-    def actions(buffer: Buffer, params: types.CodeActionParams) -> Iterable[types.CodeAction]:
-        commands = offers().commands_at(buffer, params.range.start.line) if python(buffer.uri) else []
-        return [
-            types.CodeAction(each.title, types.CodeActionKind.QuickFix, command=each) for each in commands
-        ]
+    def actions(buffer: Buffer, params: types.CodeActionParams) -> Iterable[Offer]:
+        return offers().actions(buffer, params.range.start.line) if buffer.is_in("python") else []
 
     @server.command(WRITE_BODY)
     async def write_body(target: Any) -> dict[str, Any]:
@@ -74,4 +68,4 @@ def register(server: Server) -> None:
         if buffer := python(target["uri"]):
             await offers().add_example(buffer, target["choice"])
 
-    server.action_sources.append(actions)
+    server.offer_sources.append(actions)

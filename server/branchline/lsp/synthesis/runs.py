@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import asyncio
 import threading
+import time
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from branchline.lsp.buffers import Buffer
+from branchline.lsp.progress import Progress, progress_bar
 from branchline.lsp.server import Server
 from branchline.synthesis.reading.request import Request
 
@@ -16,10 +18,9 @@ if TYPE_CHECKING:
     from branchline.synthesis.synthesizer import Synthesizer
 
 _REMEMBERED = 16
-_WATCH_SECONDS = 0.05
 
 
-class Runs:
+class SynthesisRuns:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._loaded: tuple[tuple[str | None, ...], Synthesizer] | None = None
@@ -33,60 +34,53 @@ class Runs:
         if not self._loaded:
             threading.Thread(target=self._synthesizer, daemon=True).start()
 
-    def remembered(self, request: Request) -> Result | None:
-        result = self._results.get(self._key(request))
-        return result and replace(result, request=request)
-
     async def solve(self, buffer: Buffer, request: Request, asked: bool) -> Result | None:
-        """None if it was cancelled, or the buffer changed. Only a run that was `asked` for calls an LLM."""
-        if (result := self.remembered(request)) and (result.answer or not asked):
-            return result
+        """None if it was cancelled, or the buffer changed.
+
+        Only a run that was `asked` for calls an LLM and shows a progress bar.
+        """
         assert request.stub
-        text, seconds, cancel = (
-            request.stub.module.text,
-            self._server.settings.synthesis_timeout,
-            threading.Event(),
-        )
+        key = self._key(request)
+        if (known := self._results.get(key)) and (known.answer or not asked):
+            return replace(known, request=request)
+        text, seconds = request.stub.module.text, self._server.settings.synthesis_timeout
         self._automatic.set()
-        self._automatic = threading.Event() if asked else cancel
-        self._status(buffer, "running", f"{request.stub.name}: looking for a function")
-        loop = asyncio.get_running_loop()
-        start = loop.time()
-        work = loop.run_in_executor(
-            None, lambda: self._synthesizer().solve(request, seconds, cancel=cancel, use_llm=asked)
-        )
-        result = None
+        self._status(buffer, "running", request.stub.name, "looking for a function")
+        bar = progress_bar(self._server, f"Writing {request.stub.name}", cancellable=True)
+        result, start = None, time.monotonic()
         try:
-            async with self._server.progress_bar(
-                f"Writing {request.stub.name}", cancellable=True
-            ) as progress:
-                while not (await asyncio.wait([work], timeout=_WATCH_SECONDS))[0]:
-                    if progress.cancelled() or not self._is_current(buffer, text):
-                        return None
-                    progress.report("", min(99, int(100 * (loop.time() - start) / seconds)))
+            async with bar if asked else nullcontext(Progress()) as progress:
+                cancel = progress.cancel
+                self._automatic = threading.Event() if asked else cancel
+
+                def tick() -> None:
+                    progress.report("", min(99, int(100 * (time.monotonic() - start) / seconds)))
+                    if not self._is_current(buffer, text):
+                        cancel.set()
+
+                found = await progress.run(
+                    lambda: self._synthesizer().solve(request, seconds, cancel=cancel, use_llm=asked), tick
+                )
             if not cancel.is_set() and self._is_current(buffer, text):
-                result = work.result()
-                self._keep(result)
+                self._keep(key, result := found)
             return result
         finally:
-            cancel.set()
-            state = "cancelled" if result is None else "found" if result.answer else "none"
-            self._status(buffer, state, ". ".join([result.summary, *request.notes]) if result else "")
+            message = ". ".join([result.summary, *request.notes]) if result else ""
+            self._status(buffer, _state(result), request.stub.name, message)
 
     def _is_current(self, buffer: Buffer, text: str) -> bool:
         return buffer.text == text and self._server.buffer(buffer.uri) is buffer
 
-    def _keep(self, result: Result) -> None:
-        self._results[self._key(result.request)] = result
+    def _keep(self, key: object, result: Result) -> None:
+        self._results[key] = result
         if len(self._results) > _REMEMBERED:
             del self._results[next(iter(self._results))]
         for notice in result.notices:
-            if notice.message not in self._told:
+            # An LLM's trouble is news each time; the others last as long as the server.
+            if notice.engine == "llm" or notice.message not in self._told:
                 self._told.add(notice.message)
                 if notice.missing_extra:
-                    self._server.protocol.notify(
-                        "branchline/missingExtra", {"extra": notice.missing_extra, "message": notice.message}
-                    )
+                    self._server.offer_extra(notice.missing_extra, notice.message)
                 else:
                     self._server.tell(notice.message)
 
@@ -98,7 +92,7 @@ class Runs:
         return (
             lines,
             stub.module.stubs.index(stub),
-            repr(request.spec),
+            request.key,
             settings.synthesis_timeout,
             self._engines(),
         )
@@ -127,7 +121,12 @@ class Runs:
                 self._loaded[1].warm()
             return self._loaded[1]
 
-    def _status(self, buffer: Buffer, state: str, message: str) -> None:
-        self._server.protocol.notify(
-            "branchline/synthesisStatus", {"uri": buffer.uri, "state": state, "message": message}
-        )
+    def _status(self, buffer: Buffer, state: str, name: str, message: str) -> None:
+        status = {"uri": buffer.uri, "state": state, "name": name, "message": message}
+        self._server.protocol.notify("branchline/synthesisStatus", status)
+
+
+def _state(result: Result | None) -> str:
+    if result is None:
+        return "cancelled"
+    return "found" if result.answer else "guess" if result.guess else "none"

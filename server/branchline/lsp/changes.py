@@ -1,4 +1,4 @@
-"""Starts the index, and tells it of changed files, folders and settings."""
+"""Starts the index, and tells the project of changed documents, files, folders and settings."""
 
 from __future__ import annotations
 
@@ -8,12 +8,16 @@ from typing import Any
 
 from lsprotocol import types
 
-from branchline.lsp.buffers import path_of, spellings
+from branchline.lsp.buffers import Buffer, path_of, spellings
+from branchline.lsp.indexer import Indexer
+from branchline.lsp.progress import progress_bar
 from branchline.lsp.server import Server
 
 
 def register(server: Server) -> None:
     project = server.project
+    indexer = Indexer(project, lambda: progress_bar(server, "Indexing"))
+    server.on_exit.append(indexer.save)
     tasks: list[asyncio.Task[None]] = []  # the loop itself keeps no task alive
 
     def folders() -> list[Path]:
@@ -26,7 +30,7 @@ def register(server: Server) -> None:
         project.configure(
             folders() or ([root] if root else []), _section(server.initialization_options) or {}
         )
-        tasks.append(asyncio.create_task(project.keep_indexed(lambda: server.progress_bar("Indexing"))))
+        tasks.append(asyncio.create_task(indexer.run()))
         if server.supports("workspace.did_change_watched_files.dynamic_registration"):
             # Everything: a deleted folder is one event, and host members have no suffix.
             everything = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
@@ -45,9 +49,27 @@ def register(server: Server) -> None:
     def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
         project.touched([path for change in params.changes for path in spellings(change.uri)])
 
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def opened(params: types.DidOpenTextDocumentParams) -> None:
+        project.open(Buffer(params.text_document, server.position_encoding))
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def edited(params: types.DidChangeTextDocumentParams) -> None:
+        if buffer := project.buffer(params.text_document.uri):
+            for change in params.content_changes:
+                buffer.apply(change)
+            buffer.version = params.text_document.version
+            project.edited(buffer)
+
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def saved(params: types.DidSaveTextDocumentParams) -> None:
+        if buffer := project.buffer(params.text_document.uri):
+            buffer.saved_texts = [buffer.text]
         project.touched(spellings(params.text_document.uri))
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def closed(params: types.DidCloseTextDocumentParams) -> None:
+        project.close(params.text_document.uri)
 
 
 def _section(values: Any) -> dict[str, Any] | None:

@@ -6,16 +6,17 @@ import re
 from random import Random
 from textwrap import dedent
 
-from lsprotocol import types
-
 from branchline.coverage.counts import Coverage
 from branchline.coverage.layout import Diagram
 from branchline.coverage.planning import Planner
 from branchline.errors import BranchlineError
-from branchline.generation.examples import example_insertion, example_program
+from branchline.generation.examples import example_program
+from branchline.generation.writing import Program
 from branchline.grammar.rules import Grammar
-from branchline.lsp.panel_places import children_read, spans
-from branchline.lsp.panel_protocol import EXAMPLE, Example, ExampleParams
+from branchline.languages.base import with_line_feeds
+from branchline.lsp.example_writing import in_background, place_example
+from branchline.lsp.panel.locations import children_read, spans
+from branchline.lsp.panel.subject import EXAMPLE, Example, ExampleParams
 from branchline.lsp.server import Server
 from branchline.settings import SourceFormat
 
@@ -25,31 +26,30 @@ _WORD = re.compile(r"\w\w+")
 
 def register(server: Server) -> None:
     @server.request(EXAMPLE, ExampleParams)
-    def example(params: ExampleParams) -> Example:
+    async def example(params: ExampleParams) -> Example:
         coverage = params.coverage(server)
-        diagram = params.diagram(coverage)
-        paths = [params.route(coverage, diagram)]
-        if params.node is not None:
-            planner = Planner(coverage, Random(params.seed))
-            paths = [planner.through(diagram, params.node) for _ in range(_PATHS_TRIED)]
-        program = example_program(coverage, filter(None, paths), Random(params.seed))
-        if program is None:
-            raise BranchlineError("no valid program was found that goes this way")
-        preview, edit = program.snippet, None
-        buffer = server.buffer(params.uri or "")
-        if buffer and buffer.language is coverage.language:
-            text, rng = buffer.readable_text, Random(params.seed)
-            if found := example_insertion(
-                coverage, program.paths, rng, buffer.document, buffer.reading, text, params.line
-            ):
-                line, preview = found[1]
-                edit = types.TextEdit(types.Range(*[buffer.position(line, 0)] * 2), preview)
-        preview = dedent(re.sub(r"\r\n?", "\n", preview)).strip("\n")
+        diagram, buffer = params.diagram(coverage), server.buffer(params.uri or "")
+        cursor = buffer.mark(params.line) if buffer and buffer.is_in(params.language) else None
+        program = await in_background(lambda: _program(params, coverage, diagram))
+        placed = None
+        if buffer and cursor:
+            placed = await place_example(buffer, cursor, coverage, lambda: program.paths, params.seed)
+        preview = dedent(with_line_feeds(placed.edit.new_text if placed else program.snippet)).strip("\n")
         keywords = sorted(_keywords(coverage.language.grammar).intersection(_WORD.findall(preview)))
         path = program.paths[0]
         aim = next(iter(coverage.gaps(path)), path.nodes[0]) if params.node is None else params.node
-        line_of_node = _line_of(coverage, preview, diagram, aim)
-        return Example(list(path.nodes), preview, line_of_node, keywords, program.text, edit)
+        focus = await in_background(lambda: _line_of(coverage, preview, diagram, aim))
+        return Example(list(path.nodes), preview, focus, keywords, program.text, placed and placed.edit)
+
+
+def _program(params: ExampleParams, coverage: Coverage, diagram: Diagram) -> Program:
+    paths = [params.route(coverage, diagram)]
+    if params.node is not None:
+        planner = Planner(coverage, Random(params.seed))
+        paths = [planner.through(diagram, params.node) for _ in range(_PATHS_TRIED)]
+    if program := example_program(coverage, filter(None, paths), Random(params.seed)):
+        return program
+    raise BranchlineError("no valid program was found for this; try Another")
 
 
 def _line_of(coverage: Coverage, preview: str, diagram: Diagram, node: int) -> int | None:

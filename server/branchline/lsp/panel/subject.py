@@ -13,7 +13,7 @@ from branchline.grammar.graph import Graph, Path
 from branchline.lsp.server import Server
 
 VIEW = "branchline/view"
-PLACES = "branchline/places"
+LOCATIONS = "branchline/locations"
 EXAMPLE = "branchline/example"
 REPORT = "branchline/report"
 
@@ -39,7 +39,7 @@ class Subject:
         if self.only is None:
             return whole.copy()
         buffer = server.buffer(self.only)
-        summary = buffer.reading.summary if buffer and buffer.language is whole.language else {}
+        summary = buffer.parsed.summary if buffer and buffer.is_in(self.language) else {}
         return Coverage(whole.layout, summary, whole.against)
 
     def diagram(self, coverage: Coverage) -> Diagram:
@@ -89,12 +89,12 @@ class View:
 
 
 @attrs.define(kw_only=True)
-class PlacesParams(Subject):
+class LocationsParams(Subject):
     limit: int = 50
 
 
 @attrs.define
-class Place:
+class Location:
     uri: str
     range: types.Range
     text: str
@@ -102,11 +102,11 @@ class Place:
 
 
 @attrs.define
-class Places:
+class Locations:
     title: str
     visits: int
     excluded: str | None
-    places: list[Place]
+    locations: list[Location]
 
 
 @attrs.define(kw_only=True)

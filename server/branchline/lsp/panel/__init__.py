@@ -1,0 +1,1 @@
+"""The requests of the coverage panel. `client-vscode/src/protocol.ts` states the same types."""

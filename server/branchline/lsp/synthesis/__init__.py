@@ -1,0 +1,1 @@
+"""Writing a Python function from its examples, in the editor."""
