@@ -47,7 +47,8 @@ def test_after_any_edits_it_equals_a_fresh_reading(seed):
         reading = document.update(text)
         assert reading == LANGUAGE.read(text, SourceFormat())
         if step % 15 == 0:
-            assert Counter(use.key for use in document.uses()) == reading.summary
+            nodes = {key: times for key, times in reading.summary.items() if key[1][0] != "#"}
+            assert Counter(use.key for use in document.uses()) == nodes
 
 
 @pytest.mark.parametrize("typed", ["1 + ", "(", "'", '"""', "\nstray\n", "\nif "])

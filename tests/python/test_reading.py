@@ -21,6 +21,10 @@ def read(text):
     return LANGUAGE.read(text, SourceFormat())
 
 
+def counted(reading):
+    return {key: times for key, times in reading.summary.items() if key[1][0] != "#"}
+
+
 def spellings(text, rule):
     found = Counter()
     for (_, name, children), times in read(text).summary.items():
@@ -30,7 +34,7 @@ def spellings(text, rule):
 
 
 def test_every_rule_has_a_reader_and_no_node_is_shadowed():
-    assert set(RULES) | {"block"} == set(GRAMMAR.rules)
+    assert set(RULES) | {"block"} == set(LANGUAGE.syntax.rules)
     assert not any(graph.shadowed() for graph in GRAPHS.values())
 
 
@@ -41,7 +45,7 @@ def test_real_code_gives_only_keys_of_the_grammar_and_counts_each_statement(name
     text = LANGUAGE.decode((LIBRARY / name).read_bytes(), None)
     reading = read(text)
     assert not reading.errors
-    assert [key for key in reading.summary if GRAPHS[key[1]].trace(key[2]) is None] == []
+    assert [key for key in counted(reading) if GRAPHS[key[1]].trace(key[2]) is None] == []
     statements = sum(isinstance(node, ast.stmt) for node in ast.walk(ast.parse(text)))
     assert reading.statements == statements - spellings(text, "elif_clause").total()
 
@@ -146,7 +150,7 @@ def test_a_broken_statement_costs_only_itself(broken, cause):
     reading = read(AROUND.format(broken))
     (error,) = reading.errors
     assert error.span.line == 2 and cause in error.message
-    assert reading.summary == read(AROUND.format("")).summary
+    assert counted(reading) == counted(read(AROUND.format("")))
 
 
 def test_the_body_of_a_broken_header_still_counts_in_its_clause():

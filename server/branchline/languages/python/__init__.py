@@ -1,10 +1,12 @@
-"""Python 3.11 to 3.14, read through CPython's own parser."""
+"""Python 3.9 to 3.14, read through CPython's own parser."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path as FilePath
 
 from branchline import sources
 from branchline.errors import BranchlineError
@@ -12,31 +14,22 @@ from branchline.grammar.graph import Context, Node, Path
 from branchline.languages.base import (
     Diagnostic,
     Document,
+    Key,
     Language,
+    Members,
     ParseResult,
     Style,
     Writer,
     shipped_grammar,
 )
+from branchline.languages.python.semantics import dialects as releases
 from branchline.languages.python.semantics import feasibility
-from branchline.languages.python.syntax import document
+from branchline.languages.python.syntax import constructs, document, nesting
 from branchline.languages.python.syntax.clauses import CLAUSES
+from branchline.languages.python.syntax.counting import FACTS
 from branchline.settings import SourceFormat
 
 _COOKIE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
-_IN_WORDS = {
-    "function_def": "function definition",
-    "async_function_def": "async function definition",
-    "class_def": "class definition",
-    "from_import": "from ... import statement",
-    "try_star_stmt": "try statement with except*",
-    "except_star_clause": "except* clause",
-    "loop_else_clause": "else clause of a loop",
-    "try_else_clause": "else clause of a try statement",
-    "named_expression": "assignment expression (:=)",
-    "f_string": "f-string",
-    "t_string": "template string",
-}
 
 
 class Python(Language):
@@ -46,6 +39,11 @@ class Python(Language):
     reports_syntax_errors = False
     sequence_rule = "block"
     clauses = CLAUSES
+    ancestors = nesting.ANCESTORS
+    holders = nesting.HOLDERS
+    facts = FACTS
+    dialects = releases.DIALECTS
+    dialect: str
 
     def decode(self, data: bytes, encoding: str | None) -> str:
         """A coding comment wins over the setting, as it does for Python, unless it cannot be true."""
@@ -56,14 +54,32 @@ class Python(Language):
                     return text
         return sources.decode(data, encoding)
 
-    def read(self, text: str, source_format: SourceFormat) -> ParseResult:
+    def default_dialect(self, summary: Mapping[Key, int], project_folder: FilePath | None) -> str | None:
+        return (project_folder and releases.of_project(project_folder)) or releases.needed_by(summary)
+
+    def site(self, rule: str, children: Sequence[str], index: int) -> str | None:
+        return nesting.site(rule, children, index)
+
+    def holder(self, site: str | None) -> str:
+        return nesting.holder(site)
+
+    def read(self, text: str, source_format: SourceFormat, members: Members | None = None) -> ParseResult:
         return document.read(text)
 
-    def open(self, source_format: SourceFormat) -> Document:
+    def statement_keys(
+        self, text: str, source_format: SourceFormat, members: Members | None = None
+    ) -> Counter[frozenset[Key]]:
+        return document.statement_keys(text)
+
+    def open(self, source_format: SourceFormat, members: Members | None = None) -> Document:
         return document.PythonDocument()
 
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
-        return feasibility.excluded(context, rule, node)
+        return feasibility.excluded(context, rule, node, self.dialect)
+
+    def needs(self, context: Context, rule: str, node: Node) -> Iterable[str]:
+        general = () if rule in self.holders else super().needs(context, rule, node)
+        return (*general, *feasibility.needs(context, rule, node))
 
     def allows(self, path: Path) -> bool:
         return feasibility.allows(path)
@@ -84,7 +100,12 @@ class Python(Language):
         return GUIDANCE
 
     def describe(self, symbol: str) -> str:
-        return _IN_WORDS.get(symbol) or super().describe(symbol)
+        return constructs.IN_WORDS.get(symbol) or super().describe(symbol)
+
+    def construct(self, context: Context, rule: str, node: Node) -> str:
+        if rule in self.facts:
+            return super().construct(context, rule, node)
+        return constructs.name(self, context, rule, node)
 
 
 LANGUAGE = Python()

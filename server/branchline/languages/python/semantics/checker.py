@@ -11,8 +11,8 @@ from pyflakes import messages
 from branchline.languages.base import Diagnostic, Span
 from branchline.languages.python.semantics.undefined_names import NameChecker
 from branchline.languages.python.syntax.clauses import COMPOUND, bodies
-from branchline.languages.python.syntax.counting import blocks
 from branchline.languages.python.syntax.parser import FILE_NAME, ParseFailure, normalize, parse_file
+from branchline.languages.python.syntax.walking import blocks
 
 GUIDANCE = (
     "Bind every name before it is used.",

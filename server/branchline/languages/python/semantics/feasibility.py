@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import sys
-
 from branchline.grammar.graph import Context, Node, Path
 from branchline.languages.base import DEAD
+from branchline.languages.python.semantics.dialects import SINCE, is_newer
 from branchline.languages.python.syntax.clauses import FUNCTIONS, LOOPS, SCOPES
+from branchline.languages.python.syntax.nesting import BY_NAME, HOLDERS
 
 JUMPS = frozenset({"return_stmt", "raise_stmt", "break_stmt", "continue_stmt"})
 CARRIERS = frozenset(
@@ -18,14 +18,30 @@ CARRIERS = frozenset(
 NEED_A_VARIABLE = frozenset({"augmented_assignment", "del_stmt"})
 _BINDERS = CARRIERS - {"expression_stmt", "class_def"} | {"assignment", "annotated_assignment"}
 
-_SINCE = {"type_alias": (3, 12), "type_parameters": (3, 12), "type_default": (3, 13), "t_string": (3, 14)}
 INVALID = "invalid there"
 ALONE = "cannot run alone"
-NEWER = "newer than the running Python"
+SENSELESS = "no sensible program has it there"
+
+_NEEDS = {
+    "await_expression": ("async_function_def",),
+    "yield_expression": ("function_def",),
+    "yield_from_expression": ("function_def",),
+    "nonlocal_stmt": ("function_def",),
+    "async_for_stmt": ("async_function_def",),
+    "async_with_stmt": ("async_function_def",),
+    "ASYNC": ("async_function_def",),
+    "ASYNC_GENERATOR": ("async_function_def",),
+    "LAMBDA_CLOSURE": ("lambda_expression",),
+    "METHOD_CLOSURE": ("class_def",),
+    "LOOP_CLOSURE": ("for_stmt",),
+    "RECURSIVE_METHOD": ("class_def",),
+}
 
 
-def is_too_new(symbol: str) -> bool:
-    return sys.version_info < _SINCE.get(symbol, (3,))
+def needs(context: Context, rule: str, node: Node) -> tuple[str, ...]:
+    """Besides what every language needs. A holder needs its rule, if only one rule has its sites."""
+    rules = {site.partition(".")[0] for site in BY_NAME[context[0]].sites} if rule in HOLDERS else set()
+    return (*(rules if len(rules) == 1 else ()), *_NEEDS.get(node.symbol or "", ()))
 
 
 def can_stand(statement: str, context: Context) -> bool:
@@ -55,12 +71,15 @@ def _first_of(context: Context, clauses: frozenset[str]) -> str | None:
     return next((clause for clause in reversed(context) if clause in clauses), None)
 
 
-def excluded(context: Context, rule: str, node: Node) -> str | None:
+def excluded(context: Context, rule: str, node: Node, dialect: str) -> str | None:
     symbol = node.symbol
     if symbol is None:
         return None
-    if is_too_new(symbol):
-        return NEWER
+    is_union = symbol == "binary_operation" and context == ("annotation",)
+    if is_newer("3.10" if is_union else SINCE.get(symbol, dialect), dialect):
+        return f"newer than Python {dialect}"
+    if rule in HOLDERS and context and symbol not in BY_NAME[context[0]].holds:
+        return SENSELESS
     if symbol == "RELATIVE_NAME":
         return ALONE
     if rule != "block":

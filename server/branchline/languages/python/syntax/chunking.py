@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from branchline.grammar.graph import Context
 from branchline.languages.base import Diagnostic, Span
+from branchline.languages.python.semantics.facts import may_show_something
 from branchline.languages.python.syntax.chunks import Chunk
-from branchline.languages.python.syntax.clauses import else_of
+from branchline.languages.python.syntax.clauses import FUNCTIONS, else_of
 from branchline.languages.python.syntax.logical_lines import HEADERS, LocatedLine
 from branchline.languages.python.syntax.parser import ParseFailure, explain
 from branchline.settings import MAX_DEPTH
@@ -53,6 +54,9 @@ class Chunker:
         self._widths = [placed[2][4] for placed in lines]
         self.blocks: list[ChunkedBlock] = []
         """The blocks that were divided. The others lie inside a chunk."""
+        self.functions: list[tuple[Chunk, int]] = []
+        """The chunks whose `function_facts` count, each with its row. A divided function is here whole."""
+        self._in_function = False
         self.errors: list[Diagnostic] = []
         self._block(0, len(lines), ("module",), 0)
         self.errors.sort()
@@ -144,7 +148,16 @@ class Chunker:
             return None
         chunk = self._chunk(self._source(at, end), ()) if end - at <= _SHORT else None
         if chunk is None or (chunk.failure and end - at > 1):
+            was_inside = self._in_function
+            header = next((each.line for each in self.lines[at:end] if each.line.word != "@"), first.line)
+            if not was_inside and header.word in FUNCTIONS:
+                self._in_function = True
+                if may_show_something(source := self._source(at, end)):
+                    self.functions.append((self._chunk(source, ()), first.row))
             chunk = self._take_apart(at, end, context, depth)
+            self._in_function = was_inside
+        elif chunk.function_facts and not self._in_function:
+            self.functions.append((chunk, first.row))
         if not chunk.failure:
             return chunk
         failure = chunk.failure

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import re
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
 from itertools import accumulate
@@ -14,10 +13,12 @@ from typing import Any
 from branchline.grammar.graph import Context
 from branchline.languages.base import Span, Use
 from branchline.languages.python.syntax.chunks import Chunk
-from branchline.languages.python.syntax.counting import blocks
+from branchline.languages.python.syntax.clauses import COMPOUND
+from branchline.languages.python.syntax.counting import FACT_KEYS, FACTS, Counts
 from branchline.languages.python.syntax.node_kinds import STATEMENTS
-from branchline.languages.python.syntax.productions import RULES, Queues
+from branchline.languages.python.syntax.productions import RULES
 from branchline.languages.python.syntax.terminals import symbols
+from branchline.languages.python.syntax.walking import child_contexts
 
 _LEADS = {
     "else_clause": "else",
@@ -48,10 +49,10 @@ def _byte_ends(row: str) -> list[int]:
 class Locator:
     """The tree of one chunk that starts at `row` of the text."""
 
-    def __init__(self, chunk: Chunk, row: int, rows: Sequence[str]) -> None:
-        tree = chunk.statements()
-        self.statements = tree if isinstance(tree, list) else []
-        self.stubs, self.rows = chunk.stubs, rows
+    def __init__(self, chunk: Chunk, row: int, rows: Sequence[str], context: Context = ()) -> None:
+        counts = chunk.counts(context)
+        assert isinstance(counts, Counts)
+        self.counts, self.statements, self.rows = counts, counts.bodies[0].blocks[0][1], rows
         self.offset = row - 1 - chunk.shift
         self._parsed = [""] * (1 + chunk.shift) + chunk.source.split("\n")
 
@@ -70,36 +71,39 @@ class Locator:
         spans = [span for part in inside if (span := self.span(part))]
         return hull(spans) if spans else None
 
-    def uses(self, context: Context, line: int | None, rules: Set[str] | None = None) -> Iterator[Use]:
-        """Everything in the chunk but the block that it stands in, or at least the uses of `rules`."""
-        pending: list[tuple[str, Any, Span]] = []
-        for inside, block in blocks(self.statements, context, self.stubs):
+    def facts(self, found: Sequence[tuple[str, Any]]) -> Iterator[Use]:
+        """A fact about a definition or another compound statement is placed on its first line."""
+        for choice, node in found:
+            if span := self.span(node):
+                if type(node) in COMPOUND:
+                    row = node.lineno + self.offset
+                    span = Span(row, span.column, row, len(self.rows[row]))
+                yield Use(FACT_KEYS[choice], span, [span])
+
+    def uses(self, line: int | None, rules: Set[str] | None = None) -> Iterator[Use]:
+        """What the chunk's summary and its inner blocks count, or at least the uses of `rules`."""
+        pending: list[tuple[Context, str, Any, Span]] = []
+        for inside, block in (block for body in self.counts.bodies for block in body.blocks):
             kinds = tuple(STATEMENTS[type(node)] for node in block)
             spans = [span for node in block if (span := self.span(node))]
             if block is not self.statements:
                 yield Use((inside, "block", kinds), hull(spans), spans)
-            pending += zip(kinds, block, spans)
-        for rule, node, span in () if rules == {"block"} else pending:
+            pending += [((), *statement) for statement in zip(kinds, block, spans)]
+        if rules is None or not rules.isdisjoint(FACTS):
+            yield from self.facts(self.counts.local_facts)
+        for context, rule, node, span in pending if rules is None or not rules.isdisjoint(RULES) else ():
             if line is not None and not span.line <= line <= span.end_line:
                 continue
-            to: Queues = defaultdict(list)
-            spelling = RULES[rule](node, to)
-            words = spelling.split()
-            queues = {name: iter(nodes) for name, nodes in to.items()}
-            parts = [next(queues[word]) if word in queues else None for word in words]
+            spelling, nodes = RULES[rule](node)
+            words, key, rest = spelling.split(), (context, rule, symbols(spelling)), iter(nodes)
+            parts = [next(rest) if word in RULES else None for word in words]
             children = [self._child(word, node, part, span) for word, part in zip(words, parts)]
-            # A part with no place of its own takes the one that filling gives it.
-            if (
-                rules is None
-                or rule in rules
-                or any(w in queues and not at for w, at in zip(words, children))
-            ):
+            # A part with no position of its own takes the one that filling gives it.
+            if rules is None or rule in rules or any(w in RULES and not at for w, at in zip(words, children)):
                 self._fill(words, parts, children, span)
-                yield Use(((), rule, symbols(spelling)), span, children)
-            nowhere = Span(*span[:2], *span[:2])
-            pending += [
-                (w, part, at or nowhere) for w, part, at in zip(words, parts, children) if w in queues
-            ]
+                yield Use(key, span, children)
+            spans = [at or Span(*span[:2], *span[:2]) for word, at in zip(words, children) if word in RULES]
+            pending += [(*child, part, at) for child, part, at in zip(child_contexts(*key), nodes, spans)]
 
     def _child(self, word: str, parent: Any, part: Any, within: Span) -> Span | None:
         if word == "block":
@@ -126,7 +130,7 @@ class Locator:
         for index, (word, limit) in enumerate(zip(words, reversed(limits))):
             if children[index] is None and word != "TEXT":
                 is_operator = word == "comparator"
-                sought = RULES[word](parts[index], defaultdict(list)) if is_operator else word
+                sought = RULES[word](parts[index])[0] if is_operator else word
                 children[index] = self._find(sought, at, limit)
             if child := children[index]:
                 at = child[2:]

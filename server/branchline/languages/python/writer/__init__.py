@@ -15,6 +15,7 @@ from random import Random
 from branchline.grammar.graph import Path
 from branchline.languages.base import Draft, Insertion, Style, Writer
 from branchline.languages.python.syntax.document import read
+from branchline.languages.python.syntax.productions import RULES
 from branchline.languages.python.writer.insertion import site_at
 from branchline.languages.python.writer.odds import Odds
 from branchline.languages.python.writer.programs import Program
@@ -29,6 +30,9 @@ class PythonWriter(Writer):
 
     def program(self, paths: Sequence[Path], rng: Random) -> Draft | None:
         """If the first path alone takes more lines than the style allows, it gets as close as it can."""
+        paths = [path for path in paths if path.rule == "block" or (path.rule in RULES and not path.context)]
+        if not paths:
+            return None
         long: list[Draft] = []
         for attempt in range(_ATTEMPTS):
             try:
@@ -45,6 +49,8 @@ class PythonWriter(Writer):
         return min(packed, key=lambda draft: draft.text.count("\n"), default=None)
 
     def insertion(self, path: Path, rng: Random, text: str, line: int) -> Insertion | None:
+        if path.rule != "block" and (path.context or path.rule not in RULES):
+            return None
         site = site_at(text, line)
         for _ in range(_ATTEMPTS if site.can_take(path) else 0):
             try:

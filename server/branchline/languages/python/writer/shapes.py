@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from branchline.grammar.expression import Choice, Expression, Longest, Repeat, Symbol, parts, symbols
-from branchline.languages.python.semantics.feasibility import is_too_new
+from branchline.languages.python.semantics.dialects import RUNNING, lacking
 from branchline.languages.python.syntax.terminals import grammar, spelled
 from branchline.languages.python.writer.data import TYPES, need
 from branchline.languages.python.writer.odds import SLOT
@@ -44,10 +44,10 @@ def _walk(script: Script, rule: str, expression: Expression) -> Iterator[str]:
             yield name
         case Choice(options):
             firsts = {next(symbols(option), ""): option for option in reversed(options)}
-            usable = [first for first in firsts if not is_too_new(first)]
+            usable = [first for first in firsts if first not in lacking(RUNNING)]
             yield from _walk(script, rule, firsts[script.odds.symbol(script.rng, rule, usable)])
         case Longest((_, body)):
-            is_usable = all(script.odds.allows(s) and not is_too_new(s) for s in symbols(body))
+            is_usable = all(script.odds.allows(s) and s not in lacking(RUNNING) for s in symbols(body))
             if is_usable and (isinstance(body, Repeat) or script.chance(0.4)):
                 yield from _walk(script, rule, body)
         case Repeat(body):
