@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
+from typing import NamedTuple
 
-from branchline.coverage.layout import Diagram, Layout
+from branchline.coverage.census import Census
+from branchline.coverage.layout import Diagram, Layout, NodeId
 from branchline.grammar.graph import Path
 from branchline.languages.base import Key
 
 NOT_IN_REFERENCE = "not used by the code compared against"
+
+
+class Share(NamedTuple):
+    part: int
+    whole: int
+
+    @property
+    def percent(self) -> float:
+        """Rounded down to two places, so that 100 means all."""
+        return 10_000 * self.part // self.whole / 100 if self.whole else 100.0
 
 
 class Coverage:
@@ -37,6 +48,8 @@ class Coverage:
         self.covered = 0
         self.uses: Counter[str] = Counter()
         """How often each rule occurs."""
+        self.census: Census | None = None
+        """The index gives one to code that is compared against."""
         self.add(summary.items())
 
     def add(self, changes: Iterable[tuple[Key, int]]) -> None:
@@ -45,7 +58,7 @@ class Coverage:
         for (context, rule, children), times in changes:
             self.uses[rule] += times
             diagram = diagram_of(context, rule)
-            if diagram in self.visits:  # else the clauses nest as no valid program's do
+            if diagram in self.visits:  # else it is a statistic, or its clauses nest as no valid program's do
                 self.visit(diagram, graphs[rule].trace(children) or (), times)
 
     def visit(self, diagram: Diagram, nodes: Iterable[int], times: int = 1) -> None:
@@ -72,8 +85,35 @@ class Coverage:
 
     @property
     def percent(self) -> float:
-        """Rounded down to two places, so that 100 means all."""
-        return math.floor(10_000 * self.covered / self.nodes) / 100 if self.nodes else 100.0
+        return Share(self.covered, self.nodes).percent
+
+    @property
+    def sequences(self) -> Share:
+        """The covered share of the nodes that are positions in statement sequences."""
+        rule = self.language.sequence_rule
+        diagrams = [(context, rule) for context in self.layout.contexts] if rule else []
+        counts = [n for d in diagrams for n, reason in zip(self.visits[d], self.reasons[d]) if reason is None]
+        return Share(sum(count >= self.target for count in counts), len(counts))
+
+    @property
+    def constructs(self) -> Share:
+        """The covered share of all other nodes."""
+        covered, nodes = self.sequences
+        return Share(self.covered - covered, self.nodes - nodes)
+
+    @property
+    def familiar_statements(self) -> Share | None:
+        """Of the statements compared against, those that visit no uncovered node. None if unknown."""
+        census = self.against and self.against.census
+        if not (census and census.statements):
+            return None
+        return Share(census.statements_without(self.uncovered()), sum(census.statements.values()))
+
+    def uncovered(self) -> Iterator[NodeId]:
+        for diagram, visits in self.visits.items():
+            for node, reason in enumerate(self.reasons[diagram]):
+                if reason is None and visits[node] < self.target:
+                    yield diagram, node
 
     def excluded(self) -> dict[str, int]:
         """How many nodes are left out, by reason."""

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from branchline import cache, languages
+from branchline.coverage.census import Census
 from branchline.coverage.counts import Coverage
 from branchline.coverage.layout import Layout, layout_for
+from branchline.coverage.members import MemberLibrary, member_name
+from branchline.coverage.parallel import read_sources as read_sources
 from branchline.coverage.reading import Entry, FileError, Source
-from branchline.errors import BranchlineError
 from branchline.languages.base import Key, Language, shipped_grammar
-from branchline.processes import Workers
 from branchline.settings import Settings, SourceFormat
 
-_BATCH_BYTES = 200_000
-_WORTH_A_PROCESS_BYTES = 1_500_000
 _WORTH_CACHING_LINES = 5_000
 _LIVE_GRAPHS = 6
 
@@ -28,6 +26,10 @@ class Totals(NamedTuple):
     lines: int
     statements: int
     errors: list[FileError]
+    members: int = 0
+    """How many different members are included."""
+    missing_members: Sequence[str] = ()
+    """The names of those that were not found, the most included first."""
 
 
 class Index:
@@ -37,6 +39,7 @@ class Index:
         self.entries: dict[str, Entry] = {}
         self.summaries: dict[str, dict[Key, int]] = {}
         """For each language, the sum of its entries."""
+        self.members = MemberLibrary()
         self._live: dict[tuple[str, Layout, Index | None], Coverage] = {}
         self._default_dialects: dict[str, str | None] = {}
         self._changed_keys: dict[str, dict[Key, int]] = {}
@@ -71,18 +74,35 @@ class Index:
 
     def is_current(self, source: Source) -> bool:
         entry = self.entries.get(source.name)
-        return entry is not None and entry.stamp == source.stamp
+        if entry is None or entry.stamp != source.stamp:
+            return False
+        return not source.can_include or entry.includes == self.members.stamps(source.name, entry.includes)
+
+    def includers(self, file: str) -> list[str]:
+        """The entries to read again when this file is edited, made or deleted."""
+        member = member_name(file)
+        return [name for name, entry in self.entries.items() if member in entry.includes and name != file]
 
     def languages(self) -> list[str]:
         return sorted({entry.language for entry in self.entries.values() if entry.files})
 
+    def _entries_of(self, language: str) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.language == language]
+
+    def census(self, language: str, layout: Layout) -> Census:
+        """Of the entries as they are now."""
+        return Census(layout, self.summaries.get(language, {}), self._entries_of(language))
+
     def totals(self, language: str) -> Totals:
-        entries = [entry for entry in self.entries.values() if entry.language == language]
+        entries = self._entries_of(language)
+        missing = Counter(name for entry in entries for name, found in entry.includes.items() if not found)
         return Totals(
             sum(entry.files for entry in entries),
             sum(entry.lines for entry in entries),
             sum(entry.statements for entry in entries),
             sorted(error for entry in entries for error in entry.errors),
+            len(set[str]().union(*(entry.includes for entry in entries))),
+            sorted(missing, key=lambda name: (-missing[name], name)),
         )
 
     def usual_dialect(self, language: str) -> SourceFormat:
@@ -114,10 +134,14 @@ class Index:
         return languages.load(name, max(filter(None, found), key=newest.dialects.index, default=None))
 
     def _default_dialect(self, name: str) -> str | None:
-        default = languages.load(name).default_dialect
+        """A profile states its dialect. That of code is kept until a key that bears on it comes or goes."""
+        default, dialects = languages.load(name).default_dialect, languages.load(name).dialects
         changed, self._changed_keys[name] = self._changed_keys.get(name), {}
         if name not in self._default_dialects or (changed and default(changed, None) != default({}, None)):
-            self._default_dialects[name] = default(self.summaries.get(name, {}), self.folder)
+            found = {entry.dialect for entry in self._entries_of(name)}
+            if not (found and found.issubset(dialects)):
+                found.add(default(self.summaries.get(name, {}), self.folder))
+            self._default_dialects[name] = next((each for each in reversed(dialects) if each in found), None)
         return self._default_dialects[name]
 
     def forget_dialects(self) -> None:
@@ -134,7 +158,10 @@ class Index:
         key = (language, layout, against)
         coverage = self._live.pop(key, None)
         if coverage is None:
-            reference = against._coverage(language, layout) if against else None
+            reference = None
+            if against:
+                reference = against._coverage(language, layout)
+                reference.census = reference.census or against.census(language, layout)
             coverage = Coverage(layout, self.summaries.get(language, {}), reference)
         self._live[key] = coverage
         if len(self._live) > _LIVE_GRAPHS:
@@ -142,85 +169,25 @@ class Index:
         return coverage
 
     @staticmethod
-    def load(roots: Sequence[Path], language: str | None = None) -> Index:
+    def load(roots: Sequence[Path], language: str | None = None, *, detailed: bool = False) -> Index:
         """What the last run over these roots saved. Entries may be out of date: see `is_current`."""
         index = Index(next(iter(roots), None))
-        index.entries, index.summaries = cache.load(*_cache_key(roots, language)) or ({}, {})
+        index.entries, index.summaries = cache.load(*_cache_key(roots, language, detailed)) or ({}, {})
         return index
 
-    def save(self, roots: Sequence[Path], language: str | None = None) -> None:
+    def save(self, roots: Sequence[Path], language: str | None = None, *, detailed: bool = False) -> None:
         if sum(entry.lines for entry in self.entries.values()) >= _WORTH_CACHING_LINES:
-            cache.save(*_cache_key(roots, language), (self.entries, self.summaries))
+            cache.save(*_cache_key(roots, language, detailed), (self.entries, self.summaries))
 
 
-def _cache_key(roots: Sequence[Path], language: str | None) -> tuple[str, str]:
+def _cache_key(roots: Sequence[Path], language: str | None, detailed: bool) -> tuple[str, str]:
     if language is None or language in languages.SUFFIXES:
         version = "".join(shipped_grammar(f"{name}.lark").read_text("utf-8") for name in languages.SUFFIXES)
     else:
         version = repr(languages.load(language).grammar)
-    return f"index-{cache.digest(repr((sorted(map(str, roots)), language)))}", version
+    return f"index-{cache.digest(repr((sorted(map(str, roots)), language, detailed)))}", version
 
 
 def _difference(new: Mapping[Key, int], old: Mapping[Key, int]) -> dict[Key, int]:
     changes = {key: times for key, count in new.items() if (times := count - old.get(key, 0))}
     return changes | {key: -old[key] for key in old.keys() - new.keys() if old[key]}
-
-
-def read_sources(sources: Iterable[Source], workers: Workers) -> Iterator[list[tuple[str, Entry]]]:
-    """Each source's name and entry, in batches. A little is read here: processes take time to start."""
-    batches = _batches(sources)
-    first: list[list[Source]] = []
-    enough = _BATCH_BYTES if workers.background else _WORTH_A_PROCESS_BYTES
-    for batch in batches:
-        first.append(batch)
-        if workers.scheduler or sum(source.size for batch in first for source in batch) >= enough:
-            break
-    else:
-        yield from map(_read_batch, first)
-        return
-
-    for language in {source.language for batch in first for source in batch}:
-        languages.load(language).read("", SourceFormat())  # builds its tables once, for all workers to load
-
-    def one_by_one(batch: list[Source]) -> list[tuple[str, Entry]]:
-        def lost(alone: list[Source]) -> list[tuple[str, Entry]]:
-            return [(alone[0].name, _lost(alone[0], "ended a worker process; is memory short?"))]
-
-        return [
-            pair for pairs in workers.map(_read_batch, ([source] for source in batch), lost) for pair in pairs
-        ]
-
-    yield from workers.map(_read_batch, chain(first, batches), one_by_one)
-
-
-def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    batch: list[Source] = []
-    size = 0
-    for source in sources:
-        batch.append(source)
-        size += source.size + 200
-        if size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _read_batch(batch: list[Source]) -> list[tuple[str, Entry]]:
-    return [(source.name, _read(source)) for source in batch]
-
-
-def _read(source: Source) -> Entry:
-    try:
-        return source.read()
-    except BranchlineError:
-        raise
-    except MemoryError:
-        return _lost(source, "needs more memory than there is")
-    except Exception as error:  # whatever one source does to a reader, the others are still counted
-        return _lost(source, f"failed with {type(error).__name__}")
-
-
-def _lost(source: Source, how: str) -> Entry:
-    """With no stamp, so that the next run tries again."""
-    return source.failed(f"reading this {how}")._replace(stamp=None)

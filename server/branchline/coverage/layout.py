@@ -8,7 +8,7 @@ from itertools import count
 
 from branchline.errors import BranchlineError
 from branchline.grammar.expression import EMPTY, Choice, Expression, Longest, Symbol, parts
-from branchline.grammar.graph import Context, Graph
+from branchline.grammar.graph import Context, Graph, Key
 from branchline.languages.base import ELSEWHERE, Language
 
 MAX_NODES = 2_000_000
@@ -17,6 +17,8 @@ SHADOWED = "an earlier alternative matches first"
 
 Diagram = tuple[Context, str]
 """A rule in one context."""
+
+NodeId = tuple[Diagram, int]
 
 
 class Layout:
@@ -51,6 +53,12 @@ class Layout:
             return (), rule
         holder = self.language.holder(context[-1] if context else None)
         return (holder if holder in self._holders[rule] else ELSEWHERE,), rule
+
+    def nodes_of(self, key: Key) -> list[NodeId]:
+        """The nodes that a key visits. A statistic visits none."""
+        diagram = self.diagram(key[0], key[1])
+        nodes = self.graphs[key[1]].trace(key[2]) if diagram in self.reasons else ()
+        return [(diagram, node) for node in nodes or ()]
 
     def label(self, rule: str, node: int) -> str:
         symbol = self.graphs[rule].nodes[node].symbol

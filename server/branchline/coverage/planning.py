@@ -133,7 +133,9 @@ class Planner:
         """The path with the highest sum of scores, by one pass in topological order."""
         context, rule = diagram
         graph = self.layout.graphs[rule]
-        total = [_NO_PATH if reason else score for score, reason in zip(scores, self.layout.reasons[diagram])]
+        total = [
+            _NO_PATH if reason else score for score, reason in zip(scores, self.coverage.reasons[diagram])
+        ]
         total += [0.0] * (len(graph.symbols) - len(total))
         then = [0] * len(total)
         for vertex, successors in _backwards(graph):
@@ -164,7 +166,7 @@ class Planner:
     def _shortest_in(self, diagram: Diagram) -> list[tuple[int, Path]]:
         context, rule = diagram
         graph = self.layout.graphs[rule]
-        blocked = {node for node, reason in enumerate(self.layout.reasons[diagram]) if reason}
+        blocked = {node for node, reason in enumerate(self.coverage.reasons[diagram]) if reason}
         lengths = [count + 1 for count in self.coverage.visits[diagram]]
         found = k_shortest(graph, lengths, SHORTEST_AT_ONCE, blocked)
         spelled = [(length, graph.spell(rule, context, vertices)) for length, vertices in found]
@@ -185,7 +187,7 @@ class Planner:
     def _walk(self, diagram: Diagram) -> Path:
         context, rule = diagram
         graph = self.layout.graphs[rule]
-        passable = [not reason for reason in self.layout.reasons[diagram]]
+        passable = [not reason for reason in self.coverage.reasons[diagram]]
         passable += [True] * (len(graph.symbols) - len(passable))
         ways = {}
         for vertex, successors in _backwards(graph):

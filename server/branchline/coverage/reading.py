@@ -1,4 +1,7 @@
-"""Reading one file, or some rows of a data set, into an entry of the index. Runs in worker processes."""
+"""Reading one source into an entry of the index. This runs in worker processes.
+
+A source is a file, some rows of a data set, or one language's part of a profile.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ import os
 import pickle
 import stat
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +17,9 @@ from typing import NamedTuple
 
 from branchline import cache, languages, sources
 from branchline.errors import BranchlineError
-from branchline.languages.base import Key, ParseResult
+from branchline.grammar.graph import Graph
+from branchline.languages.base import STATISTIC, Key, Language, Members, ParseResult
+from branchline.languages.profiles import Profile
 from branchline.settings import SourceFormat
 
 _MAX_ERRORS = 1000
@@ -26,6 +31,17 @@ class FileError(NamedTuple):
     line: int
     """From 1."""
     message: str
+
+
+class Details(NamedTuple):
+    """What only a comparison or a profile needs to know of a source. A key is its position in the summary."""
+
+    statements: Sequence[tuple[tuple[int, ...], int]] = ()
+    """Each set of keys, and how many statements hold just those."""
+    rows: Sequence[int] | None = None
+    """For a data set: the rows that hold each key, as bits."""
+    construct_files: Mapping[str, int] | None = None
+    """For a profile: how many files use each construct."""
 
 
 class Entry(NamedTuple):
@@ -42,6 +58,13 @@ class Entry(NamedTuple):
     source_format: SourceFormat = SourceFormat()
     counts: bytes | Mapping[Key, int] = {}
     """Pickled while the file is closed, which keeps a large workspace small and quick to load."""
+    includes: Mapping[str, object] = {}
+    """The name of each member that it asked for, with the library's stamp of it. That is None if missing."""
+    packed_details: bytes = b""
+    dialect: str | None = None
+    """The one that a profile was made in."""
+    obsolete: int = 0
+    """How many of a profile's counts were left out, because today's grammar has no such construct."""
 
     @property
     def summary(self) -> Mapping[Key, int]:
@@ -50,17 +73,34 @@ class Entry(NamedTuple):
         )
         return summary
 
+    @property
+    def details(self) -> Details:
+        return Details(*pickle.loads(self.packed_details)) if self.packed_details else Details()
+
+    def may_use(self, symbols: Iterable[str]) -> bool:
+        """False if one of these rules or terminals is surely in no key. It is far quicker than `summary`."""
+        return not isinstance(self.counts, bytes) or all(name.encode() in self.counts for name in symbols)
+
     @staticmethod
-    def of(name: str, language: str, text: str, reading: ParseResult, stamp: object = None) -> Entry:
-        kept = reading.errors[:_MAX_ERRORS]
+    def of(name: str, language: str, text: str, result: ParseResult, stamp: object = None) -> Entry:
+        kept = result.errors[:_MAX_ERRORS]
         errors = tuple(FileError(name, error.span.line + 1, error.message) for error in kept)
-        lines = sources.count_lines(text)
-        return Entry(
-            language, stamp, 1, lines, reading.statements, errors, reading.source_format, reading.summary
-        )
+        includes = {member: found or None for member, found in result.includes.items()}
+        counts = (1, sources.count_lines(text), result.statements)
+        return Entry(language, stamp, *counts, errors, result.source_format, result.summary, includes)
 
     def packed(self) -> Entry:
         return self._replace(counts=pickle.dumps(dict(self.summary), pickle.HIGHEST_PROTOCOL))
+
+    def with_details(
+        self,
+        statements: Mapping[frozenset[Key], int],
+        rows: Sequence[int] | None = None,
+        construct_files: Mapping[str, int] | None = None,
+    ) -> Entry:
+        position = {key: index for index, key in enumerate(self.summary)}
+        numbered = [(tuple(position[k] for k in keys if k in position), n) for keys, n in statements.items()]
+        return self._replace(packed_details=pickle.dumps((numbered, rows, construct_files)))
 
 
 @dataclass(frozen=True)
@@ -74,6 +114,7 @@ class SourceFile:
     """Whether other languages use its suffix too."""
     content: tuple[tuple[int, ...], bytes | str] | None = None
     """For a worker on another machine: its status, and its bytes or why there are none."""
+    can_include = True
 
     def may_hold(self, characters: int) -> bool:
         """Whether it may hold a text as short as that."""
@@ -110,7 +151,7 @@ class SourceFile:
         return self._status[0]
 
     @property
-    def stamp(self) -> object:
+    def stamp(self) -> tuple[object, ...]:
         source_format = tuple(vars(self.source_format).values())
         return (self._status, self.language, source_format, self.encoding, self.record_length, self.doubtful)
 
@@ -134,7 +175,7 @@ class SourceFile:
             raise BranchlineError(f"this is a binary file; if it is not, {_SETTING}")
         return text
 
-    def read(self) -> Entry:
+    def read(self, members: Members | None = None, detailed: bool = False) -> Entry:
         try:
             text = self.text()
         except BranchlineError as error:
@@ -143,9 +184,11 @@ class SourceFile:
         language = languages.load(self.language)
         if self.doubtful and not language.recognises(text):
             return Entry(self.language, self.stamp)
-        return Entry.of(
-            self.name, self.language, text, language.read(text, self.source_format), self.stamp
-        ).packed()
+        result = language.read(text, self.source_format, members)
+        entry = Entry.of(self.name, self.language, text, result, self.stamp)
+        if detailed:
+            entry = entry.with_details(language.statement_keys(text, self.source_format, members))
+        return entry.packed()
 
     def failed(self, message: str) -> Entry:
         return Entry(self.language, self.stamp, 1, errors=(FileError(self.name, 1, message),))
@@ -168,6 +211,7 @@ class Rows:
     """Each row's name and text."""
     errors: tuple[FileError, ...] = ()
     """The rows that hold no text."""
+    can_include = False
 
     def may_hold(self, characters: int) -> bool:
         return any(len(text) <= characters for _, text in self.texts)
@@ -183,7 +227,8 @@ class Rows:
     def stamp(self) -> object:
         return cache.digest(repr(self))
 
-    def read(self) -> Entry:
+    def read(self, members: Members | None = None, detailed: bool = False) -> Entry:
+        """A row has no folder, so every member that it includes is missing."""
         language = languages.load(self.language)
         rows = [
             Entry.of(name, self.language, text, language.read(text, self.source_format))
@@ -192,7 +237,7 @@ class Rows:
         summary: Counter[Key] = Counter()
         for row in rows:
             summary.update(row.summary)
-        return Entry(
+        entry = Entry(
             self.language,
             self.stamp,
             len(rows),
@@ -201,11 +246,64 @@ class Rows:
             self.errors + tuple(error for row in rows for error in row.errors),
             rows[0].source_format if rows else self.source_format,
             summary,
-        ).packed()
+            {member: None for row in rows for member in row.includes},
+        )
+        return (self._with_details(entry, rows, language) if detailed else entry).packed()
+
+    def _with_details(self, entry: Entry, rows: Sequence[Entry], language: Language) -> Entry:
+        statements: Counter[frozenset[Key]] = Counter()
+        bits = dict.fromkeys(entry.summary, 0)
+        for number, (row, (_, text)) in enumerate(zip(rows, self.texts)):
+            statements.update(language.statement_keys(text, self.source_format))
+            for key in row.summary:
+                bits[key] |= 1 << number
+        return entry.with_details(statements, list(bits.values()))
 
     def failed(self, message: str) -> Entry:
         errors = tuple(FileError(name, 1, message) for name, _ in self.texts)
         return Entry(self.language, self.stamp, len(self.texts), errors=self.errors + errors)
 
 
-Source = SourceFile | Rows
+@dataclass(frozen=True)
+class SavedProfile:
+    """One language's part of a profile."""
+
+    name: str
+    language: str
+    profile: Profile
+    can_include = False
+    size = 0
+
+    def carried(self) -> SavedProfile:
+        return self
+
+    @cached_property
+    def stamp(self) -> object:
+        return cache.digest(repr(self.profile[:-1])), sum(self.profile.statement_keys.values())
+
+    def read(self, members: Members | None = None, detailed: bool = False) -> Entry:
+        """Keys that today's grammar lacks are left out, so that nothing else has to allow for them."""
+        profile, rules = self.profile, languages.load(self.language).grammar.rules
+        graphs = {rule: Graph(rules[rule], 1) for rule in rules.keys() & {key[1] for key in profile.summary}}
+        summary = {
+            (context, rule, children): count
+            for (context, rule, children), count in profile.summary.items()
+            if rule.startswith(STATISTIC) or (rule in graphs and graphs[rule].steps(children) is not None)
+        }
+        entry = Entry(
+            self.language,
+            self.stamp,
+            max(profile.files, 1),
+            profile.lines,
+            profile.statements,
+            counts=summary,
+            dialect=profile.dialect,
+            obsolete=sum(profile.summary.values()) - sum(summary.values()),
+        )
+        return entry.with_details(profile.statement_keys, None, profile.construct_files).packed()
+
+    def failed(self, message: str) -> Entry:
+        return Entry(self.language, self.stamp, 1, errors=(FileError(self.name, 1, message),))
+
+
+Source = SourceFile | Rows | SavedProfile

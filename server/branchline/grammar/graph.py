@@ -25,7 +25,16 @@ if TYPE_CHECKING:
     import networkx
 
 Context = tuple[str, ...]
-"""The clauses around a statement sequence, outermost first. Empty for every other rule."""
+"""What stands around a rule, outermost first: the clauses of a statement sequence, or else its sites."""
+
+Key = tuple[Context, str, tuple[str, ...]]
+"""(context, rule, child symbols). Tokens and separators are children; an inlined `_rule` gives its own.
+
+The context of a statement sequence is the clauses around it: the innermost `MAX_DEPTH`, whatever D is.
+That of any other rule is its nearest sites (see `Language.site`).
+A fact is `((), fact, (choice,))`. A rule that starts with `#` is a statistic for the writer, such as
+`((), "#picture", ("ZZ9V.99",))`: profiles keep it, and coverage ignores it. No key holds a name or a literal.
+"""
 
 
 class Node(NamedTuple):

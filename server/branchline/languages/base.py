@@ -17,17 +17,10 @@ from typing import NamedTuple
 from branchline import cache, sources
 from branchline.errors import BranchlineError
 from branchline.grammar.graph import Context, Node, Path
+from branchline.grammar.graph import Key as Key
 from branchline.grammar.rules import Grammar, read_grammar
+from branchline.languages import profiles
 from branchline.settings import SourceFormat
-
-Key = tuple[Context, str, tuple[str, ...]]
-"""(context, rule, child symbols). Tokens and separators are children; an inlined `_rule` gives its own.
-
-The context of a statement sequence is the clauses around it: the innermost `MAX_DEPTH`, whatever D is.
-That of any other rule is its nearest sites (see `Language.site`). Both list the outermost first.
-A fact is `((), fact, (choice,))`. A rule that starts with `#` is a statistic for the writer, such as
-`((), "#picture", ("ZZ9V.99",))`: profiles keep it, and coverage ignores it. No key holds a name or a literal.
-"""
 
 Summary = Counter[Key]
 """How often each key occurs."""
@@ -280,7 +273,7 @@ class Language(ABC):
     @property
     def shipped_profile(self) -> Mapping[Key, int]:
         """How common each key is in public code. Empty for a language that comes without a profile."""
-        return {}
+        return profiles.shipped(self.name)
 
     def site(self, rule: str, children: Sequence[str], index: int) -> str | None:
         """Where `children[index]` stands in `rule`, such as `and_operation` or `subscript.index`.

@@ -1,0 +1,101 @@
+"""The names under which nodes are reported, and which nodes go together under one name."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+from branchline.coverage.layout import Diagram, Layout
+from branchline.grammar.expression import EMPTY, Choice, Expression, Longest, Series, Symbol, parts
+from branchline.grammar.graph import Node
+from branchline.wording import ordinal
+
+
+class NodeNames(NamedTuple):
+    construct: str
+    """Such as `PUT with SKIP`."""
+    placed: str
+    """For code that has the construct, but not at this node: `PUT with SKIP, as the 2nd of 2`."""
+
+
+class Naming:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._names: dict[Diagram, list[NodeNames]] = {}
+        self._leaders: dict[str, list[int]] = {}
+
+    def of(self, diagram: Diagram) -> Sequence[NodeNames]:
+        """Each node has the names of its leader."""
+        if diagram not in self._names:
+            layout, leaders = self._layout, self.leaders(diagram[1])
+            nodes, own = layout.graphs[diagram[1]].nodes, {}
+            for leader in set(leaders):
+                name = layout.language.construct(*diagram, nodes[leader])
+                own[leader] = NodeNames(name, f"{name}, {_position(nodes[leader], layout.unfold)}")
+            self._names[diagram] = [own[leader] for leader in leaders]
+        return self._names[diagram]
+
+    def leaders(self, rule: str) -> Sequence[int]:
+        """The four nodes of `FILE ( reference )` are only ever visited together, and FILE stands for them.
+
+        That is the node whose symbol the rule has least often, and a word rather than a bracket.
+        """
+        if rule not in self._leaders:
+            graph, grammar = self._layout.graphs[rule], self._layout.language.grammar
+            frequency = Counter(node.symbol for node in graph.nodes)
+
+            def rank(node: int) -> tuple[bool, int, bool, int]:
+                symbol = graph.nodes[node].symbol or ""
+                is_punctuation = grammar.label(symbol) in "()[]{},;:"
+                is_spelled = symbol in grammar.terminals and grammar.terminals[symbol].literal
+                return is_punctuation, frequency[symbol], not is_spelled, node
+
+            self._leaders[rule] = leaders = list(range(len(graph.nodes)))
+            for run in _runs(graph.expression, count()):
+                leader = min(run, key=rank)
+                for node in run:
+                    leaders[node] = leader
+        return self._leaders[rule]
+
+    def unavoidable(self, diagram: Diagram) -> set[str]:
+        """The constructs that every path through a diagram has."""
+        names = iter(self.of(diagram))
+
+        def within(expression: Expression) -> set[str]:
+            if isinstance(expression, Symbol) or expression == EMPTY:
+                return {next(names).construct}
+            found = list(map(within, parts(expression)))
+            return (
+                set.intersection(*found) if isinstance(expression, Choice | Longest) else set().union(*found)
+            )
+
+        return within(self._layout.graphs[diagram[1]].expression)
+
+
+@lru_cache(maxsize=8)
+def naming(layout: Layout) -> Naming:
+    return Naming(layout)
+
+
+def _runs(expression: Expression, ids: Iterator[int]) -> Iterator[list[int]]:
+    """The nodes that stand directly in each series."""
+    run = []
+    for part in expression.items if isinstance(expression, Series) and expression.items else [expression]:
+        if isinstance(part, Symbol) or part == EMPTY:
+            run.append(next(ids))
+        else:
+            for inner in [part] if isinstance(part, Series) else parts(part):
+                yield from _runs(inner, ids)
+    if run:
+        yield run
+
+
+def _position(node: Node, unfold: int) -> str:
+    if node.length <= 1:
+        return "as the only one" if node.length else "in another form"
+    if node.position > unfold:
+        return f"as the {ordinal(node.position)} or later"
+    return f"as the {ordinal(node.position)} of {node.length}{' or more' * (node.length > unfold)}"
