@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.conftest import EXAMPLES
@@ -24,8 +26,8 @@ def test_the_examples_have_no_errors_in_either_language(branchline):
 def test_text_goes_to_an_ascii_terminal_and_a_threshold_sets_the_status(files, branchline):
     files({"a b/é.py": "x = (\n[red]y = 1\n"})
     done = branchline("coverage", "a b", "--fail-under", 50, status=1, env={"PYTHONIOENCODING": "ascii"})
-    assert "Python: " in done.stdout
-    assert "a b/\\xe9.py:1: " in done.stdout
+    assert done.stdout.startswith("Python")
+    assert f"a b{os.sep}\\xe9.py:1: " in done.stdout
     assert "under 50%" in done.stderr
 
 
@@ -62,6 +64,7 @@ def test_the_suffix_of_the_output_picks_its_format_and_a_fault_names_that_file(f
     assert "branchline: cannot write g.lark" in done.stderr and "Errno" not in done.stderr
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
 def test_a_loop_of_links_is_a_wrong_call(tmp_path, branchline):
     (tmp_path / "a.py").symlink_to("a.py")
     for command in (["tokens"], ["augment", "--out", "set"]):

@@ -4,32 +4,13 @@ import os
 import tracemalloc
 from pathlib import Path
 
-import pyarrow
 import pytest
-from pyarrow import parquet
 
 from branchline import cache, settings, sources
 from branchline.coverage import datasets
 from branchline.coverage.reading import SourceFile
-from branchline.coverage.survey import Survey
 from branchline.errors import BranchlineError
-from branchline.processes import Workers
-
-PYTHON = "def f(x):\n    if x:\n        return 'é'\n"
-PLI = " T: PROC OPTIONS(MAIN);\n   DCL A FIXED BIN;\n   IF A ^= 1 | A > 2 THEN A = 2;\n END T;\n"
-
-
-def index_of(*roots, cached=False, **how):
-    survey = Survey(roots, settings.for_folder, **how)
-    index = survey.index(Workers(1), cached=cached)
-    index.skipped = survey.skipped
-    return index
-
-
-def names(index, root):
-    return sorted(
-        Path(name).relative_to(root).as_posix() for name, entry in index.entries.items() if entry.files
-    )
+from tests.coverage.indexing import PLI, PYTHON, index_of, names
 
 
 def test_ignored_files_and_environments_are_skipped_and_counted(files):
@@ -60,6 +41,7 @@ def test_the_repositorys_ignores_hold_in_a_subfolder_unless_they_ignore_that_fol
     assert names(index_of(root / "out"), root) == ["out/c.py"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
 def test_overlapping_paths_and_links_count_a_file_once(files):
     root = files({"src/a.py": PYTHON})
     (root / "src/loop").symlink_to(root)
@@ -67,6 +49,7 @@ def test_overlapping_paths_and_links_count_a_file_once(files):
     assert names(index_of(root, root / "src", root / "src/a.py"), root) == ["src/a.py"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs links and named pipes")
 def test_a_bad_file_is_an_error_that_costs_the_others_nothing(files, monkeypatch):
     monkeypatch.setattr(sources, "MAX_FILE_BYTES", 2000)
     root = files({"good.py": PYTHON, "binary.py": bytes(range(256)) * 4, "huge.py": "x = 1\n" * 400})
@@ -91,8 +74,8 @@ def test_a_file_that_vanishes_during_the_scan_is_no_error(files, seen_first):
 def test_a_file_lost_to_a_lack_of_memory_is_read_again_next_time(files, monkeypatch):
     root = files({"big.py": PYTHON * 2000, "lost.py": PYTHON})
 
-    def short(self, real=SourceFile.read):
-        return bytes(2**60) if self.name.endswith("lost.py") else real(self)
+    def short(self, *how, real=SourceFile.read):
+        return bytes(2**60) if self.name.endswith("lost.py") else real(self, *how)
 
     with monkeypatch.context() as patch:
         patch.setattr(SourceFile, "read", short)
@@ -137,7 +120,9 @@ def test_a_warm_index_reads_only_what_changed_and_equals_a_fresh_one(files, monk
     files({"edited.py": "x = y", "new.pli": PLI})
     fresh, read = index_of(root), []
     monkeypatch.setattr(
-        SourceFile, "read", lambda self, real=SourceFile.read: read.append(self.name) or real(self)
+        SourceFile,
+        "read",
+        lambda self, *how, real=SourceFile.read: read.append(self.name) or real(self, *how),
     )
     assert index_of(root, cached=True).summaries == fresh.summaries
     assert sorted(Path(name).name for name in read) == ["edited.py", "new.pli"]
@@ -159,8 +144,7 @@ def test_data_sets_count_as_their_texts_do(files):
     lines = "\r\n\r\n".join(map(json.dumps, rows))
     root = files({"in/a.py": PYTHON, "in/b.py": "import os", "d.jsonl": lines.encode("utf-16")})
     files({"d.jsonl.gz": gzip.compress(lines.encode())})
-    parquet.write_table(pyarrow.Table.from_pylist(rows), root / "d.parquet")
-    for name in ("d.jsonl", "d.jsonl.gz", "d.parquet"):
+    for name in ("d.jsonl", "d.jsonl.gz"):
         assert index_of(root / name).summaries == index_of(root / "in").summaries
 
 

@@ -59,6 +59,9 @@ def _by_name(coverage: Coverage) -> dict[str, _Group]:
             present.update(each.construct for each, count in zip(names.of(diagram), visits) if count)
     groups: dict[str, _Group] = {}
     for diagram, node in coverage.uncovered():
+        box = coverage.layout.graphs[diagram[1]].nodes[node]
+        if diagram[1] == coverage.language.sequence_rule and box.position and not box.symbol:
+            continue  # a statement without its optional prefix, which that statement's own gap says
         construct, placed = names.of(diagram)[node]
         name = placed if construct in present and not coverage.visits[diagram][node] else construct
         group = groups.setdefault(name, _Group([], []))

@@ -93,9 +93,9 @@ def _examples_in(
     source: SourceFile | Rows, pending: dict[Gap, set[Key]], layout: Layout, index: Index
 ) -> dict[Gap, Example]:
     members = index.members.members_for(source.name) if isinstance(source, SourceFile) else None
-    found = {}
+    language, found = languages.load(source.language), {}
     for name, text in source.texts if isinstance(source, Rows) else [(source.name, source.text())]:
-        document = languages.load(source.language).open(source.source_format, members)
+        document = language.open(source.source_format, *[members] * language.has_includes)
         keys = set[Key]().union(*pending.values()).intersection(document.update(text).summary)
         uses = sorted(document.uses_of(keys), key=lambda use: use.span) if keys else []
         for gap in list(pending):
