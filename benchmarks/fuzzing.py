@@ -19,7 +19,7 @@ from branchline.coverage.counts import Coverage
 from branchline.coverage.layout import layout_for
 from branchline.generation.examples import next_paths
 from branchline.grammar.graph import Path as GrammarPath
-from branchline.languages.base import Document, Language, Style, Writer
+from branchline.languages.base import STATISTIC, Document, Language, Style, Writer
 from branchline.languages.python.syntax import parser as python_parser
 from branchline.settings import SourceFormat
 
@@ -56,7 +56,10 @@ def examine(language: Language, document: Document, text: str, line: int) -> Non
     reading = document.update(text)
     assert reading == language.read(text, SourceFormat()), "the open document differs from a fresh reading"
     uses = list(document.uses())
-    assert Counter(use.key for use in uses) == reading.summary, "the uses differ from the counts"
+    counted = {key: times for key, times in reading.summary.items() if not key[1].startswith(STATISTIC)}
+    assert Counter(use.key for use in uses if not use.key[1].startswith(STATISTIC)) == counted, (
+        "the uses differ from the counts"
+    )
     assert all(len(list(use.children)) == len(use.key[2]) for use in uses), "a child has no place"
     for error in reading.errors:
         assert error.message.encode()

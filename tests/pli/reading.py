@@ -6,6 +6,7 @@ from pathlib import Path
 
 from branchline import languages
 from branchline.grammar.graph import Graph
+from branchline.languages.base import STATISTIC
 from branchline.settings import SourceFormat
 
 PLI = languages.load("pli")
@@ -24,7 +25,7 @@ def read(text, **source_format):
     """Every key of every text that a test reads is held to the grammar."""
     reading = PLI.read(text, SourceFormat(**source_format))
     for context, rule, children in reading.summary:
-        assert graph(rule).trace(children) is not None, (rule, children)
+        assert rule.startswith(STATISTIC) or graph(rule).trace(children) is not None, (rule, children)
         assert context or rule != PLI.sequence_rule
     return reading
 
@@ -33,7 +34,12 @@ def summary(text, **source_format):
     reading = read(text, **source_format)
     assert reading.errors == []
     assert reading.summary
-    return reading.summary
+    return counted(reading.summary)
+
+
+def counted(keys):
+    """Without the statistics, which are no nodes."""
+    return Counter({key: times for key, times in keys.items() if not key[1].startswith(STATISTIC)})
 
 
 def errors(text, **source_format):

@@ -6,9 +6,10 @@ from branchline.languages.pli.semantics.builtins import signatures
 from branchline.settings import SourceFormat
 
 DECLARATIONS = """\
- DCL N FIXED BIN(31) INIT(1), PRICE FIXED DEC(7,2), TITLE CHAR(20) VAR;
- DCL A(5) FIXED BIN(31), P PTR, B FIXED BIN(31) BASED;
- DCL C CHAR(8) CONTROLLED, OWN FIXED BIN(31) BASED(P);
+ DCL N FIXED BIN(31) INIT(1), PRICE FIXED DEC(7,2) INIT(0);
+ DCL TITLE CHAR(20) VAR;
+ DCL A(5) FIXED BIN(31) INIT((5) 0), P PTR, B FIXED BIN(31) BASED;
+ DCL C CHAR(*) CONTROLLED, OWN FIXED BIN(31) BASED(P);
  DCL LIMIT FIXED BIN(31) VALUE(9), CARD CHAR(80);
  DCL 1 S, 2 X FIXED BIN(31), 2 Y CHAR(4);
  DCL INFILE FILE RECORD INPUT, LOG FILE STREAM OUTPUT, ANYFILE FILE;
@@ -57,7 +58,7 @@ def findings(statements, source_format=None):
         ("LIMIT = 1;", "N = LIMIT;", "is a constant"),
         ("N = N * LOG;", "N = N * PRICE;", "no arithmetic on a file"),
         ("IF P = N THEN N = 0;", "IF P = NULL() THEN N = 0;", "cannot be compared"),
-        ("IF P THEN N = 0;", "IF N THEN N = 0;", "what follows IF"),
+        ("IF P THEN N = 0;", "IF N > 0 THEN N = 0;", "what follows IF"),
         ("N = B;", "N = P->B + STORAGE(B);", "needs one with ->"),
         ("N = P->PRICE;", "N = P->OWN;", "is not BASED"),
         ("N = N->B;", "N = ADDR(N)->B;", "before ->"),
@@ -135,8 +136,8 @@ def test_each_rule_rejects_a_fault_and_accepts_its_repair(wrong, right, message)
 
 PAPER = """\
  SAMPLE: PROC OPTIONS(MAIN);
-   DECLARE A FIXED BINARY;
-   DECLARE B FIXED BINARY;
+   DECLARE A FIXED BINARY INITIAL(1);
+   DECLARE B FIXED BINARY INITIAL(2);
    DECLARE C FIXED BINARY;
    DECLARE X(100) FIXED BINARY;
    {}
@@ -171,7 +172,7 @@ def test_deep_nesting_is_a_finding_and_no_crash():
 
 
 def test_every_builtin_of_the_grammar_has_a_signature():
-    rules = LANGUAGE.grammar.rules
+    rules = LANGUAGE.syntax.rules
     families = [rule for rule in rules if rule.endswith(("_builtin", "_subroutine", "pseudovariable"))]
     assert {name for rule in families for name in symbols(rules[rule])} == set(signatures())
 

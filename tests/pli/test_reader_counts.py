@@ -24,7 +24,7 @@ def test_the_examples_have_no_error(name):
         ("PUT EDIT(A) ((A) A(A));", "PUT EDIT(X1) ((X1) A(X1));"),
         ("DCL N PIC'(4)9'INIT(0), P PTR AUTO;", "DECLARE N PICTURE '9999' INITIAL(0), P POINTER AUTOMATIC;"),
         ("IF A=1THEN GO /* far */ TO L;", "IF A = 1 THEN GOTO L;"),
-        ("EXEC SQL DELETE -- it's gone;\n FROM T WHERE C = ';';", "EXEC SQL DELETE FROM T;"),
+        ("EXEC SQL DELETE -- it's gone;\n FROM T WHERE C = ';';", "EXEC SQL DELETE FROM T WHERE C = 1;"),
     ],
 )
 def test_no_word_is_reserved_and_synonyms_are_one(tricky, plain):

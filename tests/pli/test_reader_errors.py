@@ -3,7 +3,7 @@
 import pytest
 
 from branchline.settings import SourceFormat
-from tests.pli.reading import PLI, blocks, errors, procedure, read, summary
+from tests.pli.reading import PLI, blocks, counted, errors, procedure, read, summary
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_a_broken_statement_costs_only_itself(broken):
     lines = ["DO WHILE(A);", "CALL Q('a');", "CALL Q('b', 1);", "END;"]
     reading = read(procedure(*lines[:2], broken, *lines[2:]))
     assert [error.span.line for error in reading.errors] == [3]
-    assert reading.summary == summary(procedure(*lines))
+    assert counted(reading.summary) == summary(procedure(*lines))
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from branchline.grammar.expression import Choice, Longest, Repeat, Series, Symbol
 from branchline.grammar.graph import Graph
 from branchline.settings import SourceFormat
-from tests.pli.reading import EXAMPLES, PLI, read
+from tests.pli.reading import EXAMPLES, PLI, counted, read
 
-GRAMMAR = PLI.grammar
+GRAMMAR = PLI.syntax
 SAMPLES = {
     "NAME": "N1",
     "ISUB": "1SUB",
@@ -82,7 +82,7 @@ def assert_sound(text):
     document = PLI.open(SourceFormat())
     assert document.update(text) == reading
     uses = list(document.uses())
-    assert Counter(use.key for use in uses) == reading.summary
+    assert Counter(use.key for use in uses) == counted(reading.summary)
     assert all(len(list(use.children)) == len(use.key[2]) for use in uses)
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     for word in document.words():

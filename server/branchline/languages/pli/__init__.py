@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from branchline.grammar.graph import Context, Node, Path
@@ -10,12 +11,15 @@ from branchline.languages.base import (
     Clause,
     Diagnostic,
     Document,
+    Key,
     Language,
     Members,
     ParseResult,
     Style,
     Writer,
 )
+from branchline.languages.pli.semantics.analysis import Analysis
+from branchline.languages.pli.semantics.facts import catalogue
 from branchline.languages.pli.syntax import reader, sites, tables
 from branchline.languages.pli.syntax.groups import CLAUSE_OF
 from branchline.languages.pli.syntax.priorities import PRIORITY
@@ -54,6 +58,8 @@ class Pli(Language):
         if rule != "macro_procedure"
     }
 
+    has_includes = True
+    facts = catalogue()
     ancestors = sites.ANCESTORS
     holders = {"expression": sites.HOLDERS}  # noqa: RUF012
     former_names = {  # noqa: RUF012
@@ -82,12 +88,18 @@ class Pli(Language):
 
     def read(self, text: str, source_format: SourceFormat, members: Members | None = None) -> ParseResult:
         with collector_paused():
-            return reader.read(text, source_format).reading()
+            return Analysis(reader.read(text, source_format), members, source_format).result()
+
+    def statement_keys(
+        self, text: str, source_format: SourceFormat, members: Members | None = None
+    ) -> Counter[frozenset[Key]]:
+        with collector_paused():
+            return Analysis(reader.read(text, source_format), members, source_format).statement_keys()
 
     def open(self, source_format: SourceFormat, members: Members | None = None) -> Document:
         from branchline.languages.pli.document import PliDocument
 
-        return PliDocument(source_format)
+        return PliDocument(source_format, members)
 
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
         from branchline.languages.pli.semantics import feasibility

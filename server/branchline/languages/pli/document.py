@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from typing import overload
 
 from branchline.languages.base import (
+    STATISTIC,
     Diagnostic,
     Document,
     Key,
+    Members,
     ParseResult,
     Section,
     Span,
@@ -17,6 +19,8 @@ from branchline.languages.base import (
     Word,
     with_line_feeds,
 )
+from branchline.languages.pli.semantics.analysis import Analysis
+from branchline.languages.pli.semantics.facts import Finding
 from branchline.languages.pli.syntax import highlighting, outline, reader, splitting
 from branchline.languages.pli.syntax.groups import StatementGroup
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
@@ -47,20 +51,25 @@ class _LazySpans(Sequence[Span]):
 
 
 class PliDocument(Document):
-    def __init__(self, source_format: SourceFormat) -> None:
+    def __init__(self, source_format: SourceFormat, members: Members | None) -> None:
         self._source_format = source_format
+        self._members = members
         self._text = ""
+        self._lines: list[str] | None = None
         self._known = splitting.IncrementalCache()
         self._source = reader.read("", source_format, self._known)
+        self._findings: list[Sequence[Finding]] = []
         self._names: dict[tuple[str, ParsedStatement], list[tuple[int, tuple[str, str]]]] = {}
 
     def update(self, text: str) -> ParseResult:
-        self._text = text
+        self._text, self._lines = text, None
         self._known.trim(8 * len(text) + 1_000_000)
         with collector_paused():
             self._source = reader.read(text, self._source_format, self._known)
             reader.OPEN[text, self._source.source_format] = self._source
-            return self._source.reading()
+            analysis = Analysis(self._source, self._members, self._source_format)
+            self._findings = analysis.findings
+            return analysis.result()
 
     def warnings(self) -> Sequence[Diagnostic]:
         return self._source.warnings
@@ -70,11 +79,13 @@ class PliDocument(Document):
         left, right = source.given.margins or (1, 0)
         if not source.has_right_margin:
             return left - 1, None
-        written, code = (
-            "".join(with_line_feeds(text).split("\n")[line : line + 1]) for text in (self._text, source.code)
-        )
-        if "\t" in written and len(code) < len(written.rstrip()):  # Tabs bring the sequence field nearer.
-            right = min(right, len(code))
+        if self._lines is None:
+            self._lines = with_line_feeds(self._text).split("\n")
+        if 0 <= line < len(self._lines):
+            written, starts = self._lines[line], source.line_starts
+            length = starts[line + 1] - starts[line] - 1 if line + 1 < len(starts) else right
+            if "\t" in written and length < len(written.rstrip()):  # Tabs bring the sequence field nearer.
+                right = min(right, length)
         return left - 1, right
 
     def uses(self, line: int | None = None) -> Iterator[Use]:
@@ -112,6 +123,10 @@ class PliDocument(Document):
                 if wanted(each.key, *extent):
                     row = list(positioned(node.children, first))
                     yield Use(each.key, source.span(*extent), self._spans(index, row))
+        for finding in self._findings[index]:
+            extent = source.extent(index, finding.first, finding.first + finding.size)
+            if not finding.key.key[1].startswith(STATISTIC) and wanted(finding.key.key, *extent):
+                yield Use(finding.key.key, source.span(*extent), [source.span(*extent)])
 
     def _spans(self, index: int, row: list[tuple[ParseNode, int]]) -> _LazySpans:
         source = self._source
@@ -131,7 +146,7 @@ class PliDocument(Document):
         found += [
             self._of_statement(index, lambda key, *_: key in keys)
             for index, parsed in enumerate(source.parses)
-            if parsed in holding
+            if parsed in holding or any(each.key.key in keys for each in self._findings[index])
         ]
         return (use for uses in found for use in uses if use.key in keys)
 

@@ -3,10 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
+
+from branchline.languages.pli.semantics import types
+
+STRING_FUNCTIONS = frozenset({
+    "SUBSTR", "INDEX", "INDEXR", "LENGTH", "VERIFY", "VERIFYR", "SEARCH", "SEARCHR", "TRANSLATE", "TRIM",
+    "REPEAT", "COPY", "REVERSE", "LEFT", "RIGHT", "UPPERCASE", "LOWERCASE", "TALLY",
+})  # fmt: skip
+"""These convert their first argument to a string."""
+DECIMAL_FLOAT_FUNCTIONS = frozenset({"ISFINITE", "ISINF", "ISNAN", "ISNORMAL", "ISZERO"})
+"""IBM's compiler takes these only under the option FLOAT(DFP)."""
 
 
 class BuiltinSignature(NamedTuple):
@@ -15,6 +25,13 @@ class BuiltinSignature(NamedTuple):
     repeats: bool
     """Whether the last parameter takes any number of arguments."""
     result: str
+    kind: str = types.UNKNOWN
+    """The result's kind of data, or `arithmetic` or `string` if that follows the arguments."""
+
+    def result_kind(self, arguments: Sequence[str]) -> str:
+        if self.kind == "arithmetic":
+            return types.arithmetic_kind(arguments[:2] if self.required > 1 else arguments[:1])
+        return types.string_kind(arguments[:1]) if self.kind == "string" else self.kind
 
     def takes(self, count: int) -> bool:
         return self.required <= count and (self.repeats or count <= len(self.parameters))
@@ -31,11 +48,13 @@ class BuiltinSignature(NamedTuple):
 
 @cache
 def signatures() -> Mapping[str, BuiltinSignature]:
-    text = (files(__package__) / "builtins.txt").read_text(encoding="utf-8").replace("\n  ", " ")
+    text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").replace("\n  ", " ")
     table: dict[str, BuiltinSignature] = {}
     for given, result, names in re.findall(r"(?m)^([^#\n]*)-> (\w+): (.*)", text):
         parameters = given.split()
         required = sum(not parameter.endswith("?") for parameter in parameters)
         kinds = tuple(parameter.rstrip("?.") for parameter in parameters)
         table |= dict.fromkeys(names.split(), BuiltinSignature(kinds, required, "..." in given, result))
+    for kind, names in re.findall(r"(?m)^(\w+) = (.*)", text):
+        table |= {name: table[name]._replace(kind=kind) for name in names.split()}
     return table

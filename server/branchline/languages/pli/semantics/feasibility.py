@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from branchline.grammar.graph import Context, Node, Path
 from branchline.languages.base import DEAD, ELSEWHERE
+from branchline.languages.pli.semantics.builtins import DECIMAL_FLOAT_FUNCTIONS
 
 INVALID = "invalid in this place"
 TOO_MANY = "more items than PL/I allows here"
 POINTLESS = "invalid or pointless inside this construct"
+NEEDS_AN_OPTION = "refused under the compiler's default options"
 TOO_FEW = "a required option is missing"
 
 BLOCKS = frozenset({"procedure", "begin", "on"})
@@ -93,6 +95,8 @@ def excluded(context: Context, rule: str, node: Node) -> str | None:
         return None if _can_stand(node.symbol, context) else INVALID
     if rule == "expression" and context:
         return None if node.symbol in _HELD[context[0]] else POINTLESS
+    if node.symbol in DECIMAL_FLOAT_FUNCTIONS:
+        return NEEDS_AN_OPTION
     if rule == "write_stmt" and node.length == 1:
         return TOO_FEW
     unlimited = node.symbol in _UNLIMITED or (rule, node.symbol) == ("macro_declaration", "NAME")

@@ -2,59 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from branchline.languages.pli.syntax.tree import SyntaxNode
+from branchline.languages.pli.semantics.attributes import Attributes, names_in
+from branchline.languages.pli.semantics.types import UNKNOWN
 
-Report = Callable[[SyntaxNode, str], None]
-
-FILE_ATTRIBUTES = frozenset({
-    "FILE", "STREAM", "RECORD", "INPUT", "OUTPUT", "UPDATE", "SEQUENTIAL", "DIRECT", "KEYED", "PRINT",
-    "BUFFERED", "UNBUFFERED", "environment",
-})  # fmt: skip
-ARITHMETIC_ATTRIBUTES = frozenset({
-    "FIXED", "FLOAT", "BINARY", "DECIMAL", "REAL", "COMPLEX", "PRECISION", "SIGNED", "UNSIGNED",
-})  # fmt: skip
-STRING_ATTRIBUTES = frozenset({
-    "CHARACTER", "BIT", "GRAPHIC", "UCHAR", "WIDECHAR",
-})  # fmt: skip
-
-KIND_OF = {
-    **dict.fromkeys((*ARITHMETIC_ATTRIBUTES, *STRING_ATTRIBUTES, "PICTURE", "WIDEPIC"), "data"),
-    **dict.fromkeys(FILE_ATTRIBUTES, "file"),
-    **dict.fromkeys(("ENTRY", "returns", "LIMITED", "GENERIC"), "entry"),
-    **dict.fromkeys(("POINTER", "OFFSET"), "locator"),
-    **{name: name.lower() for name in ("AREA", "HANDLE", "LABEL", "FORMAT", "TASK", "CONDITION", "ORDINAL")},
-    **dict.fromkeys(("TYPE", "BUILTIN"), "any"),
-    **dict.fromkeys(("LIKE", "INDFOR"), "structure"),
-}
-"""The kind of value that an attribute makes. Values of one kind convert to each other, and to no other."""
+QualifiedName = tuple[str, ...]
 
 
-@dataclass(eq=False)
 class SymbolEntry:
-    name: str
-    node: SyntaxNode
-    attributes: dict[str, SyntaxNode] = field(default_factory=dict)
-    """By the first symbol of each, such as FIXED or `returns`."""
-    bounds: Sequence[SyntaxNode] = ()
-    parent: SymbolEntry | None = None
-    members: list[SymbolEntry] = field(default_factory=list)
-    level: int = 1
-    constant: bool = False
-    """A label, a procedure, a type or a value of an ordinal."""
-    loops: tuple[SyntaxNode, ...] = ()
-    """The loops around a label."""
-    opened_as: set[str] = field(default_factory=set)
-    """The attributes that OPEN statements give a file."""
+    """One declared name. Files that hold the same declaration share it, so it is not changed once built."""
+
+    __slots__ = ("attributes", "constant", "kind", "members", "name", "parent", "path", "rank")
+
+    def __init__(
+        self, name: str, attributes: Attributes, parent: SymbolEntry | None = None, *, constant: bool = False
+    ) -> None:
+        self.name, self.attributes, self.parent = name, attributes, parent
+        self.constant = constant
+        """Whether it is a label, a procedure, a type or a value of an ordinal."""
+        self.kind = attributes.kind
+        self.members: Sequence[SymbolEntry] = ()
+        self.path: QualifiedName = (*parent.path, name) if parent else (name,)
+        self.rank: int = len(attributes.bounds) + (parent.rank if parent else 0)
+        """Its dimensions, with those of the structures around it."""
 
     @property
-    def kind(self) -> str:
-        if self.members:
-            return "structure"
-        kinds = (KIND_OF[name] for name in self.attributes if name in KIND_OF)
-        return next(kinds, "entry" if "options" in self.attributes else "any")
+    def category(self) -> str:
+        if self.kind == "STRUCTURE" or (self.constant and not self.attributes.kind):
+            return self.kind.lower() or "any"
+        return self.attributes.category
+
+    @property
+    def major(self) -> SymbolEntry:
+        return self.parent.major if self.parent else self
 
     def lineage(self) -> Iterator[SymbolEntry]:
         """Itself and the structures around it, the innermost first."""
@@ -63,46 +45,113 @@ class SymbolEntry:
             yield symbol
             symbol = symbol.parent
 
+
+class LabelEntry(SymbolEntry):
+    """The label of a statement: a place to go to, a format, or an entry point."""
+
+    __slots__ = ("parameters", "statement")
+
+    def __init__(self, name: str, attributes: Attributes, kind: str, statement: int) -> None:
+        super().__init__(name, attributes, constant=True)
+        self.kind = kind
+        self.statement: int | None = statement
+        """The number of its statement; None if that is in an include member."""
+        self.parameters: Sequence[SymbolEntry | None] = ()
+        """Those of an entry point; None for one that is not declared."""
+
     @property
-    def major(self) -> SymbolEntry:
-        return self.parent.major if self.parent else self
+    def category(self) -> str:
+        return self.kind.lower()
 
 
-@dataclass(eq=False)
+class NameType(NamedTuple):
+    """As much of a name's meaning as decides the facts of a statement, so that statements can share them."""
+
+    kind: str = UNKNOWN
+    rank: int = 0
+    result: str = UNKNOWN
+    """The kind that a function returns."""
+    is_outer: bool = False
+    """Whether it is an automatic variable of a procedure around the one that uses it."""
+    skipped: int = 0
+    """How many of the structures around it the reference leaves out."""
+
+
+_UNKNOWN_NAME = NameType()
+_NOT_AUTOMATIC = frozenset({"STATIC", "external_name", "BASED", "CONTROLLED", "VALUE", "BUILTIN"})
+
+
 class BlockScope:
-    parent: BlockScope | None
-    node: SyntaxNode
-    names: dict[str, list[SymbolEntry]] = field(default_factory=dict)
-    returns: set[bool] = field(default_factory=set)
-    """For a procedure, whether each of its entry points gives a value."""
+    """The names of one block."""
 
-    def add(self, symbol: SymbolEntry) -> None:
-        self.names.setdefault(symbol.name, []).append(symbol)
+    def __init__(self, parent: BlockScope | None, rule: str, first: int) -> None:
+        self.parent = parent
+        self.rule = rule
+        self.first = first
+        """The number of the statement that opens it."""
+        self.procedure: BlockScope = (
+            parent.procedure if parent and rule in ("begin_block", "on_unit") else self
+        )
+        self.names: dict[str, tuple[SymbolEntry, ...]] = {}
+        self.parameters: set[str] = set()
+        self._types: dict[str | QualifiedName, NameType] = {}
 
-    def find(self, names: Sequence[str]) -> list[SymbolEntry]:
-        """What a qualified name can mean in the innermost block that knows it. A full qualification wins."""
-        found = [symbol for symbol in self.names.get(names[-1], ()) if _qualifies(names, symbol)]
-        if len(found) > 1:
-            return [symbol for symbol in found if len(list(symbol.lineage())) == len(names)][:1] or found
-        return found or (self.parent.find(names) if self.parent else [])
+    def add(self, names: Mapping[str, tuple[SymbolEntry, ...]]) -> None:
+        known = self.names
+        if known.keys().isdisjoint(names):
+            known.update(names)
+        else:
+            known.update({name: known.get(name, ()) + symbols for name, symbols in names.items()})
+
+    def find(self, names: QualifiedName) -> Sequence[SymbolEntry]:
+        """What a qualified name can mean in the innermost block that knows it."""
+        return self.locate(names)[0]
+
+    def locate(self, names: QualifiedName) -> tuple[Sequence[SymbolEntry], BlockScope]:
+        """The same, with that block. A full qualification wins over partial ones."""
+        scope: BlockScope | None = self
+        while scope is not None:
+            if candidates := scope.names.get(names[-1]):
+                for symbol in candidates:
+                    if symbol.path == names:
+                        return (symbol,), scope
+                if found := [symbol for symbol in candidates if _qualifies(names, symbol.path)]:
+                    return found, scope
+            scope = scope.parent
+        return (), self
+
+    def is_parameter(self, symbol: SymbolEntry) -> bool:
+        """Whether a symbol that is known here is a parameter, or a member of one."""
+        return symbol.path[0] in self.locate(symbol.path)[1].parameters
+
+    def types(self, names: Sequence[str | QualifiedName]) -> tuple[NameType, ...]:
+        """Asked only once the table is full, since the answers are kept."""
+        known = self._types
+        return tuple([known.get(name) or self._resolve(name) for name in names])
+
+    def _resolve(self, name: str | QualifiedName) -> NameType:
+        names = (name,) if isinstance(name, str) else name
+        found, home = self.locate(names)
+        result = self._types[name] = (
+            self._type(found[0], home, len(names)) if len(found) == 1 else _UNKNOWN_NAME
+        )
+        return result
+
+    def _type(self, symbol: SymbolEntry, home: BlockScope, written: int) -> NameType:
+        kind, attributes = symbol.kind, symbol.attributes
+        if kind == "ENTRY":
+            return NameType(kind, symbol.rank, attributes.result.kind if attributes.result else UNKNOWN)
+        if not kind and "TYPE" in attributes:
+            kind = next((model.kind for model in home.find(names_in(attributes["TYPE"]))), UNKNOWN)
+        is_outer = (
+            home.procedure is not self.procedure
+            and home.procedure.rule == "procedure"
+            and not (symbol.constant or kind == "FILE")
+            and _NOT_AUTOMATIC.isdisjoint(symbol.major.attributes)
+        )
+        return NameType(kind, symbol.rank, UNKNOWN, is_outer, len(symbol.path) - written)
 
 
-def _qualifies(names: Sequence[str], symbol: SymbolEntry) -> bool:
-    outer = (each.name for each in symbol.lineage())
-    return all(name in outer for name in reversed(names))
-
-
-def name_of(node: SyntaxNode) -> str:
-    """The first name directly in `node`, in capitals."""
-    token = node.child("NAME")
-    return token.text.upper() if token else ""
-
-
-def names_in(node: SyntaxNode) -> list[str]:
-    return [token.text.upper() for token in node.tokens() if token.symbol == "NAME"]
-
-
-def integer(node: SyntaxNode) -> int | None:
-    """The value of an expression that is just a whole number."""
-    digits = "".join(token.text for token in node.tokens())
-    return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) < 20 else None
+def _qualifies(names: QualifiedName, path: QualifiedName) -> bool:
+    rest = iter(path)
+    return all(name in rest for name in names)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import Counter
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, chain, count
+from itertools import accumulate, count
 from operator import add, attrgetter
 from weakref import WeakValueDictionary
 
-from branchline.languages.base import Diagnostic, ParseResult, Span, Summary
+from branchline.languages.base import Diagnostic, Span
 from branchline.languages.pli.syntax import lexer, messages, suppressions
 from branchline.languages.pli.syntax.blocks import BlockParser
 from branchline.languages.pli.syntax.phrases import ParsedStatement
@@ -38,6 +37,7 @@ class ParsedSource:
         self._pieces = split(_with_standard_signs(self.code, self.given), known)
         self.statements = self._pieces[1::2]
         self.parses = _in_scope(list(map(known.__getitem__, self.statements)))
+        self._lexed = known.take_tokens()
         self._token_offsets: dict[int, list[tuple[int, int]]] = {}
         self.process = self.parses.index(PROCESS) if PROCESS in self.parses else None
         """The number of the first `*PROCESS` statement."""
@@ -156,12 +156,27 @@ class ParsedSource:
             given, or_signs=given.or_signs or or_signs or "|", not_signs=given.not_signs or not_signs or "^"
         )
 
-    def reading(self) -> ParseResult:
-        summary: Summary = Counter(self.blocks.keys)
-        for each, times in Counter(chain.from_iterable(map(attrgetter("keys"), self.parses))).items():
-            summary[each.key] = summary.get(each.key, 0) + times
-        statements = sum(map(bool, map(attrgetter("keys"), self.parses)))
-        return ParseResult(summary, self.errors, statements, self.source_format)
+    @property
+    def length(self) -> int:
+        """The number of lines from the first statement to the last."""
+        first = 2 * (self.parses[0] is PROCESS)
+        return (
+            self.code.count("\n", sum(map(len, self._pieces[: first + 1])), sum(map(len, self._pieces))) + 1
+        )
+
+    def words(self, statement: str, parsed: ParsedStatement) -> list[str]:
+        """The tokens of a statement in capitals, each at its terminal's position. A command has several."""
+        words = self._lexed.pop(statement, None) or lexer.tokens(statement)
+        if not statement.isupper():
+            words = list(map(str.upper, words))
+        if parsed.implied:
+            return ["DCL", *words]
+        if parsed.joined and words[parsed.joined[0]] == "GO":
+            return words[: parsed.joined[0]] + words[parsed.joined[0] + 1 :]
+        return words
+
+    def words_of(self, index: int) -> list[str]:
+        return self.words(self.statements[index], self.parses[index])
 
 
 OPEN: WeakValueDictionary[tuple[str, SourceFormat], ParsedSource] = WeakValueDictionary()

@@ -26,13 +26,14 @@ class StatementCache(dict[str, ParsedStatement]):
 
     def __init__(self) -> None:
         self.characters = 0
+        self._tokens: dict[str, list[str]] = {}
         self._lexer, self._parser = lexer.token_kinds(), statement_parser()
 
     def __missing__(self, statement: str) -> ParsedStatement:
         if statement[0] in "*%" and lexer.IS_PROCESS.match(statement):
             parsed = PROCESS
         else:
-            tokens = lexer.tokens(statement)
+            tokens = self._tokens[statement] = lexer.tokens(statement)
             kinds = self._lexer.of(tokens)
             is_open = kinds[-1] == self._lexer.classes[lexer.OPEN_STRING]
             parsed = self._with_open_string(kinds, tokens) if is_open else self._parser.parse(kinds)
@@ -49,6 +50,11 @@ class StatementCache(dict[str, ParsedStatement]):
         )
         parsed.kinds = kinds
         return parsed
+
+    def take_tokens(self) -> dict[str, list[str]]:
+        """The tokens of the statements that were new since the last call, so that none is lexed twice."""
+        tokens, self._tokens = self._tokens, {}
+        return tokens
 
     def pieces(self, code: str) -> list[str]:
         return _cut(code, 0)

@@ -24,7 +24,7 @@ _MAX_TYPES = 50
 def broken(statements: Sequence[str], parses: Sequence[ParsedStatement]) -> list[int]:
     """The numbers of the statements that are wrong whatever the preprocessor does."""
     found = [index for index, parsed in enumerate(parses) if parsed.error]
-    macros = set(_macro_names(statements, parses)) if found else set()
+    macros = set(macro_names(statements, parses)) if found else set()
     found = [
         index
         for index in found
@@ -73,7 +73,7 @@ def _continues(before: ParsedStatement, parsed: ParsedStatement, statement: str)
     return not statement_parser().parse(lexer.token_kinds().fixed["DCL"] + parsed.kinds).error
 
 
-def _macro_names(statements: Sequence[str], parses: Sequence[ParsedStatement]) -> Iterator[str]:
+def macro_names(statements: Sequence[str], parses: Sequence[ParsedStatement]) -> Iterator[str]:
     percent = lexer.token_kinds().fixed["%"]
     naming = {
         parsed
@@ -113,7 +113,7 @@ def unknown_conditions(
     if not any(map(attrgetter("conditions"), parses)):
         return
     fixed = lexer.token_kinds().fixed
-    declared = set(_macro_names(statements, parses))
+    declared = set(macro_names(statements, parses))
     for statement, parsed in zip(statements, parses):
         if (fixed["CONDITION"] in parsed.kinds or fixed["COND"] in parsed.kinds) and not parsed.conditions:
             declared.update(map(str.upper, lexer.tokens(statement)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self, final
 
 from branchline.grammar.graph import Context
 from branchline.languages.base import Diagnostic, Span
@@ -16,25 +16,78 @@ from branchline.languages.pli.syntax.phrases import Phrase
 from branchline.settings import SourceFormat
 
 
-class SyntaxNode(ABC):
+class Subtree(ABC):
     """A rule or a token, under its name in the grammar."""
 
-    __slots__ = ("_children", "_source", "symbol")
+    __slots__ = ("_children", "symbol")
     symbol: str
-    _source: reader.ParsedSource
-    _children: Sequence[SyntaxNode] | None
+    _children: Sequence[Self] | None
 
     @abstractmethod
-    def _extent(self) -> tuple[int, int]: ...
-
-    @abstractmethod
-    def _make_children(self) -> Sequence[SyntaxNode]: ...
+    def _make_children(self) -> Sequence[Self]: ...
 
     @property
-    def children(self) -> Sequence[SyntaxNode]:
+    @abstractmethod
+    def text(self) -> str:
+        """A token's text; empty for a rule."""
+
+    @property
+    def children(self) -> Sequence[Self]:
         if self._children is None:
             self._children = self._make_children()
         return self._children
+
+    def child(self, symbol: str) -> Self | None:
+        for child in self.children:
+            if child.symbol == symbol:
+                return child
+        return None
+
+    def all(self, symbol: str) -> list[Self]:
+        return [child for child in self.children if child.symbol == symbol]
+
+    def walk(self) -> Iterator[Self]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+    def tokens(self) -> Iterator[Self]:
+        return (node for node in self.walk() if not node.symbol.islower())
+
+    def __repr__(self) -> str:
+        return f"<{self.symbol} {self.text}>" if self.text else f"<{self.symbol}>"
+
+
+@final
+class DetachedNode(Subtree):
+    """A node with its tokens in capitals, but no location, so that many texts can share it."""
+
+    __slots__ = ("node", "words")
+
+    def __init__(self, node: ParseNode, first: int, words: Sequence[str]) -> None:
+        self.symbol, self._children = node.symbol, None
+        self.node, self.words = node, words[first : first + node.size]
+
+    @property
+    def text(self) -> str:
+        return "" if self.node.children else self.words[0]
+
+    def _make_children(self) -> Sequence[DetachedNode]:
+        return [DetachedNode(*child, self.words) for child in positioned(self.node.children, 0)]
+
+
+class SyntaxNode(Subtree):
+    """A node at its location in one text."""
+
+    __slots__ = ("_source", "statement")
+    _source: reader.ParsedSource
+    statement: int
+    """The number of its first statement."""
+
+    @abstractmethod
+    def _extent(self) -> tuple[int, int]: ...
 
     @property
     def context(self) -> Context:
@@ -47,48 +100,25 @@ class SyntaxNode(ABC):
 
     @property
     def text(self) -> str:
-        """A token as written; empty for a rule."""
         return "" if self.symbol.islower() else self._source.code[slice(*self._extent())]
-
-    def child(self, symbol: str) -> SyntaxNode | None:
-        for child in self.children:
-            if child.symbol == symbol:
-                return child
-        return None
-
-    def all(self, symbol: str) -> list[SyntaxNode]:
-        return [child for child in self.children if child.symbol == symbol]
-
-    def walk(self) -> Iterator[SyntaxNode]:
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            yield node
-            pending.extend(reversed(node.children))
-
-    def tokens(self) -> Iterator[SyntaxNode]:
-        return (node for node in self.walk() if not node.symbol.islower())
-
-    def __repr__(self) -> str:
-        return f"<{self.symbol} {self.text}>" if self.text else f"<{self.symbol}>"
 
 
 class _InnerNode(SyntaxNode):
     """A node inside one statement. Nearly all nodes are, so it has slots."""
 
-    __slots__ = ("_first", "_index", "_shape")
+    __slots__ = ("_first", "_node")
 
     def __init__(self, source: reader.ParsedSource, index: int, node: ParseNode, first: int) -> None:
         self.symbol, self._source, self._children = node.symbol, source, None
-        self._index, self._shape, self._first = index, node, first
+        self.statement, self._node, self._first = index, node, first
 
     def _extent(self) -> tuple[int, int]:
-        return self._source.extent(self._index, self._first, self._first + self._shape.size)
+        return self._source.extent(self.statement, self._first, self._first + self._node.size)
 
-    def _make_children(self) -> Sequence[SyntaxNode]:
+    def _make_children(self) -> Sequence[Any]:
         children, first = [], self._first
-        for node in self._shape.children:
-            children.append(_InnerNode(self._source, self._index, node, first))
+        for node in self._node.children:
+            children.append(_InnerNode(self._source, self.statement, node, first))
             first += node.size
         return children
 
@@ -99,12 +129,14 @@ class _OuterNode(SyntaxNode):
     def __init__(
         self,
         source: reader.ParsedSource,
+        statement: int,
         symbol: str,
         extent: Callable[[], tuple[int, int]],
         children: Callable[[], Sequence[SyntaxNode]] = tuple,
         context: Context = (),
     ) -> None:
         self.symbol, self._source, self._children = symbol, source, None
+        self.statement = statement
         self._find_extent, self._find_children, self._context = extent, children, context
 
     @property
@@ -114,7 +146,7 @@ class _OuterNode(SyntaxNode):
     def _extent(self) -> tuple[int, int]:
         return self._find_extent()
 
-    def _make_children(self) -> Sequence[SyntaxNode]:
+    def _make_children(self) -> Sequence[Any]:
         return self._find_children()
 
 
@@ -123,6 +155,7 @@ class SyntaxTree(NamedTuple):
     """A `program`, or the `block` of a fragment. Statements with errors are not in it."""
     errors: Sequence[Diagnostic]
     source_format: SourceFormat
+    source: reader.ParsedSource
 
 
 @lru_cache(maxsize=1)
@@ -131,7 +164,7 @@ def parse(text: str, source_format: SourceFormat) -> SyntaxTree:
     nodes = NodeFactory(source)
     root = source.blocks.root
     return SyntaxTree(
-        nodes.group(root) if root.key else nodes.block(root), source.errors, source.source_format
+        nodes.group(root) if root.key else nodes.block(root), source.errors, source.source_format, source
     )
 
 
@@ -144,7 +177,9 @@ class NodeFactory:
     def phrase(self, index: int, phrase: Phrase) -> list[SyntaxNode]:
         if phrase.symbols == ("PROCESS_LINE",):
             return [
-                _OuterNode(self.source, "PROCESS_LINE", lambda: self.source.whole(self.source.process or 0))
+                _OuterNode(
+                    self.source, 0, "PROCESS_LINE", lambda: self.source.whole(self.source.process or 0)
+                )
             ]
         return [_InnerNode(self.source, index, *child) for child in positioned(phrase.nodes, phrase.first)]
 
@@ -154,6 +189,7 @@ class NodeFactory:
         index, phrase = part
         return _OuterNode(
             self.source,
+            index,
             phrase.symbols[0],
             lambda: self.extent(part),
             lambda: list(self.phrase(index, phrase)[0].children),
@@ -165,7 +201,12 @@ class NodeFactory:
             return (self.extent(parts[0])[0], self.extent(parts[-1])[1]) if parts else (0, 0)
 
         return _OuterNode(
-            self.source, "block", extent, lambda: list(map(self.part, group.parts)), group.context
+            self.source,
+            group.first,
+            "block",
+            extent,
+            lambda: list(map(self.part, group.parts)),
+            group.context,
         )
 
     def group(self, group: StatementGroup) -> SyntaxNode:
@@ -174,7 +215,7 @@ class NodeFactory:
             tail = self.phrase(group.last, group.tail) if group.tail else []
             return [*self.phrase(group.first, group.head), *inner, *tail]
 
-        return _OuterNode(self.source, group.rule, lambda: self.extent(group), children)
+        return _OuterNode(self.source, group.first, group.rule, lambda: self.extent(group), children)
 
     def extent(self, part: StatementGroup | PhraseLocation) -> tuple[int, int]:
         """A part starts with a phrase and, unless it is a prefix, ends with a statement."""

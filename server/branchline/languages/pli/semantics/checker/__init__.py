@@ -1,4 +1,8 @@
-"""What is wrong in meaning with a whole PL/I program, whoever wrote it. Nothing is run or expanded."""
+"""What is wrong in meaning with a whole PL/I program, whoever wrote it. Nothing is run or expanded.
+
+It follows IBM's compiler with its default options, and with those that `*PROCESS` changes. An error that
+ends in a number, such as IBM1480, is the compiler's message of that number.
+"""
 
 from __future__ import annotations
 
@@ -6,10 +10,10 @@ from collections.abc import Iterator
 
 from branchline import sources
 from branchline.languages.base import Diagnostic, Span
-from branchline.languages.pli.semantics.checker import attributes, files
+from branchline.languages.pli.semantics.checker import declarations
+from branchline.languages.pli.semantics.checker.program import CheckedProgram
 from branchline.languages.pli.semantics.checker.statements import StatementChecker
-from branchline.languages.pli.semantics.declarations import Declarations
-from branchline.languages.pli.semantics.symbols import Report
+from branchline.languages.pli.semantics.dialects import newer_forms
 from branchline.languages.pli.syntax.source_area import CARD_MARGINS
 from branchline.languages.pli.syntax.tree import SyntaxNode, parse
 from branchline.settings import SourceFormat
@@ -26,38 +30,39 @@ GUIDANCE = (
     "Give every GOTO, LEAVE, ITERATE and CALL a target. Call a function in an expression and a subroutine "
     "with CALL, with as many arguments as it has parameters.",
     "Give built-in functions the right number and kinds of arguments. Write () after one that takes none.",
+    "Give every variable a value before it is read. Make each condition a comparison or a BIT(1) value.",
+    "Close every DO, SELECT, BEGIN and PROCEDURE with an END of its own.",
     "Make every loop end, and put no statement straight after GOTO, LEAVE, ITERATE, RETURN, STOP or EXIT.",
 )
 
 _START = Span(0, 0, 0, 0)
 
 
-def check(text: str, source_format: SourceFormat) -> list[Diagnostic]:
+def check(text: str, source_format: SourceFormat, *, is_classic: bool = False) -> list[Diagnostic]:
     tree = parse(text, source_format)
-    problems = [*tree.errors, *_outside_margins(text, source_format.margins or CARD_MARGINS)]
+    errors = [*tree.errors, *_outside_margins(text, source_format.margins or CARD_MARGINS)]
     if tree.errors:
-        return problems
+        return errors
     if tree.root.symbol != "program":
         return [Diagnostic(_START, "this is not a whole program: its statements are in no procedure")]
+    program = CheckedProgram(tree.source, is_classic=is_classic)
     try:
-        _check_meaning(tree.root, lambda node, message: problems.append(Diagnostic(node.span, message)))
+        _check_meaning(program, tree.root)
     except RecursionError:
-        problems.append(Diagnostic(_START, "this program is nested too deeply to check"))
-    return sorted(set(problems))
+        program.report(_START, "this program is nested too deeply to check")
+    return sorted({*errors, *program.errors})
 
 
-def _check_meaning(root: SyntaxNode, report: Report) -> None:
-    declarations = Declarations(root, report)
-    for symbol, _ in declarations.declared:
-        for message in attributes.errors(symbol, has_defaults=declarations.has_defaults):
-            report(symbol.node, message)
-    statements = StatementChecker(declarations)
-    for opening, block in declarations.openings:
-        statements.expressions.block, options = block, files.options_of(opening)
-        file = statements.expressions.value(options["file_option"].children[2]).symbol
-        if file and (found := files.opening_error(file, options)):
-            report(opening, found)
-    statements.visit(root)
+def _check_meaning(program: CheckedProgram, root: SyntaxNode) -> None:
+    declarations.check(program)
+    StatementChecker(program).check(root)
+    declarations.check_values_are_set(program)
+    if not program.allows("MULTICLOSE"):
+        for warning in program.source.warnings:
+            program.report(warning.span, f"{warning.message} (IBM1480)")
+    for index, parsed in enumerate(program.source.parses if program.is_classic else ()):
+        for form in newer_forms(each.key for each in parsed.keys)[:1]:
+            program.report(program.span(index, 0), f"{form} is not in classic PL/I")
 
 
 def _outside_margins(text: str, margins: tuple[int, int]) -> Iterator[Diagnostic]:

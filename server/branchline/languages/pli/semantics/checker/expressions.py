@@ -1,29 +1,30 @@
-"""What each expression refers to, and what kind of value it has."""
+"""What each expression refers to, and what category of value it has."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
+from branchline.languages.pli.semantics.attributes import Attributes, extents, integer, name_of, names_in
 from branchline.languages.pli.semantics.builtins import signatures
-from branchline.languages.pli.semantics.checker.attributes import extents
-from branchline.languages.pli.semantics.declarations import Declarations, attributes_of
-from branchline.languages.pli.semantics.symbols import (
-    ARITHMETIC_ATTRIBUTES,
-    KIND_OF,
-    BlockScope,
-    SymbolEntry,
-    integer,
-    name_of,
-    names_in,
-)
+from branchline.languages.pli.semantics.calls import parameters_of
+from branchline.languages.pli.semantics.checker import builtins
+from branchline.languages.pli.semantics.checker.program import CheckedProgram
+from branchline.languages.pli.semantics.symbol_table import SymbolTable
+from branchline.languages.pli.semantics.symbols import QualifiedName, SymbolEntry
+from branchline.languages.pli.semantics.types import ARITHMETIC_ATTRIBUTES
+from branchline.languages.pli.syntax import reader
 from branchline.languages.pli.syntax.priorities import PRIORITY
-from branchline.languages.pli.syntax.tree import SyntaxNode
+from branchline.languages.pli.syntax.tree import Subtree, SyntaxNode
+from branchline.settings import SourceFormat
 
 _SUPPLIED = re.compile(r"SQL\w*|EIB\w+|DFH\w+|DIB\w+|CEE\w+")
 """Names that the SQL, CICS and DL/I translators and the system's own include members declare."""
-_STANDARD_FILES = {"SYSIN": ("STREAM", "INPUT"), "SYSPRINT": ("STREAM", "OUTPUT", "PRINT")}
+_STANDARD_FILES = ("SYSIN", "SYSPRINT")
+_HEX_DIGITS = {"HEX_STRING": 2, "HEX_WIDE_STRING": 4, "HEX_GRAPHIC_STRING": 4}
+"""How many digits make one character."""
 _NUMERAL = re.compile(r"""['"] *([+-]?(\d+\.?\d*|\.\d+)(E[+-]?\d+)?B?I?)* *['"]""", re.I)
 _TYPE_FUNCTIONS = {"BIND": "handle", "NEW": "handle", "FIRST": "ordinal", "LAST": "ordinal", "SIZE": "data"}
 _NOUNS = {
@@ -34,15 +35,15 @@ _NOUNS = {
 
 
 class ExpressionValue(NamedTuple):
-    kind: str
-    """As in `KIND_OF`, or `text` for a string constant that cannot be converted to a number."""
+    category: str
+    """As in `CATEGORY_OF`, or `text` for a string constant that cannot be converted to a number."""
     symbol: SymbolEntry | None = None
     """The variable, if the expression is just a reference."""
     array: bool | None = False
     """None where that is not known."""
 
     def suits(self, wanted: str) -> bool:
-        if "any" in (wanted, self.kind) or wanted == self.kind:
+        if "any" in (wanted, self.category) or wanted == self.category:
             return True
         match wanted:
             case "variable":
@@ -50,39 +51,74 @@ class ExpressionValue(NamedTuple):
             case "array":
                 return self.array is not False
             case "number":
-                return self.kind in ("data", "structure")
+                return self.category in ("data", "structure")
             case "data":
-                return self.kind in ("text", "structure")
+                return self.category in ("text", "structure")
         return False
 
 
 UNKNOWN = ExpressionValue("any", array=None)
 
 
-def noun(kind: str) -> str:
-    return _NOUNS.get(kind, f"{'an' if kind[0] in 'aeo' else 'a'} {kind}")
+def noun(category: str) -> str:
+    return _NOUNS.get(category, f"{'an' if category[0] in 'aeo' else 'a'} {category}")
 
 
 def accepted_by(target: ExpressionValue) -> str:
-    """The kind of value that can be assigned to it."""
-    if (
-        target.symbol
-        and target.kind == "data"
-        and not ARITHMETIC_ATTRIBUTES.isdisjoint(target.symbol.attributes)
-    ):
+    """The category of value that can be assigned to it."""
+    if target.symbol and target.category == "data":
+        return _accepted(target.symbol.attributes)
+    return "any" if target.category == "structure" else target.category
+
+
+def _accepted(attributes: Attributes) -> str:
+    if not ARITHMETIC_ATTRIBUTES.isdisjoint(attributes):
         return "number"
-    return "any" if target.kind == "structure" else target.kind
+    return "any" if attributes.category == "structure" else attributes.category
 
 
 class ExpressionChecker:
-    def __init__(self, declarations: Declarations) -> None:
-        self.declarations, self.report = declarations, declarations.report
-        self.block: BlockScope = declarations.outermost
+    def __init__(self, program: CheckedProgram) -> None:
+        self.program, self.report = program, program.report
+
+    def read(self, node: SyntaxNode, wanted: str = "any", role: str = "") -> ExpressionValue:
+        """An expression that is used for its value alone, so that it cannot set a variable."""
+        value = self.expect(node, wanted, role)
+        if value.symbol:
+            self.program.reads[value.symbol.name] += 1
+        return value
+
+    def condition(self, node: SyntaxNode, role: str) -> None:
+        if (
+            self.read(node, "data", role).suits("data")
+            and not self.program.allows("LAXIF")
+            and not self._may_be_a_bit(node)
+        ):
+            self.report(node, f"{role} must be a comparison or a BIT(1) value (IBM1274)")
+
+    def _may_be_a_bit(self, node: SyntaxNode) -> bool:
+        inner = node.children[0]
+        match inner.symbol:
+            case "parenthesized" | "and_operation" | "or_operation" | "prefix_operation":
+                is_sign = inner.children[0].symbol in ("PLUS", "MINUS")
+                return not is_sign and all(map(self._may_be_a_bit, inner.all("expression")))
+            case "reference":
+                found = self.program.scope(inner).find(tuple(map(name_of, inner.all("component"))))
+                types = [each.attributes.result or each.attributes for each in found]
+                return all(
+                    each.kind in ("", "ENTRY") or (each.kind == "BIT" and each.size in ("", "(1)"))
+                    for each in types
+                )
+            case "builtin_call":
+                return signatures()[inner.children[0].children[0].symbol].kind in ("", "BIT", "string")
+            case "string":
+                return inner.children[0].text.upper().replace('"', "'") in ("'0'B", "'1'B")
+        return inner.symbol in ("relation", "type_function")
 
     def expect(self, node: SyntaxNode, wanted: str, role: str) -> ExpressionValue:
         value = self.value(node)
         if not value.suits(wanted):
-            self.report(node, f"{role} must be {noun(wanted)}, not {noun(value.kind)}")
+            self.report(node, f"{role} must be {noun(wanted)}, not {noun(value.category)}")
         return value
 
     def value(self, node: SyntaxNode) -> ExpressionValue:
@@ -91,7 +127,7 @@ class ExpressionChecker:
             case "reference":
                 return self.reference(node)
             case "prefix_operation":
-                return self.expect(children[1], "data", "the operand of a sign")._replace(symbol=None)
+                return self.read(children[1], "data", "the operand of a sign")._replace(symbol=None)
             case rule if rule in PRIORITY:
                 return self._operation(node)
             case "builtin_call" | "target" if children[0].symbol != "reference":
@@ -100,10 +136,13 @@ class ExpressionChecker:
                 return self.value(children[1])._replace(symbol=None)
             case "string":
                 token = children[0]
+                digits = _HEX_DIGITS.get(token.symbol)
+                if digits and len(re.sub(r"[ _]", "", token.text[1:].split(token.text[0])[0])) % digits:
+                    self.report(node, f"this constant needs a multiple of {digits} digits (IBM1428)")
                 is_text = token.symbol == "CHARACTER_STRING" and not _NUMERAL.fullmatch(token.text)
                 return ExpressionValue("text" if is_text else "data")
             case "type_function":
-                if not self.block.find(names := names_in(children[3])):
+                if not self.program.scope(node).find(names := names_in(children[3])):
                     self.report(node, f"{'.'.join(names)} is no defined type")
                 for expression in node.all("expression"):
                     self.value(expression)
@@ -113,17 +152,28 @@ class ExpressionChecker:
         return self.value(children[0]) if children else UNKNOWN
 
     def _operation(self, node: SyntaxNode) -> ExpressionValue:
-        values = [self.value(operand) for operand in node.children[::2]]
-        kinds = {value.kind for value in values}
+        values = [self.read(operand) for operand in node.children[::2]]
+        categories = {value.category for value in values}
         if node.symbol == "relation":
             left, right = values
-            if not (left.suits(right.kind) or right.suits(left.kind)):
-                self.report(node, f"{noun(left.kind)} cannot be compared with {noun(right.kind)}")
+            if not (left.suits(right.category) or right.suits(left.category)):
+                self.report(node, f"{noun(left.category)} cannot be compared with {noun(right.category)}")
+            elif categories & {"label", "entry", "file", "format"} and node.children[1].symbol not in (
+                "EQUAL",
+                "NOT_EQUAL",
+            ):
+                self.report(node, f"{noun(left.category)} can be compared only for equality (IBM1242)")
+            elif categories & {"area", "task"}:
+                self.report(node, f"{noun(left.category)} cannot be compared (IBM1735, IBM1739)")
         elif node.symbol in ("sum", "product", "power"):
             valid = {"data", "any", "structure", *(("locator", "handle") if node.symbol == "sum" else ())}
-            if wrong := sorted(kinds - valid):
+            if wrong := sorted(categories - valid):
                 self.report(node, f"there is no arithmetic on {noun(wrong[0])}")
-        is_address = node.symbol == "sum" and not kinds.isdisjoint({"locator", "handle", "any"})
+        elif wrong := sorted(categories - {"data", "text", "any", "structure"}):
+            self.report(
+                node, f"{noun(wrong[0])} cannot be an operand of a string or bit operator (IBM1733, IBM1781)"
+            )
+        is_address = node.symbol == "sum" and not categories.isdisjoint({"locator", "handle", "any"})
         return ExpressionValue(
             "any" if is_address else "data", array=False if all(v.array is False for v in values) else None
         )
@@ -143,6 +193,8 @@ class ExpressionChecker:
                 )
             else:
                 values.append(self.expect(argument, wanted, f"argument {index + 1} of {name}"))
+        for message in builtins.errors(self.program, word, [value.symbol for value in values]):
+            self.report(word, message)
         return ExpressionValue(
             signature.result, array=False if all(v.array is False for v in values) else None
         )
@@ -156,16 +208,16 @@ class ExpressionChecker:
             return self.reference(inner, located=True)
         return self.expect(node, "variable" if needed else "any", role)
 
-    def find(self, node: SyntaxNode, names: Sequence[str]) -> SymbolEntry | None:
+    def find(self, node: SyntaxNode, names: QualifiedName) -> SymbolEntry | None:
         """None for a name that is reported, or that is declared where the checker cannot see."""
-        found, spelled = self.block.find(names), ".".join(names)
+        found, spelled = self.program.scope(node).find(names), ".".join(names)
         if len(found) > 1:
             self.report(node, f"{spelled} is ambiguous; qualify it")
         elif found:
             return found[0]
         elif spelled in _STANDARD_FILES:
-            return SymbolEntry(spelled, node, dict.fromkeys(_STANDARD_FILES[spelled], node))
-        elif not (_SUPPLIED.fullmatch(names[0]) or names[0] in self.declarations.macro_names):
+            return standard_file(spelled)
+        elif not (_SUPPLIED.fullmatch(names[0]) or names[0] in self.program.macro_names):
             self.report(node, f"{spelled} is not declared")
         return None
 
@@ -180,7 +232,7 @@ class ExpressionChecker:
         locator, components = node.child("locator"), node.all("component")
         lists = [each.all("argument") for component in components for each in component.all("arguments")]
         lists += [given.all("argument")] if given else []
-        names = [name_of(component) for component in components]
+        names = tuple(map(name_of, components))
         if names[0] in ("DFHRESP", "DFHVALUE"):  # The CICS translator replaces them, argument and all.
             return ExpressionValue("data")
         values = [[self.value(argument) for argument in arguments] for arguments in lists]
@@ -196,35 +248,35 @@ class ExpressionChecker:
             self.report(node, f"{symbol.name} is not BASED, so no pointer can qualify it")
         elif based and not (locator or located or based.child("expression")):
             self.report(node, f"{symbol.name} is BASED on no pointer, so it needs one with ->")
-        bounds = [each for outer in reversed(list(symbol.lineage())) for each in outer.bounds]
-        if symbol.kind == "entry":
+        bounds = [each for outer in reversed(list(symbol.lineage())) for each in outer.attributes.bounds]
+        if symbol.category == "entry":
             invoked = lists[-1] if len(lists) > bool(bounds) else [] if called else None
             return self._invocation(node, symbol, invoked, values[-1] if invoked else [], called)
         return self._element(
             node, symbol, bounds, [argument for arguments in lists for argument in arguments]
         )
 
-    def _through_handle(self, locator: SyntaxNode, names: list[str]) -> ExpressionValue:
+    def _through_handle(self, locator: SyntaxNode, names: QualifiedName) -> ExpressionValue:
         handle = self.expect(locator.children[0], "handle", "what stands before =>").symbol
         if handle and "HANDLE" in handle.attributes:
-            for member in self.block.find(names_in(handle.attributes["HANDLE"])):
+            for member in self.program.scope(locator).find(names_in(handle.attributes["HANDLE"])):
                 if member.members and not _holds(member, names[0]):
                     self.report(locator, f"{member.name} has no member {names[0]}")
         return UNKNOWN
 
     def _element(
-        self, node: SyntaxNode, symbol: SymbolEntry, bounds: list[SyntaxNode], subscripts: list[SyntaxNode]
+        self, node: SyntaxNode, symbol: SymbolEntry, bounds: Sequence[Subtree], subscripts: list[SyntaxNode]
     ) -> ExpressionValue:
-        if symbol.kind == "any":  # A type or a default may give it dimensions.
+        if symbol.category == "any":  # A type or a default may give it dimensions.
             return ExpressionValue("any", symbol, None)
-        if subscripts and len(subscripts) != len(bounds) and (bounds or not self.declarations.has_defaults):
+        if subscripts and len(subscripts) != len(bounds) and (bounds or not self.program.has_defaults):
             self.report(node, f"{symbol.name} has {len(bounds)} dimensions, but {len(subscripts)} subscripts")
         for subscript, limits in zip(subscripts, map(extents, bounds)):
             if limits and (index := integer(subscript)) is not None and not limits[0] <= index <= limits[1]:
                 self.report(node, f"{symbol.name} has no element {index}")
         whole = (bool(bounds) and not subscripts) or any(each.child("ASTERISK") for each in subscripts)
         return ExpressionValue(
-            symbol.kind, symbol, whole or (None if self.declarations.has_defaults else False)
+            symbol.category, symbol, whole or (None if self.program.has_defaults else False)
         )
 
     def _invocation(
@@ -244,38 +296,30 @@ class ExpressionChecker:
         if called == bool(returns):
             why = "is a function, so CALL cannot" if called else "has no RETURNS, so only CALL can"
             self.report(node, f"{entry.name} {why} run it")
-        wanted = self._parameter_kinds(entry)
-        if wanted is not None and len(wanted) != len(arguments):
-            self.report(node, f"{entry.name} takes {len(wanted)} arguments, not {len(arguments)}")
-        for number, (value, kind) in enumerate(zip(values, wanted or ()), 1):
-            if not value.suits(kind):
-                self.report(
-                    node, f"argument {number} of {entry.name} must be {noun(kind)}, not {noun(value.kind)}"
-                )
-        return ExpressionValue("any", None, None)
+        parameters = parameters_of(entry)
+        if parameters is None or any("LIST" in each or "OPTIONAL" in each for each in parameters):
+            return UNKNOWN
+        if len(parameters) != len(arguments):
+            self.report(node, f"{entry.name} takes {len(parameters)} arguments, not {len(arguments)}")
+        for number, (value, parameter) in enumerate(zip(values, parameters), 1):
+            wanted, role = _accepted(parameter), f"argument {number} of {entry.name}"
+            if not value.suits(wanted):
+                self.report(node, f"{role} must be {noun(wanted)}, not {noun(value.category)}")
+            elif (
+                parameter.category == "data"
+                and not parameter.bounds
+                and (value.array or value.category == "structure")
+            ):
+                self.report(node, f"{role} must be a scalar (IBM1511)")
+        return UNKNOWN
 
-    def _parameter_kinds(self, entry: SymbolEntry) -> list[str] | None:
-        """None if it may take any arguments."""
-        head = entry.attributes.get("ENTRY")
-        if head and entry.constant:
-            block, listed = self.declarations.home[head], head.child("parameters")
-            found = [block.find([name]) for name in (names_in(listed) if listed else ())]
-            if any(each and each[0].attributes.keys() & {"LIST", "OPTIONAL"} for each in found):
-                return None
-            return [accepted_by(ExpressionValue(each[0].kind, each[0])) if each else "any" for each in found]
-        descriptors = head.child("descriptors") if head else None
-        if descriptors is None:
-            return None
-        listed_attributes = [
-            attributes_of(each)
-            for each in descriptors.all("descriptor")
-            if not (level := each.child("level")) or integer(level) == 1
-        ]
-        if any(attributes.keys() & {"LIST", "OPTIONAL"} for attributes in listed_attributes):
-            return None
-        return [
-            next((KIND_OF[a] for a in attributes if a in KIND_OF), "any") for attributes in listed_attributes
-        ]
+
+@cache
+def standard_file(name: str) -> SymbolEntry:
+    """SYSIN and SYSPRINT need no declaration."""
+    direction = "INPUT" if name == "SYSIN" else "OUTPUT PRINT"
+    table = SymbolTable(reader.read(f" DCL {name} STREAM {direction};", SourceFormat()))
+    return table.outermost.names[name][0]
 
 
 def _holds(structure: SymbolEntry, name: str) -> bool:

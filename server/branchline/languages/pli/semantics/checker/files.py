@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from branchline.languages.pli.semantics.checker.attributes import conflict
-from branchline.languages.pli.semantics.symbols import FILE_ATTRIBUTES, SymbolEntry
+from branchline.languages.pli.semantics.checker.declarations import conflict
+from branchline.languages.pli.semantics.symbols import SymbolEntry
+from branchline.languages.pli.semantics.types import FILE_ATTRIBUTES
 from branchline.languages.pli.syntax.tree import SyntaxNode
 
 _NEEDS = {
@@ -36,28 +37,30 @@ def options_of(statement: SyntaxNode) -> dict[str, SyntaxNode]:
     return options
 
 
-def opening_error(file: SymbolEntry, options: Collection[str]) -> str | None:
-    given = [option for option in options if option in FILE_ATTRIBUTES]
-    file.opened_as.update(given)
-    pair = conflict(dict.fromkeys([*filter(FILE_ATTRIBUTES.__contains__, file.attributes), *given]))
-    return pair and f"{file.name} cannot be both {pair}"
+def opening_error(declared: Collection[str], options: Collection[str]) -> str | None:
+    """The two attributes that conflict, if an OPEN statement adds `options` to those `declared`."""
+    return conflict(dict.fromkeys(filter(FILE_ATTRIBUTES.__contains__, [*declared, *options])))
 
 
-def errors(statement: str, options: Collection[str], file: SymbolEntry) -> Iterator[str]:
+def errors(
+    statement: str,
+    options: Collection[str],
+    file: SymbolEntry,
+    opened_as: Collection[str],
+    *,
+    is_variable: bool,
+) -> Iterator[str]:
     """A file that is opened more than once need only suit the statement under one of its openings."""
     verb, (transmission, directions) = statement.removesuffix("_stmt").upper(), _NEEDS[statement]
     declared = [name for name in file.attributes if name in FILE_ATTRIBUTES]
-    known = {*declared, *file.opened_as}
+    known = {*declared, *opened_as}
     if "PRINT" in known:
         known.add("OUTPUT")
     if conflict([*declared, transmission]) or (known & {"STREAM", "RECORD"} and transmission not in known):
         yield f"{verb} needs a {transmission} file, which {file.name} is not"
     if known & {"INPUT", "OUTPUT", "UPDATE"} and known.isdisjoint(directions):
         yield f"{verb} needs a file for {' or '.join(directions)}, which {file.name} is not"
-    is_variable = (
-        "VARIABLE" in file.attributes or "PARAMETER" in file.attributes or file.parent or file.bounds
-    )
-    if not is_variable:
+    if not (is_variable or "VARIABLE" in file.attributes or file.parent or file.rank):
         if not _KEYS.isdisjoint(options) and known.isdisjoint({"KEYED", "DIRECT"}):
             yield f"{file.name} is not KEYED, so {verb} cannot use a key"
         if "DIRECT" in declared and _KEYS.isdisjoint(options):

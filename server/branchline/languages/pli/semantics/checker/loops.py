@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from branchline.languages.pli.semantics.symbols import BlockScope, integer, names_in
+from branchline.languages.pli.semantics.attributes import integer, names_in
+from branchline.languages.pli.semantics.symbols import BlockScope
 from branchline.languages.pli.syntax.tree import SyntaxNode
 
 _WAYS_OUT = frozenset({"leave_stmt", "goto_stmt", "return_stmt", "stop_stmt", "exit_stmt", "signal_stmt"})
@@ -13,6 +14,10 @@ _UNSEEN_EFFECTS = frozenset({
 """These can change a variable without naming it, or raise a condition whose ON-unit does."""
 _SHARED = frozenset({"BASED", "DEFINED", "ABNORMAL", "UNION", "ENTRY"})
 _STEADY = frozenset({"arithmetic_builtin", "array_builtin", "math_builtin", "string_builtin"})
+
+
+def is_loop(node: SyntaxNode) -> bool:
+    return node.symbol == "do_group" and len(node.children[0].children) > 2
 
 
 def is_endless(group: SyntaxNode, block: BlockScope) -> bool:
@@ -28,7 +33,7 @@ def is_endless(group: SyntaxNode, block: BlockScope) -> bool:
     if len(tests) == 1 and tests[0].symbol == "until_option" and names_in(tests[0]):
         return False  # It ends after one pass if the test already holds.
     assigned = {name for node in nodes if node.symbol == "target" for name in names_in(node)}
-    found = (symbol for name in names_in(group) for symbol in block.find([name]))
+    found = (symbol for name in names_in(group) for symbol in block.find((name,)))
     return not (
         any(assigned.intersection(names_in(test)) or _varies(test) for test in tests)
         or (

@@ -1,0 +1,105 @@
+"""The dimensions and attributes of a declared name. Names that are declared alike share one object."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+from branchline.languages.pli.semantics import types
+from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
+from branchline.languages.pli.syntax.tree import DetachedNode, Subtree
+
+_SIZED = types.ARITHMETIC_ATTRIBUTES | types.STRING_ATTRIBUTES | {"PICTURE", "WIDEPIC"}
+
+
+class Attributes(dict[str, DetachedNode]):
+    """Each attribute's node, by its first symbol, such as FIXED or `returns`."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+    __eq__ = object.__eq__
+
+    def __init__(self, row: Sequence[ParseNode] = (), words: Sequence[str] = ()) -> None:
+        """`row` holds `dimensions`, `attributes` or `*_option` nodes, and `words` their tokens."""
+        dimensions = None
+        for node, first in positioned(row, 0):
+            if node.symbol == "dimensions":
+                dimensions = dimensions or DetachedNode(node, first, words)
+            elif node.symbol == "attributes":
+                for attribute, start in positioned(node.children, first):
+                    family = attribute.children[0]
+                    self[family.symbols[0]] = DetachedNode(family, start, words)
+            elif node.symbol.endswith("_option"):
+                self[node.symbols[0]] = DetachedNode(node, first, words)
+        for name in ("DIMENSION", "DIMACROSS"):
+            if name in self:
+                dimensions = dimensions or self[name].child("dimensions")
+        self.bounds = dimensions.all("bounds") if dimensions else ()
+        picture = self.get("PICTURE")
+        is_text = picture is not None and picture.node.children[1].symbols == ("CHARACTER_PICTURE",)
+        self.kind = types.declared_kind(self, has_character_picture=is_text)
+
+    @cached_property
+    def category(self) -> str:
+        found = (types.CATEGORY_OF[name] for name in self if name in types.CATEGORY_OF)
+        return next(found, "entry" if "options" in self else "any")
+
+    @cached_property
+    def size(self) -> str:
+        """The precision, length or picture as written, such as `(7,2)`; empty if there is none."""
+        return "".join("".join(node.words[1:]) for name, node in self.items() if name in _SIZED)
+
+    @cached_property
+    def result(self) -> Attributes | None:
+        """What a function returns."""
+        returns = self["returns"].children[0].child("descriptor") if "returns" in self else None
+        return returns and of_descriptor(returns)
+
+    @cached_property
+    def descriptors(self) -> list[Attributes] | None:
+        """One for each parameter of an ENTRY, or None if it does not describe them."""
+        listed = self["ENTRY"].child("descriptors") if "ENTRY" in self else None
+        if listed is None or listed.node.is_foreign:
+            return None
+        levels = ((each, each.child("level")) for each in listed.all("descriptor"))
+        return [of_descriptor(each) for each, level in levels if not level or integer(level) == 1]
+
+    @cached_property
+    def base(self) -> tuple[str, DetachedNode] | None:
+        """DEFINED or BASED, with the reference whose storage the name lies on: the X of `BASED(ADDR(X))`."""
+        if "DEFINED" in self:
+            return "DEFINED", self["DEFINED"].all("reference")[0]
+        if "BASED" in self and self["BASED"].words[2:4] == ("ADDR", "("):
+            reference = next((each for each in self["BASED"].walk() if each.symbol == "reference"), None)
+            return reference and ("BASED", reference)
+        return None
+
+
+describe = lru_cache(maxsize=20_000)(Attributes)
+NO_ATTRIBUTES = Attributes()
+
+
+def of_descriptor(descriptor: DetachedNode) -> Attributes:
+    return describe(tuple(descriptor.node.children), tuple(descriptor.words))
+
+
+def name_of(node: Subtree) -> str:
+    """The first name directly in `node`, in capitals."""
+    token = node.child("NAME")
+    return token.text.upper() if token else ""
+
+
+def names_in(node: Subtree) -> tuple[str, ...]:
+    return tuple(token.text.upper() for token in node.tokens() if token.symbol == "NAME")
+
+
+def integer(node: Subtree) -> int | None:
+    """The value of an expression that is just a whole number."""
+    digits = "".join(token.text for token in node.tokens())
+    return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) < 20 else None
+
+
+def extents(bounds: Subtree) -> tuple[int, int] | None:
+    """The first and last subscript of a dimension, if they are constants."""
+    *lower, upper = [integer(extent) for extent in bounds.all("extent")] or [None]
+    first = lower[0] if lower else 1
+    return None if first is None or upper is None else (first, upper)
