@@ -5,6 +5,7 @@ import re
 import subprocess
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -15,23 +16,36 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 class Scripted(BaseHTTPRequestHandler):
-    """`server.reply(messages)` gives the text, a status code, or (text, finish reason)."""
+    """`server.reply(messages)` gives the content, a status code, or (content, finish reason).
+
+    If `server.refuse(request)` gives a message, that is answered with status 400.
+    """
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(
-            {**request, "headers": {name.lower(): value for name, value in self.headers.items()}}
+            {
+                **request,
+                "path": self.path,
+                "headers": {name.lower(): value for name, value in self.headers.items()},
+            }
         )
-        reply = self.server.reply(request["messages"])
+        refusal = self.server.refuse(request)
+        reply = 400 if refusal else self.server.reply(request["messages"])
         text, finish = reply if isinstance(reply, tuple) else (reply, "stop")
         choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text}}
-        body = json.dumps({"choices": [choice]}).encode()
+        error = {"error": {"message": refusal or f"scripted failure {reply}"}}
+        body = json.dumps(error if isinstance(reply, int) else {"choices": [choice]}).encode()
         self.send_response(reply if isinstance(reply, int) else 200)
         self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Content-Length", str(len(body) + self.server.drips))
         self.send_header("Retry-After-Ms", "1")
         self.end_headers()
-        self.wfile.write(body)
+        with suppress(OSError):
+            for _ in range(self.server.drips):
+                self.wfile.write(b"\n")
+                time.sleep(0.05)
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -41,6 +55,7 @@ class Scripted(BaseHTTPRequestHandler):
 def mock_llm():
     with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
         server.requests, server.reply = [], lambda messages: ""
+        server.refuse, server.drips = lambda request: None, 0
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         yield server
