@@ -1,17 +1,14 @@
 import json
 import re
-import shlex
-import subprocess
+import shutil
 import sys
-import time
 from random import Random
 
 import pytest
-from distributed import Client
 from filelock import FileLock
 
 from branchline import languages
-from branchline.generation.duplicates import Seen, marks_of
+from branchline.generation.duplicates import DuplicateFilter, fingerprint
 from branchline.languages.custom.samples import sample
 from branchline.settings import SourceFormat
 from tests.conftest import EXAMPLES
@@ -72,7 +69,7 @@ def test_the_output_is_never_read_as_input(augment):
 
 
 def test_hugging_face_datasets_loads_both_formats_with_one_schema(augment, tmp_path):
-    from datasets import Dataset
+    Dataset = pytest.importorskip("datasets").Dataset
 
     rows = augment("--count", 5, "--parquet", "--files").rows
     loaded = [
@@ -91,7 +88,7 @@ def test_nothing_of_the_workspace_reaches_the_output_or_a_prompt(augment, files,
         }
     )
     source = (tmp_path / "zqx_dir", "--against", tmp_path / "zqx_dir", "--target", 3)
-    augment("--count", 4, "--check-with", f"test -f {{}} # {tmp_path}", source=source)
+    augment("--count", 4, "--check-with", f"{checker('')} {tmp_path}", source=source)
     written = "".join(file.read_text() for file in (tmp_path / "out").iterdir())
     prompts = augment("--count", 4, "--dry-run", source=source, out="dry").stdout
     assert "# Format" in prompts
@@ -107,7 +104,7 @@ def test_excluded_rules_are_never_written_and_a_target_sets_the_visits(augment, 
 
 
 def checker(code):
-    return shlex.join([sys.executable, "-Sc", f"import sys; text = open(sys.argv[1]).read(); {code}"]) + " {}"
+    return f'"{sys.executable}" -Sc "import sys; text = open(sys.argv[1]).read(); {code}" {{}}'
 
 
 def test_the_users_compiler_rejects_and_a_run_that_stops_gaining_says_why(augment, tmp_path):
@@ -116,15 +113,63 @@ def test_the_users_compiler_rejects_and_a_run_that_stops_gaining_says_why(augmen
     assert done.rows
     assert not any("null" in row["text"] for row in done.rows)
     assert "no program was accepted for the last 1 node" in done.stderr
+    assert re.search(r"null.*: .*exit status 1: no null in program.txt", done.stderr)
     rejected = [json.loads(line) for line in (tmp_path / "out/rejected.jsonl").read_text().splitlines()]
     assert {row["message"] for row in rejected} == {"exit status 1: no null in program.txt"}
 
 
-def test_a_compiler_that_hangs_is_ended_and_one_that_is_missing_is_named(augment, tmp_path):
-    hangs_once = f"test -e {tmp_path}/ran -a -f {{}} || (touch {tmp_path}/ran; sleep 600)"
+def test_a_compiler_that_hangs_is_ended(augment, tmp_path):
+    hangs_once = checker("import os, time; os.path.exists('ran') or (os.mkdir('ran'), time.sleep(600))")
     augment("--count", 1, "--check-with", hangs_once, "--check-timeout", 3)
     assert "no result in 3 s" in (tmp_path / "out/rejected.jsonl").read_text()
-    assert "cannot run" in augment("--check-with", "no-such-compiler {}", out="other", status=2).stderr
+
+
+def test_a_missing_compiler_is_named_and_its_folder_takes_the_mended_command(augment):
+    assert "cannot run" in augment("--check-with", "no-such-compiler {}", status=2).stderr
+    assert "accepts no program" in augment("--count", 1, "--check-with", checker("1 / 0"), status=1).stderr
+    assert augment("--count", 1, "--check-with", checker("")).rows
+
+
+def test_a_construct_that_is_always_refused_is_given_up_and_a_resumed_run_knows_it(augment, tmp_path):
+    command = ("--check-with", checker("sys.exit('no objects' if '{' in text else 0)"))
+    whole = augment("--count", 30, *command, out="whole")
+    assert re.search(r"Given up.*\n +object: exit status 1: no objects\n", whole.stderr)
+    rejected = (tmp_path / "whole/rejected.jsonl").read_text().splitlines()
+    assert json.loads(rejected[-1])["slot"] < whole.rows[-8]["slot"]
+    augment("--count", 25, *command)
+    assert augment("--count", 30, *command).data == whole.data
+
+
+def test_run_with_stores_the_outputs_and_refuses_those_that_vary(augment, tmp_path):
+    varies = "import os; print(text.strip(), os.urandom(8).hex() if 'true' in text else '')"
+    rows = augment("--count", 6, "--run-with", checker(varies)).rows
+    assert [row["cases"] for row in rows] == [
+        [{"stdin": "", "stdout": f"{r['text'].strip()} \n"}] for r in rows
+    ]
+    assert "different results" in (tmp_path / "out/rejected.jsonl").read_text()
+
+
+def test_past_the_gaps_a_set_moves_toward_the_proportions_of_production(augment, files):
+    files({"prod/a.json": json.dumps([[1, None, None, None], {"a": None, "b": [None, 2]}, [None] * 9, True])})
+    done = augment("--count", 40, "--against", "prod")
+    text = "".join(row["text"] for row in done.rows)
+    assert text.count("null") > 3 * text.count("true") > 0
+
+
+def test_a_set_of_an_earlier_release_is_kept_whole_and_extended(augment, tmp_path):
+    old = augment("--count", 9).data
+    manifest = json.loads((tmp_path / "out/manifest.json").read_text())
+    new_keys = ("temperature", "language_dialect", "run_with")
+    run = {key: value for key, value in manifest["run"].items() if key not in new_keys}
+    released = {"format": 1, "run": run | {"input": {"json": "another digest"}, "lines": [10, 60]}}
+    (tmp_path / "out/manifest.json").write_text(json.dumps(released))
+    assert "another seed" in augment("--count", 12, "--seed", 1, status=2).stderr
+    shutil.copytree(tmp_path / "out", tmp_path / "at_once")
+    augment("--count", 12)
+    done = augment("--count", 30)
+    assert done.data.startswith(old)
+    assert len({row["id"] for row in done.rows}) == 30
+    assert done.data == augment("--count", 30, out="at_once").data
 
 
 def test_a_row_never_repeats_the_input_or_another_row(augment, files):
@@ -136,47 +181,14 @@ def test_a_row_never_repeats_the_input_or_another_row(augment, files):
 
 def test_renamed_and_slightly_changed_programs_are_near_duplicates():
     def marks(text):
-        return marks_of(text, languages.load("python").read(text, SourceFormat()).summary)
+        return fingerprint(text, languages.load("python").read(text, SourceFormat()).summary)
 
     first, second = [
         path.read_text() for path in sorted(BOTH[1].rglob("*.py"), key=lambda p: -p.stat().st_size)[:2]
     ]
-    seen = Seen()
+    seen = DuplicateFilter()
     seen.add(marks(first))
     seen.add(marks("total = price * 3"))
     assert seen.holds(marks("mass=volume*7  # kg"))
     assert seen.holds(marks(first + "print(1)\n"))
     assert not seen.holds(marks(second))
-
-
-def test_a_dask_cluster_gives_the_same_bytes_though_a_worker_is_killed(augment, tmp_path):
-    def start(*arguments):
-        flags = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
-        return subprocess.Popen(
-            [sys.executable, "-m", "dask", *arguments, *flags], cwd=tmp_path / "in", stderr=subprocess.DEVNULL
-        )
-
-    def wait_for(condition):
-        while not condition():
-            assert all(process.poll() is None for process in processes)
-            time.sleep(0.05)
-
-    place, rows = tmp_path / "scheduler.json", tmp_path / "cluster/programs.jsonl"
-    processes = [start("scheduler", "--port", "0", "--scheduler-file", place)]
-    try:
-        wait_for(lambda: place.exists() and place.read_text().endswith("}"))
-        address = json.loads(place.read_text())["address"]
-        processes += [start("worker", address, "--no-nanny", "--nthreads", "1") for _ in range(2)]
-        with Client(address) as client:
-            client.wait_for_workers(2)
-        command = [sys.executable, "-m", "branchline", "augment", BOTH[1], "--count", "150", "--no-cache"]
-        processes.append(subprocess.Popen([*command, "--out", rows.parent, "--scheduler", address]))
-        wait_for(lambda: rows.exists() and rows.stat().st_size)
-        processes[1].kill()
-        assert rows.read_bytes().count(b"\n") < 150
-        assert processes[-1].wait() == 0
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
-    assert rows.read_bytes() == augment("--count", 150, source=BOTH[1:]).data

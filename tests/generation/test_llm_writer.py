@@ -80,8 +80,16 @@ def test_rate_limits_server_errors_and_time_outs_are_tried_again(ask):
 
 
 def test_the_cap_counts_retries_too(ask, mock_llm):
-    [row] = ask([429] * 9, "--max-requests", 2).rows
+    [row] = ask([429, "snippet"], "--max-requests", 2).rows
     assert (len(mock_llm.requests), row["fallback"]) == (2, "the cap on requests was reached")
+
+
+@pytest.mark.parametrize(("status", "cap"), [(400, 99), (429, 99), (429, 2)])
+def test_an_endpoint_that_keeps_failing_ends_the_run_and_the_same_command_goes_on(ask, status, cap):
+    done = ask([status] * 99, "--max-requests", cap, status=2)
+    assert f"scripted failure {status}" in done.stderr
+    assert not done.data
+    assert ask(["snippet", GOOD, "OK"]).rows[0]["writer"] == "llm"
 
 
 def test_a_refused_key_ends_the_run_and_is_never_shown(ask, mock_llm, tmp_path):

@@ -16,11 +16,15 @@ from branchline.errors import BranchlineError
 from branchline.wording import plural
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from branchline.coverage.survey import Corpus
-    from branchline.generation.track import Options, Track
+    from branchline.generation.language_run import LanguageRun
+    from branchline.generation.options import AugmentOptions
+    from branchline.generation.shortfall import Shortfall
     from branchline.settings import SourceFormat
+
+_MOST_LISTED = 10
 
 
 @takes_input
@@ -32,7 +36,12 @@ def command(
         float | None, Option(min=0, max=100, metavar="PERCENT", help="Stop at this coverage; else 100.")
     ] = None,
     seed: options.Seed = 0,
-    lines: Annotated[str, Option(metavar="MIN:MAX", help="The length of a program.")] = "10:60",
+    lines: Annotated[
+        str | None, Option(metavar="MIN:MAX", help="The length of a program; else as in your code.")
+    ] = None,
+    temperature: Annotated[
+        float, Option(min=0, max=1, metavar="T", help="From your code's habits, 0, to all choices alike, 1.")
+    ] = 0,
     target: Annotated[int, Option(min=1, metavar="T", help="The visits that make a node covered.")] = 1,
     strategy: options.Strategy = "deficit",
     weight: Annotated[
@@ -46,7 +55,11 @@ def command(
     check_with: Annotated[
         str | None, Option(metavar="'COMMAND {}'", help="Keep only the programs that this accepts.")
     ] = None,
-    check_timeout: Annotated[float, Option(min=0.01, metavar="SECONDS", help="For each check.")] = 30,
+    run_with: Annotated[
+        str | None,
+        Option(metavar="'COMMAND {}'", help="Write programs that read input, and store what this prints."),
+    ] = None,
+    check_timeout: Annotated[float, Option(min=0.01, metavar="SECONDS", help="For each check or run.")] = 30,
     check_codes: Annotated[str, Option(metavar="0,4", help="The exit statuses that accept.")] = "0",
     llm_url: options.LlmUrl = None,
     llm_model: options.LlmModel = None,
@@ -63,38 +76,48 @@ def command(
     from dataclasses import replace
 
     from branchline.generation.augment import augment
-    from branchline.generation.checking import Compiler
-    from branchline.generation.track import Options
+    from branchline.generation.dataset import MANIFEST, DataSetFolder
+    from branchline.generation.options import AugmentOptions
+    from branchline.generation.toolchain import Toolchain
     from branchline.llm import Endpoint
     from branchline.processes import Workers
+    from branchline.processes.commands import Command
     from branchline.settings import Settings
-    from branchline.sources import real
+    from branchline.sources import real, refuse_to_overwrite
 
     out = real(out)
-    if any(real(path).is_relative_to(out) for path in (*source.paths, *(source.against or ()))):
+    if any(real(path).is_relative_to(out) for path in (*(source.paths or ()), *(source.against or ()))):
         raise BranchlineError("--out is never read as input; choose a folder that does not hold the input")
     if out.is_file():
         raise BranchlineError(f"--out takes a folder, and {out} is a file")
     llm = Settings(llm_url=llm_url, llm_model=llm_model, llm_key=os.environ.get(options.LLM_KEY_VARIABLE))
-    chosen = Options(
+    toolchain = Toolchain(
+        Command.given(check_with, "--check-with", check_timeout, False) if check_with else None,
+        _codes(check_codes),
+        Command.given(run_with, "--run-with", check_timeout) if run_with else None,
+    )
+    chosen = AugmentOptions(
         count=count,
         until=until,
         seed=seed,
-        lines=_lines(lines),
+        lines=None if lines is None else _lines(lines),
+        temperature=temperature,
         target=target,
         strategy=strategy,
         weights=dict(map(_weight, weight or ())),
-        compiler=Compiler(check_with, check_timeout, _codes(check_codes)) if check_with else None,
+        toolchain=toolchain,
         endpoint=Endpoint.named_in(llm),
         repairs=repairs,
         concurrency=llm_concurrency,
         timeout=llm_timeout,
-        max_requests=Options.max_requests if max_requests is None else max_requests,
+        max_requests=AugmentOptions.max_requests if max_requests is None else max_requests,
         parquet=parquet,
         files=files,
     )
     with Workers(source.jobs, scheduler=scheduler) as workers:
         corpus = source.read(workers, avoid=[out])
+        for name in (MANIFEST, DataSetFolder.rows_file, *DataSetFolder.other_files):
+            refuse_to_overwrite(out / name, [*source.paths, *(source.against or ())])
         require_rules(corpus, list(chosen.weights))
         chosen = replace(chosen, source_format=_source_format(signs, corpus))
         if dry_run:
@@ -102,12 +125,12 @@ def command(
             return
         with progress("Writing", count) as show:
 
-            def on_progress(tracks: Sequence[Track]) -> None:
-                levels = ", ".join(f"{t.coverage.language.title} {t.coverage.percent}%" for t in tracks)
-                show(completed=sum(track.programs for track in tracks), description=levels)
+            def on_progress(runs: Sequence[LanguageRun]) -> None:
+                levels = ", ".join(f"{r.coverage.language.full_title} {r.coverage.percent}%" for r in runs)
+                show(completed=sum(run.programs for run in runs), description=levels)
 
-            tracks = augment(corpus, out, chosen, workers, on_progress)
-    _summarize(tracks, chosen, out)
+            runs = augment(corpus, out, chosen, workers, on_progress)
+    _summarize(runs, chosen, out)
 
 
 def _lines(text: str) -> tuple[int, int]:
@@ -142,12 +165,12 @@ def _source_format(signs: str | None, corpus: Corpus) -> SourceFormat:
     return SourceFormat(None, signs[0], signs[2])
 
 
-def _show_prompts(corpus: Corpus, chosen: Options) -> None:
-    from branchline.generation.augment import rehearse
+def _show_prompts(corpus: Corpus, chosen: AugmentOptions) -> None:
+    from branchline.generation.augment import dry_run
     from branchline.generation.llm_writer import FEWEST_CALLS
 
     programs = 0
-    for programs, (first, second) in enumerate(rehearse(corpus, chosen), 1):
+    for programs, (first, second) in enumerate(dry_run(corpus, chosen), 1):
         print(f"=== Program {programs}\n\n{first}\n\n--- then\n\n{second}\n")
     fewest, most = (
         min(programs * calls, chosen.max_requests)
@@ -156,20 +179,41 @@ def _show_prompts(corpus: Corpus, chosen: Options) -> None:
     print(f"{plural(programs, 'program')} would take {fewest:,} to {most:,} calls. Nothing was sent.")
 
 
-def _summarize(tracks: Sequence[Track], chosen: Options, out: Path) -> None:
-    for track in tracks:
-        title, writers = track.coverage.language.title, track.writers
-        by = f" ({writers['llm']:,} by the LLM, {writers['grammar']:,} by the grammar)" * bool(
-            chosen.endpoint
+def _summarize(runs: Sequence[LanguageRun], chosen: AugmentOptions, out: Path) -> None:
+    for run in runs:
+        writers = run.writers
+        by = (
+            f" ({writers['llm']:,} by the LLM, {writers['grammar']:,} by the grammar)"
+            if chosen.endpoint
+            else ""
         )
-        gain = f"coverage {track.before.percent}% -> {track.coverage.percent}%"
-        print(f"{title}: {plural(track.programs, 'program')}{by}, {gain}")
-        if track.dropped:
-            dropped = ", ".join(f"{count:,} {why}" for why, count in track.dropped.most_common())
-            print(f"{title}: dropped {dropped}.", file=sys.stderr)
-        if track.stopped:
-            print(f"{title}: stopped early, because {track.stopped}.", file=sys.stderr)
+        earlier = f", {run.resumed:,} from before" if run.resumed else ""
+        gain = f"coverage {run.before.percent}% -> {run.coverage.percent}%"
+        print(f"{run.coverage.language.full_title}: {plural(run.programs, 'program')}{by}{earlier}, {gain}")
+        for line in _remarks(run):
+            print(f"  {line}", file=sys.stderr)
     print(f"Wrote {out / 'programs.jsonl'}, with report.html beside it")
-    enough = chosen.count and sum(track.programs for track in tracks) >= chosen.count
-    if not (all(track.reached for track in tracks) or (enough and chosen.until is None)):
+    enough = chosen.count and sum(run.programs for run in runs) >= chosen.count
+    if not (all(run.reached for run in runs) or (enough and chosen.until is None)):
         raise Exit(1)
+
+
+def _remarks(run: LanguageRun) -> Iterator[str]:
+    from branchline.generation.shortfall import gaps_left, given_up
+
+    if run.dropped:
+        yield f"Dropped {', '.join(f'{count:,} {why}' for why, count in run.dropped.most_common())}."
+    for why, count in run.fallbacks.most_common(1):
+        yield f"The grammar wrote {plural(count, 'program')} in the LLM's place: {why}"
+    if refused := given_up(run):
+        yield from _listed("Given up, because your command refuses them:", refused)
+    if run.stopped:
+        left = gaps_left(run) if run.programs or run.rounds.why_missed else []
+        yield from _listed(f"Stopped early, because {run.stopped}.{' Not reached:' * bool(left)}", left)
+
+
+def _listed(title: str, shortfalls: Sequence[Shortfall]) -> Iterator[str]:
+    yield title
+    yield from (f"  {construct}: {why}" for construct, why in shortfalls[:_MOST_LISTED])
+    if len(shortfalls) > _MOST_LISTED:
+        yield f"  and {len(shortfalls) - _MOST_LISTED:,} more, which report.html lists"

@@ -1,24 +1,24 @@
-"""The output folder of a run. Rows are only ever appended, so a killed run loses at most half a line."""
+"""The data set that `augment` writes: its rows, and its folder."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO, Self, TypedDict
+from typing import Any, NotRequired, TypedDict
 
-from filelock import FileLock, Timeout
-
-from branchline import sources
+from branchline import __version__, sources
 from branchline.coverage.datasets import require_pyarrow
-from branchline.errors import BranchlineError
 from branchline.generation.checking import suffix
+from branchline.generation.folders import FORMAT, MANIFEST, OtherRunError, RunFolder
+from branchline.generation.toolchain import Case
 
-FORMAT = 1
-PROGRAMS, REJECTED, MANIFEST, REPORT = "programs.jsonl", "rejected.jsonl", "manifest.json", "report.html"
+__all__ = ["FORMAT", "MANIFEST", "OtherRunError"]
+
+PROGRAMS, REJECTED, REPORT = "programs.jsonl", "rejected.jsonl", "report.html"
 PARQUET, FILES, ANSWERS = "programs.parquet", "programs", "answers"
+GENERATOR = f"{__version__}/2"
+"""Changes whenever the same input and options may give other summaries, plans or programs."""
+_FORMER_DEFAULT_LINES = [10, 60]
 _ROWS_A_GROUP = 4096
 
 
@@ -28,7 +28,7 @@ class PathRow(TypedDict):
     symbols: str
 
 
-class Row(TypedDict):
+class ProgramRow(TypedDict):
     """No field is ever null or an empty list, so that loaders infer the same schema from any rows."""
 
     id: str
@@ -44,78 +44,39 @@ class Row(TypedDict):
     slot: int
     attempt: int
     new_nodes: int
+    cases: NotRequired[list[Case]]
+    """In every row of a set that was written with `--run-with`."""
 
 
-class Output:
-    def __init__(self, folder: Path, run: Mapping[str, Any]) -> None:
-        """`run` is all that decides the rows. A folder that holds another run's is refused."""
-        self.folder, self.run = folder, json.loads(json.dumps(run))
-        self._files = ExitStack()
-        self._open: dict[str, BinaryIO] = {}
+class DataSetFolder(RunFolder):
+    rows_file = PROGRAMS
+    other_files = (REJECTED, REPORT, PARQUET, FILES)
 
-    def __enter__(self) -> Self:
-        manifest = self.folder / MANIFEST
-        if any(
-            (self.folder / name).exists() for name in (PROGRAMS, REJECTED, MANIFEST, REPORT, PARQUET, FILES)
-        ):
-            self._require_same_run(manifest)
-        else:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            self.write_manifest({})
-        try:
-            self._files.enter_context(FileLock(self.folder / ".lock", blocking=False))
-        except Timeout:
-            raise BranchlineError(f"another run is writing to {self.folder}") from None
-        self._file(PROGRAMS)
-        return self
+    @property
+    def first_slot(self) -> int:
+        """The slots before this one belong to an earlier generator."""
+        return int(self.manifest["first_slot"])
 
-    def __exit__(self, *_: object) -> None:
-        self._files.close()
+    def start(self, stored: dict[str, Any] | None) -> None:
+        self.manifest |= {"generator": GENERATOR, "first_slot": 0}
+        super().start(stored and (stored if stored.get("generator") == GENERATOR else {"run": None}))
 
-    def _require_same_run(self, manifest: Path) -> None:
-        try:
-            stored = json.loads(sources.read_text(manifest))
-            version, run = stored["format"], dict(stored["run"])
-        except (BranchlineError, ValueError, LookupError, TypeError):
-            raise BranchlineError(
-                f"{self.folder} holds files that this would overwrite; choose another --out"
-            ) from None
-        if version != FORMAT:
-            raise BranchlineError(
-                f"{self.folder} has format {version}; this release continues format {FORMAT}"
-            )
-        if changed := [key for key, value in self.run.items() if run.get(key) != value]:
-            raise BranchlineError(
-                f"{self.folder} holds a run with another {', '.join(changed)}; choose another --out"
-            )
-
-    def write_manifest(self, results: Mapping[str, Any]) -> None:
-        manifest = {"format": FORMAT, "run": self.run, **results}
-        sources.write_atomically(self.folder / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
-
-    def rows(self, name: str = PROGRAMS) -> Iterator[Any]:
-        path = self.folder / name
-        for number, row in sources.json_rows(path) if path.exists() else ():
-            if isinstance(row, sources.BadRow):
-                raise BranchlineError(f"{path}:{number} is damaged; cut the file there to go on")
-            yield row
-
-    def rejected(self) -> set[str]:
-        """The ids of the rejects that are kept already."""
-        if (self.folder / REJECTED).exists():
-            self._file(REJECTED)
-        return {row["id"] for row in self.rows(REJECTED)}
-
-    def append(self, row: Mapping[str, Any], name: str = PROGRAMS) -> None:
-        file = self._file(name)
-        file.write(json.dumps(row, ensure_ascii=False).encode("utf-8", "replace") + b"\n")
-        file.flush()
-
-    def _file(self, name: str) -> BinaryIO:
-        if name not in self._open:
-            self._open[name] = self._files.enter_context((self.folder / name).open("a+b"))
-            _drop_half_line(self._open[name])
-        return self._open[name]
+    def take_over(self, stored: dict[str, Any]) -> None:
+        if stored.get("generator") == GENERATOR:
+            self.require_same(stored["run"])
+            self.manifest |= {"generator": GENERATOR, "first_slot": stored["first_slot"]}
+            return
+        # Another release counts the same code differently, so of the input only its languages are compared.
+        theirs, ours = dict(stored["run"]), self.manifest["run"]
+        for key in ("input", "against"):
+            if theirs.get(key) and ours[key] and set(theirs[key]) <= set(ours[key]):
+                theirs[key] = ours[key]
+        if "generator" not in stored and theirs.get("lines") == _FORMER_DEFAULT_LINES and not ours["lines"]:
+            theirs["lines"] = None
+        self.require_same({"language_dialect": ours["language_dialect"], **theirs})
+        last = max(row["slot"] for row in chain(self.rows(), self.rows(REJECTED)))
+        self.manifest |= {"generator": GENERATOR, "first_slot": last + 1}
+        self.write_manifest({})
 
     def write_files(self) -> None:
         """A file that is there stays: its user may have changed it."""
@@ -135,18 +96,3 @@ class Output:
                 for group in groups:
                     writer.write_table(group)
             draft.replace(self.folder / PARQUET)
-
-
-def _drop_half_line(file: BinaryIO) -> None:
-    """A last row with no line end was cut off by a kill, unless it is whole."""
-    file.seek(0)
-    start, last = 0, b""
-    for line in file:
-        start, last = start + len(last), line
-    if last and not last.endswith(b"\n"):
-        try:
-            json.loads(last)
-            file.write(b"\n")
-        except ValueError:
-            file.truncate(start)
-        file.flush()

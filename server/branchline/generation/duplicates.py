@@ -25,7 +25,7 @@ _EMPTY = 0xFFFFFFFF
 _SAME_SHARE = 0.8
 
 
-class Marks(NamedTuple):
+class Fingerprint(NamedTuple):
     structure: str
     sketch: bytes
 
@@ -34,40 +34,40 @@ def digest_of(summary: Mapping[Key, int]) -> str:
     return cache.digest(repr(sorted(summary.items())))
 
 
-def marks_of(text: str, summary: Mapping[Key, int]) -> Marks:
+def fingerprint(text: str, summary: Mapping[Key, int]) -> Fingerprint:
     tokens = _TOKEN.findall(text.lower().encode("utf-8", "replace"))
     runs = map(b" ".join, zip(tokens, tokens[1:], tokens[2:], tokens[3:]))
     least = {value % _BINS: value for value in sorted(map(zlib.crc32, runs), reverse=True)}
-    return Marks(
+    return Fingerprint(
         digest_of(summary), array("I", [least.get(place, _EMPTY) for place in range(_BINS)]).tobytes()
     )
 
 
-def marks_in(job: tuple[Source, Entry, int]) -> list[Marks]:
-    """The marks of a source's texts. A row is left out if it is longer than a program could resemble."""
+def fingerprints_in(job: tuple[Source, Entry, int]) -> list[Fingerprint]:
+    """Those of a source's texts. A row is left out if it is longer than a program could resemble."""
     source, entry, longest = job
     if isinstance(source, Rows):  # their entry has only the sum of their summaries
         read = languages.load(source.language).read
         texts = (text for _, text in source.texts if len(text) <= longest)
-        return [marks_of(text, read(text, source.source_format).summary) for text in texts]
+        return [fingerprint(text, read(text, source.source_format).summary) for text in texts]
     try:
-        return [marks_of(source.text(), entry.summary)]
+        return [fingerprint(source.text(), entry.summary)]
     except BranchlineError:
         return []
 
 
-class Seen:
+class DuplicateFilter:
     def __init__(self) -> None:
         self._structures: set[str] = set()
         self._sketches: dict[int, bytes] = {}
 
-    def holds(self, marks: Marks) -> bool:
-        others = filter(None, map(self._sketches.get, _bands(marks.sketch)))
-        return marks.structure in self._structures or any(_alike(marks.sketch, other) for other in others)
+    def holds(self, program: Fingerprint) -> bool:
+        others = filter(None, map(self._sketches.get, _bands(program.sketch)))
+        return program.structure in self._structures or any(_alike(program.sketch, other) for other in others)
 
-    def add(self, marks: Marks) -> None:
-        self._structures.add(marks.structure)
-        self._sketches.update(dict.fromkeys(_bands(marks.sketch), marks.sketch))
+    def add(self, program: Fingerprint) -> None:
+        self._structures.add(program.structure)
+        self._sketches.update(dict.fromkeys(_bands(program.sketch), program.sketch))
 
 
 def _bands(sketch: bytes) -> Iterator[int]:

@@ -32,11 +32,11 @@ class LlmWriter:
     layout: Layout
     style: Style
     repairs: int = REPAIRS
-    objection: Callable[[str], str | None] = lambda text: None
+    objection: Callable[[Program], str | None] = lambda program: None
     """The user's own compiler."""
 
     def write(self, path: Path, seed: str) -> Program | str:
-        """A program that passed every check, or why there is none."""
+        """A program that passed every check, or why there is none. Raises if the endpoint fails."""
         messages: list[Message] = []
         number = Random(seed).randrange(2**31)
 
@@ -63,8 +63,9 @@ class LlmWriter:
                         return accepted
                     findings = [opinion]
                 prompt = prompts.repair(findings)
-        except NoAnswerError as error:
-            return accepted or str(error)
+        except NoAnswerError:
+            if not accepted:
+                raise
         return accepted or f"rejected after {self.repairs} repairs: {findings[0]}"
 
     def _judge(self, answer: Answer, snippet: str, path: Path, attempt: int) -> Program | list[str]:
@@ -74,11 +75,13 @@ class LlmWriter:
                 "the answer was cut off; write a shorter one" if answer.truncated else "the answer was empty"
             ]
         verdict = examine(self.layout, text, [path], self.style)
-        findings = list(verdict.findings)
-        if not findings and (objection := self.objection(text)):
-            findings.append(f"the compiler says: {objection}")
-        if findings:
-            return findings
+        if verdict.findings:
+            return list(verdict.findings)
         # A repair may have rewritten the snippet, and then only the whole program is known to hold the path.
         kept = snippet and "".join(snippet.split()) in "".join(text.split())
-        return Program(text, snippet if kept else text, verdict.taken, verdict.summary, "llm", attempt)
+        inputs = prompts.INPUTS if self.style.runnable else ()
+        program = Program(
+            text, snippet if kept else text, verdict.taken, verdict.summary, "llm", attempt, inputs=inputs
+        )
+        objection = self.objection(program)
+        return [f"the compiler says: {objection}"] if objection else program

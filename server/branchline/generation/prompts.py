@@ -7,9 +7,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from branchline.generation.writing import SHORT
 from branchline.grammar.graph import Path
 from branchline.languages.base import Language, Style
 from branchline.wording import plural
+
+INPUTS = ("7 \n12 \n3 \n", "0 \n1 \n1 \n", "100 \n5 \n100 \n", "-4 \n2 \n50 \n")
+"""What a runnable program is run on. Some PL/I libraries need the blank after a line's last item."""
+_RUNNABLE = (
+    "It reads three whole numbers from standard input, one a line, and prints what it computes from them. "
+    "It uses no file, clock or random number."
+)
 
 
 def snippet(language: Language, path: Path, subject: str) -> str:
@@ -41,9 +49,11 @@ def snippet(language: Language, path: Path, subject: str) -> str:
 
 
 def completion(language: Language, path: Path, style: Style) -> str:
+    fewest, most = style.lines or SHORT
     instructions = [
-        f"It is {style.lines[0]} to {style.lines[1]} lines long, and declares or defines all that it uses.",
+        f"It is {fewest} to {most} lines long, and declares or defines all that it uses.",
         *language.guidance(),
+        *[_RUNNABLE] * style.runnable,
         *(f"It does not use {language.grammar.label(symbol)}." for symbol in sorted(style.excluded)),
         "Answer with one fenced code block and nothing else.",
     ]

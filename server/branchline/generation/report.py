@@ -7,47 +7,55 @@ from html import escape
 
 from branchline.coverage.counts import Coverage
 from branchline.coverage.report import render_html
-from branchline.generation.track import Track
+from branchline.generation.language_run import LanguageRun
+from branchline.generation.shortfall import Shortfall, gaps_left, given_up
 from branchline.wording import plural
 
 _WIDTH, _HEIGHT, _MARGIN = 640, 260, 44
 
 
-def render(tracks: Sequence[Track]) -> str:
+def render(runs: Sequence[LanguageRun]) -> str:
     coverages: dict[str, Coverage] = {}
     summary = []
-    for track in tracks:
-        title, generated = track.coverage.language.title, track.coverage.without(track.before)
+    for run in runs:
+        title, generated = run.coverage.language.full_title, run.coverage.without(run.before)
         coverages |= {
-            f"{title} input": track.before,
+            f"{title} input": run.before,
             f"{title} generated": generated,
-            f"{title} both": track.coverage,
+            f"{title} both": run.coverage,
         }
         rows = {
-            "The input": track.before,
-            plural(track.programs, "generated program"): generated,
-            "Both": track.coverage,
+            "The input": run.before,
+            plural(run.programs, "generated program"): generated,
+            "Both": run.coverage,
         }
         table = "".join(
             f"<tr><td>{name}</td><td>{part.covered:,} of {part.nodes:,} nodes</td>"
             f"<td><b>{part.percent}%</b></td></tr>"
             for name, part in rows.items()
         )
-        stopped = f"<p>The run stopped early, because {escape(track.stopped)}.</p>" if track.stopped else ""
-        summary.append(f"<h2>{escape(title)}</h2><table>{table}</table>{stopped}{_curve(track)}")
+        stopped = f"<p>The run stopped early, because {escape(run.stopped)}.</p>" if run.stopped else ""
+        summary.append(f"<h2>{escape(title)}</h2><table>{table}</table>{stopped}{_curve(run)}")
+        summary.append(_listing("Given up, because your command refuses them", given_up(run)))
+        summary.append(_listing("Not reached", gaps_left(run) if run.stopped else []))
     sections = {"Summary": "<h1>Coverage before and after</h1>" + "".join(summary)}
     return render_html(coverages, sections=sections, title="Augmentation")
 
 
-def _curve(track: Track) -> str:
+def _listing(title: str, shortfalls: Sequence[Shortfall]) -> str:
+    rows = "".join(f"<tr><td>{escape(name)}</td><td>{escape(why)}</td></tr>" for name, why in shortfalls)
+    return f"<h3>{title}</h3><table>{rows}</table>" if rows else ""
+
+
+def _curve(run: LanguageRun) -> str:
     def x(programs: float) -> str:
-        return f"{_MARGIN + (_WIDTH - 2 * _MARGIN) * programs / max(track.programs, 1):.1f}"
+        return f"{_MARGIN + (_WIDTH - 2 * _MARGIN) * programs / max(run.programs, 1):.1f}"
 
     def y(percent: float) -> str:
         return f"{_HEIGHT - _MARGIN - (_HEIGHT - 1.5 * _MARGIN) * percent / 100:.1f}"
 
     points = " ".join(
-        f"{x(n)},{y(percent)}" for n, percent in [*track.curve, (track.programs, track.coverage.percent)]
+        f"{x(n)},{y(percent)}" for n, percent in [*run.curve, (run.programs, run.coverage.percent)]
     )
     grid = "".join(
         f'<path d="M{x(0)} {y(percent)}H{_WIDTH - _MARGIN}" stroke="currentColor" opacity=".15"/>'
@@ -56,7 +64,7 @@ def _curve(track: Track) -> str:
     )
     ticks = "".join(
         f'<text x="{x(n)}" y="{y(0)}" dy="18" text-anchor="middle">{n:,}</text>'
-        for n in sorted({track.programs * quarter // 4 for quarter in range(5)})
+        for n in sorted({run.programs * quarter // 4 for quarter in range(5)})
     )
     return (
         f'<svg role="img" aria-label="Coverage by number of programs" width="{_WIDTH}" height="{_HEIGHT}" '

@@ -7,14 +7,15 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 from random import Random
 from typing import NamedTuple
 
 from branchline.coverage.counts import Coverage
-from branchline.coverage.layout import Diagram
+from branchline.coverage.layout import Diagram, Layout
 from branchline.coverage.planning import Planner, Strategy
+from branchline.generation.proportions import Proportions
 from branchline.grammar.graph import Path
 
 PATHS_A_PROGRAM = 12
@@ -23,12 +24,17 @@ _ROUND_SIZES = (8, 256)
 _ALONE_AFTER_MISSES = 2
 _GIVE_UP_AFTER_MISSES = 6
 
+Location = tuple[Diagram, int]
+"""A node of a diagram."""
+
 
 class Slot(NamedTuple):
     """The place of one program in a run."""
 
     number: int
     paths: Sequence[Path]
+    aim: Location | None = None
+    """The node that its first path was planned for, if that is no gap."""
 
 
 class Rounds:
@@ -39,41 +45,74 @@ class Rounds:
         strategy: Strategy,
         weights: Mapping[str, float],
         paths_a_program: int,
+        proportions: Proportions | None = None,
     ) -> None:
+        """Once no gap is left, rounds follow `proportions`. Without them they even out the counts."""
         self.coverage, self.seed, self.strategy, self.weights = coverage, seed, strategy, weights
-        self.paths_a_program = paths_a_program
+        self.paths_a_program, self.proportions = paths_a_program, proportions
         self.planned = 0
+        self.next_number = 0
         self.aims_at_gaps = True
         """Whether the last round could still raise the coverage."""
-        self._misses: Counter[tuple[Diagram, int]] = Counter()
+        self.why_missed: dict[Location, str] = {}
+        self._misses: Counter[Location] = Counter()
 
-    def plan(self) -> list[Slot]:
-        """Small rounds at first, so that plans follow real counts; large ones later, to fill all cores."""
+    def plan(self, layout: Layout) -> list[Slot]:
+        """Small rounds at first, so that plans follow real counts; large ones later, to fill all cores.
+
+        `layout` is the coverage's own, or one that excludes more.
+        """
         size = min(max(self.planned // 4, _ROUND_SIZES[0]), _ROUND_SIZES[1])
         given_up = [node for node, misses in self._misses.items() if misses >= _GIVE_UP_AFTER_MISSES]
         rng = Random(f"{self.seed}/round/{self.planned}")
-        planner = Planner(self.coverage, rng, weights=self.weights, given_up=given_up)
-        paths = planner.paths(self.strategy)
-        urgent = list(
-            takewhile(
-                lambda _: planner.target == self.coverage.target, islice(paths, size * self.paths_a_program)
-            )
-        )
-        self.aims_at_gaps = bool(urgent)
-        # A node that keeps failing goes alone, so that it cannot take others down with it.
-        hard = [
-            planner.plainest((path.context, path.rule), node) or path
-            for path in urgent
-            for node in self._hard_nodes(path)
-        ]
+        planner = Planner(self._within(layout), rng, weights=self.weights, given_up=given_up)
+        aims: Sequence[Location | None] = ()
+        groups = self._for_gaps(planner, size)
+        self.aims_at_gaps = bool(groups)
         # Many paths give a writer more that fit together. That is worth planning only while gaps are left.
         few = min(_PATHS_THAT_USUALLY_FIT, self.paths_a_program)
-        easy = [path for path in urgent or islice(paths, size * few) if not self._hard_nodes(path)]
-        shares = min(math.ceil(len(easy) / few), size)
-        groups = [easy[first::shares] for first in range(shares)] + [[path] for path in hard[:size]]
-        slots = [Slot(number, paths) for number, paths in enumerate(groups, self.planned)]
+        if not groups and self.proportions:
+            found = self.proportions.paths(planner, size * few)
+            groups = _dealt([path for _, path in found], few, size)
+            aims = [((path.context, path.rule), node) for node, path in found]
+        elif not groups:
+            groups = _dealt(list(islice(planner.paths(self.strategy), size * few)), few, size)
+        slots = [
+            Slot(self.next_number + at, paths, aims[at] if aims else None) for at, paths in enumerate(groups)
+        ]
         self.planned += len(slots)
+        self.next_number += len(slots)
         return slots
+
+    def _within(self, layout: Layout) -> Coverage:
+        if layout.unwanted == self.coverage.layout.unwanted:
+            return self.coverage
+        narrower = self.coverage.copy()
+        narrower.layout = layout
+        narrower.reasons = {
+            diagram: [own or other for own, other in zip(reasons, layout.reasons[diagram])]
+            for diagram, reasons in self.coverage.reasons.items()
+        }
+        return narrower
+
+    def _for_gaps(self, planner: Planner, size: int) -> list[list[Path]]:
+        target, visits = self.coverage.target, self.coverage.visits
+        if not any(
+            worth and count < target
+            for diagram, worths in planner.worth.items()
+            for worth, count in zip(worths, visits[diagram])
+        ):
+            return []
+        paths = islice(planner.paths(self.strategy), size * self.paths_a_program)
+        urgent = list(takewhile(lambda _: planner.target == target, paths))
+        # A node that keeps failing goes alone, so that it cannot take others down with it.
+        hard = (
+            [planner.plainest((path.context, path.rule), node) or path]
+            for path in urgent
+            for node in self._hard_nodes(path)
+        )
+        easy = [path for path in urgent if not self._hard_nodes(path)]
+        return [*_dealt(easy, min(_PATHS_THAT_USUALLY_FIT, self.paths_a_program), size), *islice(hard, size)]
 
     def _hard_nodes(self, path: Path) -> list[int]:
         diagram = (path.context, path.rule)
@@ -83,7 +122,20 @@ class Rounds:
             if _ALONE_AFTER_MISSES <= self._misses[diagram, node] < _GIVE_UP_AFTER_MISSES
         ]
 
-    def missed(self, slot: Slot) -> None:
+    def missed(self, slot: Slot, why: str) -> None:
         """The slot gave no program."""
+        for location in self._aims(slot):
+            self._misses[location] += 1
+            self.why_missed[location] = why
+
+    def _aims(self, slot: Slot) -> Iterator[Location]:
+        if slot.aim:
+            yield slot.aim
         for path in slot.paths:
-            self._misses.update(((path.context, path.rule), node) for node in self.coverage.gaps(path))
+            yield from (((path.context, path.rule), node) for node in self.coverage.gaps(path))
+
+
+def _dealt(paths: list[Path], fewest_each: int, most_groups: int) -> list[list[Path]]:
+    """Dealt out like cards, so that the first paths each lead a group."""
+    groups = min(math.ceil(len(paths) / fewest_each), most_groups)
+    return [paths[first::groups] for first in range(groups)]

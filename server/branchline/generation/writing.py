@@ -14,6 +14,8 @@ from branchline.languages.base import Style, Summary, Writer
 from branchline.settings import SourceFormat
 
 ATTEMPTS = 6
+SHORT = (10, 60)
+"""The lines of a program that a person or an LLM is to read whole."""
 
 
 @dataclass(frozen=True)
@@ -27,23 +29,26 @@ class Program:
     attempt: int = 0
     fallback: str = ""
     """Why the LLM's program was not used."""
+    inputs: Sequence[str] = ()
 
 
-def style_for(coverage: Coverage, source_format: SourceFormat, lines: tuple[int, int] = Style.lines) -> Style:
-    """Unplanned choices follow the code that is aimed at: the reference if there is one, else the input."""
-    layout = coverage.layout
-    return Style(lines, (coverage.against or coverage).usage(), layout.unwanted, source_format, layout.depth)
+def style_for(coverage: Coverage, source_format: SourceFormat) -> Style:
+    """The style that keeps to a coverage's exclusions and depth."""
+    return Style(excluded=coverage.layout.unwanted, source_format=source_format, depth=coverage.layout.depth)
 
 
 def write_program(
     layout: Layout, writer: Writer, paths: Sequence[Path], style: Style, seed: str
-) -> Program | None:
-    """Each failed attempt halves the paths, since any of them may be the cause."""
+) -> Program | str:
+    """A program, or why there is none. Each failed attempt halves the paths, since any may be the cause."""
+    reason = "the writer found no program for it"
     for attempt in range(ATTEMPTS):
         wanted = paths[: max(len(paths) >> attempt, 1)]
-        draft = writer.program(wanted, Random(f"{seed}/{attempt}"))
-        if draft:
-            verdict = examine(layout, draft.text, wanted, style)
-            if not verdict.findings:
-                return Program(draft.text, draft.snippet, verdict.taken, verdict.summary, attempt=attempt)
-    return None
+        if draft := writer.program(wanted, Random(f"{seed}/{attempt}")):
+            summary, taken, findings = examine(layout, draft.text, wanted, style)
+            if not findings:
+                return Program(
+                    draft.text, draft.snippet, taken, summary, attempt=attempt, inputs=draft.inputs
+                )
+            reason = f"its programs failed the check: {findings[0]}"
+    return reason

@@ -19,6 +19,9 @@ from branchline.processes.child import Child
 
 MAX_OUTPUT_BYTES = 8 << 20
 _MESSAGE_CHARACTERS = 4000
+_GIST_CHARACTERS = 200
+_TROUBLE = re.compile(r"(?i)error|exception|\berr|fatal|panic|fail|raised|undefined")
+_EXCEPTION = re.compile(r"[ |]*[\w.]*[A-Z]\w*(?::|$)")
 _WINDOWS = sys.platform == "win32"
 _WORD = re.compile(r"""'[^']*'|"[^"]*"|[^\s'";&|<>()]+|>""")
 
@@ -41,6 +44,19 @@ class CommandResult(NamedTuple):
         return f"{self.ending}: {said}" if said else self.ending
 
 
+def gist(message: str) -> str:
+    """One line of a tool's message: the last of a Python traceback, else the first to speak of an error."""
+    ending, _, said = message.partition(": ")
+    lines = [line for line in said.splitlines() if line.strip()]
+    if len(lines) > 1:
+        telling = (line for line in lines if _TROUBLE.search(line))
+        if "Traceback (most recent call last)" in said:
+            telling = (line for line in reversed(lines) if _EXCEPTION.match(line))
+        message = f"{ending}: {next(telling, lines[0])}"
+    line = "".join(filter(str.isprintable, " ".join(message.split())))
+    return line if len(line) <= _GIST_CHARACTERS else line[: _GIST_CHARACTERS - 3] + "..."
+
+
 @dataclass(frozen=True)
 class Command:
     template: str
@@ -49,15 +65,17 @@ class Command:
     """The option that gave it, for messages."""
     seconds: float = 30
     in_temporary_folder: bool = True
+    typed: str = ""
+    """The command as the user gave it."""
 
     @staticmethod
-    def given(template: str, option: str, seconds: float, in_temporary_folder: bool = True) -> Command:
+    def given(typed: str, option: str, seconds: float, in_temporary_folder: bool = True) -> Command:
         """A command as it was typed. Files that it names are found from the current folder."""
-        if "{}" not in template:
+        if "{}" not in typed:
             raise BranchlineError(f"{option} needs {{}} where the program's file goes")
-        template = template.replace('"{}"', "{}").replace("'{}'", "{}")
+        template = typed.replace('"{}"', "{}").replace("'{}'", "{}")
         anchored = _with_absolute_paths(template) if in_temporary_folder else template
-        return Command(anchored, option, seconds, in_temporary_folder)
+        return Command(anchored, option, seconds, in_temporary_folder, typed)
 
     def within(self, seconds: float) -> Command:
         return replace(self, seconds=min(seconds, self.seconds))
