@@ -46,6 +46,10 @@ def test_paths_lists_the_biggest_gaps_first(files, branchline):
         (["in", "--grammar", "in/one.txt"], "is not a usable grammar"),
         (["in", "--grammar", "none.lark"], "cannot read"),
         (["in", "--language", "cobol"], "there is no language 'cobol'"),
+        (["in", "--grammar", "Json.g4"], "ANTLR grammars are not read"),
+        (["in", "--dialect", "2.7"], "a Python version from"),
+        (["in", "--grammar", "g.lark", "-I", "copy"], "copy does not exist"),
+        ([], "give a PATH"),
         (["in", "--grammar", "g.lark", "-n", 0], "from 1 to 16"),
     ],
 )
@@ -86,3 +90,20 @@ def test_a_module_in_the_current_folder_is_never_imported_by_a_worker(files, bra
         == 8
     )
     assert not (root / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("rules", "options"),
+    [
+        ('loop\nloop: "(" loop ")"', []),
+        ('pair\npair: KEY ":" pair?\nKEY: /[a-c]+/', ["--exclude-rule", "KEY"]),
+        ('INDENT "y"\n%declare INDENT', []),
+    ],
+)
+def test_what_a_users_grammar_cannot_derive_is_left_out_and_the_rest_is_written(
+    files, branchline, rules, options
+):
+    files({"g.lark": f'start: "x" | "z" | {rules}', "in/good.txt": "x", "in/bad.txt": "?"})
+    done = branchline("coverage", "in", "--grammar", "g.lark", *options)
+    assert "1 of 2 nodes" in done.stdout and "'?' does not fit the grammar" in done.stdout
+    assert "100.0%" in branchline("augment", "in", "--grammar", "g.lark", "--out", "set", *options).stdout

@@ -5,7 +5,7 @@ import pytest
 
 from branchline import languages
 from branchline.coverage.counts import NOT_IN_REFERENCE, Coverage
-from branchline.coverage.layout import BY_USER, SHADOWED, layout_for
+from branchline.coverage.layout import BY_USER, ENDLESS, SHADOWED, layout_for
 from branchline.coverage.planning import Planner
 from branchline.errors import BranchlineError
 from branchline.settings import SourceFormat
@@ -67,6 +67,24 @@ def test_against_counts_what_the_reference_uses_and_plans_the_most_frequent_firs
     counted = coverage(language, "a", against=coverage(language, *"abccc"))
     assert (counted.covered, counted.nodes, counted.excluded()) == (1, 3, {NOT_IN_REFERENCE: 1})
     assert [path.symbols for path in islice(Planner(counted, Random(0)).paths(), 2)] == [("C",), ("B",)]
+
+
+def test_a_rule_that_cannot_end_does_not_count(grammar):
+    language = grammar('start: "x" | loop\nloop: "(" loop ")" | KEY\nKEY: "k"')
+    assert coverage(language, "x").excluded() == {}
+    assert coverage(language, "x", exclude=("KEY",)).excluded() == {ENDLESS: 4, BY_USER: 1}
+
+
+def test_a_path_keeps_to_the_nodes_of_the_code_compared_against(grammar):
+    language = grammar('start: ("a" | "b" | "c") ("x" | "y" | "z")')
+    counted = coverage(language, "cx", against=coverage(language, "cx", "cy"))
+    assert {next(Planner(counted, Random(seed)).paths()).symbols for seed in range(9)} == {("C", "Y")}
+
+
+def test_a_gap_that_production_reaches_only_through_an_excluded_node_is_still_planned(grammar):
+    language = grammar('start: ("a" | "b") ("x" | "y")')
+    counted = coverage(language, exclude=("a",), against=coverage(language, "ay", exclude=("a",)))
+    assert next(Planner(counted, Random(0)).paths()).symbols == ("B", "Y")
 
 
 def test_too_many_nodes_are_refused():

@@ -96,7 +96,7 @@ WORDS = ["".join(word) for length in range(6) for word in product("ABC", repeat=
 @given(rules, st.integers(1, 3))
 def test_unfolding_keeps_the_language_and_each_input_gets_one_path_that_spells_it(rule, n):
     unfolded, pattern = graph(rule, n), re.compile(re.sub('[" ]', "", rule).upper())
-    edges = networkx.DiGraph([*unfolded.digraph.edges, *unfolded.back_edges])
+    edges = networkx.DiGraph(dict(enumerate(unfolded.successors)))
     shadowed = unfolded.shadowed()
     for word in WORDS:
         steps = unfolded.steps(word)
@@ -123,6 +123,8 @@ def test_the_k_shortest_paths_are_as_short_as_networkxs(rule, rng):
     def length(_before, vertex, _data=None):
         return lengths[vertex] if vertex < len(lengths) else 0
 
-    reference = networkx.shortest_simple_paths(unfolded.digraph, unfolded.start, unfolded.end, length)
+    reference = networkx.shortest_simple_paths(
+        networkx.DiGraph(unfolded.digraph), unfolded.start, unfolded.end, length
+    )
     expected = [sum(length(None, vertex) for vertex in path) for path in islice(reference, 6)]
     assert [total for total, _ in k_shortest(unfolded, lengths, 6)] == expected

@@ -23,7 +23,7 @@ def command(
     """List the under-covered paths that should be written next."""
     from random import Random
 
-    from branchline.coverage.counts import describe
+    from branchline.coverage.counts import describe, labels
     from branchline.coverage.planning import Planner
     from branchline.processes import Workers
 
@@ -38,7 +38,7 @@ def command(
                 {
                     "rule": path.rule,
                     "context": path.context,
-                    "symbols": list(map(coverage.language.grammar.label, path.symbols)),
+                    "symbols": labels(coverage.layout, path),
                     "nodes": path.nodes,
                     "new_nodes": len(coverage.gaps(path)),
                     "text": describe(coverage.layout, path),

@@ -166,4 +166,11 @@ def paths_taken(layout: Layout, summary: Iterable[Key], paths: Iterable[Path]) -
 def describe(layout: Layout, path: Path) -> str:
     """Such as `block in else: select_stmt allocate_stmt free_stmt`."""
     place = f" in {' > '.join(path.context)}" if path.context else ""
-    return f"{path.rule}{place}: {' '.join(map(layout.language.grammar.label, path.symbols)) or 'ε'}"
+    return f"{path.rule}{place}: {' '.join(labels(layout, path)) or 'ε'}"
+
+
+def labels(layout: Layout, path: Path) -> list[str]:
+    fact = layout.language.facts.get(path.rule)
+    return [
+        fact.choices[symbol] if fact else layout.language.grammar.label(symbol) for symbol in path.symbols
+    ]

@@ -13,6 +13,7 @@ from branchline.languages.base import ELSEWHERE, Language
 
 MAX_NODES = 2_000_000
 BY_USER = "excluded by the user"
+ENDLESS = "a rule that can never end"
 SHADOWED = "an earlier alternative matches first"
 
 Diagram = tuple[Context, str]
@@ -36,6 +37,8 @@ class Layout:
         self.reasons: dict[Diagram, list[str | None]] = {d: self._stated_reasons(*d) for d in diagrams}
         """For each node of each diagram, why it is left out, or None."""
         self._exclude_dead_ends()
+        if self._exclude_endless():
+            self._exclude_dead_ends()
         while self._exclude_needy(self._exclude_unreachable()):
             self._exclude_dead_ends()
 
@@ -96,6 +99,27 @@ class Layout:
                 for (context, rule), reasons in self.reasons.items()
                 if dead and any(n.symbol in dead and not r for n, r in zip(self.graphs[rule].nodes, reasons))
             ]
+
+    def _exclude_endless(self) -> bool:
+        """Leave out the rules that derive no finite text, such as `loop: "(" loop ")"`. True if any."""
+        endless = set(self.graphs)
+
+        def can_end(context: Context, rule: str) -> bool:
+            graph, reasons = self.graphs[rule], self.reasons[context, rule]
+            return graph.has_path(lambda node: not reasons[node] and graph.symbols[node] not in endless)
+
+        before = None
+        while len(endless) != before:
+            before = len(endless)
+            for rule in reversed(self.graphs):
+                if rule in endless and any(can_end(context, rule) for context in self.contexts_of(rule)):
+                    endless.remove(rule)
+        found = [
+            reasons for (_, rule), reasons in self.reasons.items() if rule in endless and not all(reasons)
+        ]
+        for reasons in found:
+            reasons[:] = [reason or ENDLESS for reason in reasons]
+        return bool(found)
 
     def _exclude_unreachable(self) -> dict[str | None, str]:
         """Leave out the rules that only excluded nodes lead to. Returns each symbol that is gone, and why."""

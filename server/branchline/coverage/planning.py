@@ -1,10 +1,14 @@
-"""Choosing the paths to write next. `shortest` is the coverage paper's; `deficit` needs far fewer."""
+"""Choosing the paths to write next.
+
+The strategy `shortest` is that of Saito, Tateishi and Katsuno. `deficit` covers a graph with far fewer paths.
+"""
 
 from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
+from graphlib import TopologicalSorter
 from random import Random
 from typing import Literal
 
@@ -73,8 +77,8 @@ class Planner:
         """The path through one node that otherwise keeps to well-visited ones."""
         scores = [-1 / (count + 1) - self.rng.random() / 100 for count in self.coverage.visits[diagram]]
         scores[node] = 2 * len(scores)
-        path = self._highest(diagram, scores)
-        return path if path and node in path.nodes and self._acceptable(path) else None
+        paths = (self._highest(diagram, scores, strict) for strict in (True, False))
+        return next((path for path in paths if path and node in path.nodes and self._acceptable(path)), None)
 
     def _gains(self, diagram: Diagram) -> list[float]:
         target = self.target
@@ -115,8 +119,8 @@ class Planner:
         chance = self.rng.random
         step = min(filter(None, gains)) / (4 * len(gains))
         scores = [gain - step * (1 + chance() / 2) for gain in gains]
-        for _ in range(_TRIES):
-            path = self._highest(diagram, scores)
+        for attempt in range(_TRIES):
+            path = self._highest(diagram, scores, strict=attempt < _TRIES // 2)
             if path and useful(path) and self._acceptable(path):
                 return sum(gains[node] for node in path.nodes), path
             scores = [gain * (chance() < 0.5) + step * (chance() - 0.6) for gain in gains]
@@ -129,13 +133,16 @@ class Planner:
             return False
         return language.allows(path)
 
-    def _highest(self, diagram: Diagram, scores: Sequence[float]) -> Path | None:
-        """The path with the highest sum of scores, by one pass in topological order."""
+    def _highest(self, diagram: Diagram, scores: Sequence[float], strict: bool) -> Path | None:
+        """The path with the highest sum of scores, by one pass in topological order.
+
+        A `strict` one keeps to the nodes of the code compared against. That fails where this code reaches a
+        node only through one that is excluded.
+        """
+        reasons = (self.coverage if strict else self.layout).reasons[diagram]
         context, rule = diagram
         graph = self.layout.graphs[rule]
-        total = [
-            _NO_PATH if reason else score for score, reason in zip(scores, self.coverage.reasons[diagram])
-        ]
+        total = [_NO_PATH if reason else score for score, reason in zip(scores, reasons)]
         total += [0.0] * (len(graph.symbols) - len(total))
         then = [0] * len(total)
         for vertex, successors in _backwards(graph):
@@ -214,7 +221,5 @@ def k_shortest(
 @lru_cache(maxsize=4096)
 def _backwards(graph: Graph) -> list[tuple[int, list[int]]]:
     """Each vertex but the end, with its successors, which all come before it."""
-    import networkx
-
-    order = reversed(list(networkx.topological_sort(graph.digraph)))
-    return [(vertex, list(graph.digraph[vertex])) for vertex in order if vertex != graph.end]
+    order = TopologicalSorter(graph.digraph).static_order()
+    return [(vertex, graph.digraph[vertex]) for vertex in order if vertex != graph.end]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from branchline.grammar.expression import (
     EMPTY,
@@ -20,9 +20,6 @@ from branchline.grammar.expression import (
     parts,
     unfold,
 )
-
-if TYPE_CHECKING:
-    import networkx
 
 Context = tuple[str, ...]
 """What stands around a rule, outermost first: the clauses of a statement sequence, or else its sites."""
@@ -177,6 +174,17 @@ class Graph:
         steps = self.steps(children)
         return steps[index][-1] if steps and steps[index] and self.symbols[steps[index][-1]] else None
 
+    def has_path(self, passable: Callable[[int], bool]) -> bool:
+        """Whether some path visits only `passable` nodes."""
+        pending, seen = [self.start], set()
+        while pending:
+            if (vertex := pending.pop()) == self.end:
+                return True
+            if vertex not in seen and (vertex >= len(self.nodes) or passable(vertex)):
+                seen.add(vertex)
+                pending += self.successors[vertex]
+        return False
+
     def shadowed(self) -> set[int]:
         """The nodes that no input visits, because a preferred path spells everything that they do."""
         State = tuple[int, frozenset[int]]  # where the path is, and where its preferred rivals are
@@ -206,16 +214,12 @@ class Graph:
         return unvisited
 
     @cached_property
-    def digraph(self) -> networkx.DiGraph[int]:
-        """The graph without the edges that go round a loop again: its paths pass each loop once."""
-        import networkx
-
-        return networkx.DiGraph(
-            (vertex, after)
+    def digraph(self) -> Mapping[int, list[int]]:
+        """Each vertex's successors without the edges that go round a loop again, so it has no cycle."""
+        return {
+            vertex: [after for after in successors if (vertex, after) not in self.back_edges]
             for vertex, successors in enumerate(self.successors)
-            for after in successors
-            if (vertex, after) not in self.back_edges
-        )
+        }
 
     def spell(self, rule: str, context: Context, vertices: Sequence[int]) -> Path:
         nodes = tuple(vertex for vertex in vertices if vertex < len(self.nodes))

@@ -26,7 +26,8 @@ from branchline.grammar.expression import (
 
 if TYPE_CHECKING:
     from lark import Tree
-    from lark.load_grammar import Grammar as LarkGrammar
+
+    from branchline.grammar.lark_internals import TerminalDefinition
 
 
 @dataclass(frozen=True)
@@ -68,39 +69,6 @@ class Grammar:
         return self.terminals[symbol].label if symbol in self.terminals else symbol
 
 
-def load_definitions(text: str, source: str) -> LarkGrammar:
-    """Lark's EBNF with imports and templates resolved and every literal replaced by a named terminal."""
-    from lark import Tree
-    from lark import load_grammar as lark
-    from lark.exceptions import LarkError
-    from lark.lexer import TerminalDef
-
-    try:
-        loaded: LarkGrammar = lark.load_grammar(text, source, [], True)[0]
-        to_pattern = lark.PrepareLiterals() * lark.TerminalTreeToPattern()
-        terminals = [
-            TerminalDef(name, to_pattern.transform(lark.nr_deepcopy_tree(tree)), priority)
-            for name, (tree, priority) in loaded.term_defs
-            if tree
-        ]
-        named = len(terminals)
-        resolve = lark.PrepareLiterals() * lark.ValidateSymbols() * lark.PrepareAnonTerminals(terminals)
-        resolve *= lark.ApplyTemplates(loaded.rule_defs)
-        # Templates add to the list while it is read.
-        rules: list[Any] = [
-            (str(name), (), resolve.transform(tree), options)
-            for name, parameters, tree, options in loaded.rule_defs
-            if not parameters
-        ]
-    except (LarkError, OSError, AssertionError, RecursionError) as error:
-        raise grammar_error(source, error) from None
-    for terminal in terminals[named:]:
-        pattern = Tree("expansions", [Tree("expansion", [Tree("pattern", [terminal.pattern])])])
-        loaded.term_defs.append((terminal.name, (pattern, terminal.priority)))
-    loaded.rule_defs = rules
-    return loaded
-
-
 def grammar_error(source: str, error: Exception) -> BranchlineError:
     cause = str(error).strip().split("\n")[0].rstrip(":") or type(error).__name__
     return BranchlineError(f"{source} is not a usable grammar: {cause}")
@@ -108,11 +76,16 @@ def grammar_error(source: str, error: Exception) -> BranchlineError:
 
 def read_grammar(text: str, source: str = "<grammar>") -> Grammar:
     """The start rule is `start`, or else the first."""
-    definitions = load_definitions(text, source)
-    trees = {name: tree for name, _, tree, _ in definitions.rule_defs}
+    from branchline.grammar.lark_internals import LOADING_ERRORS, Definitions
+
+    try:
+        definitions = Definitions(text, source)
+    except LOADING_ERRORS as error:
+        raise grammar_error(source, error) from None
+    trees = definitions.rules()
     if not trees:
         raise BranchlineError(f"{source} is not a usable grammar: it has no rule")
-    terminals = {str(name): _terminal(str(name), tree) for name, (tree, _) in definitions.term_defs}
+    terminals = {name: _terminal(name, definition) for name, definition in definitions.terminals().items()}
     start = "start" if "start" in trees else next(iter(trees))
     converter = _Converter(trees, start)
     found: dict[str, Expression] = {}
@@ -125,27 +98,18 @@ def read_grammar(text: str, source: str = "<grammar>") -> Grammar:
     return Grammar(start, {name: found[name] for name in trees if name in found}, terminals)
 
 
-def _terminal(name: str, tree: Tree[Any] | None) -> Terminal:
-    from lark import load_grammar as lark
-
-    if tree is None:
+def _terminal(name: str, definition: TerminalDefinition | None) -> Terminal:
+    if definition is None:
         return Terminal(name, None)
-    tree = lark.PrepareLiterals().transform(lark.nr_deepcopy_tree(tree))
-    literals = [node.children[0] for node in tree.iter_subtrees_topdown() if node.data == "pattern"]
-    spelled_out = all(literal.type == "str" for literal in literals) and not any(
-        node.data == "expr" or (node.data == "expansion" and len(node.children) > 1)
-        for node in tree.iter_subtrees()
-    )
-    pattern = lark.TerminalTreeToPattern().transform(tree).to_regexp()
-    first = literals[0].value
-    if spelled_out and first.strip() and (len(literals) == 1 or _are_synonyms(name, literals)):
+    pattern, (first, *others), is_choice_of_strings = definition
+    if is_choice_of_strings and first.strip() and (not others or _are_synonyms(name, first)):
         return Terminal(first, pattern, True)
     return Terminal(f"/{first}/" if name.startswith("__ANON") else name, pattern)
 
 
-def _are_synonyms(name: str, literals: list[Any]) -> bool:
+def _are_synonyms(name: str, first: str) -> bool:
     """`DECLARE: "DECLARE" | "DCL"` is one word; `SIGN: "+" | "-"` is a class of them."""
-    return re.sub(r"\W|_", "", literals[0].value).upper() == name.replace("_", "")
+    return re.sub(r"\W|_", "", first).upper() == name.replace("_", "")
 
 
 class _Converter:

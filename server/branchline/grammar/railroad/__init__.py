@@ -17,11 +17,21 @@ from branchline.grammar.expression import (
     parts,
 )
 from branchline.grammar.graph import Graph
-from branchline.grammar.railroad.pen import Pen, Stop
-from branchline.grammar.railroad.shapes import GAP, Fork, Loop, Shape, Sign, Station, grid, wrapped
-from branchline.grammar.railroad.yard import Column, yards
+from branchline.grammar.railroad.matrix import Column, matrices
+from branchline.grammar.railroad.shapes import (
+    GAP,
+    Alternatives,
+    DiagramPart,
+    NodeBox,
+    Repetition,
+    SeparatorBox,
+    grid,
+    wrapped,
+)
+from branchline.grammar.railroad.svg import NodeView, SvgBuilder, abbreviate
 
-__all__ = ["Stop", "draw"]
+__all__ = ["NodeView", "Stop", "abbreviate", "draw"]
+Stop = NodeView
 
 _MARGIN = 8
 _BUFFER = 20
@@ -31,63 +41,63 @@ _MANY = 10
 
 
 def draw(
-    graph: Graph, stops: Sequence[Stop], label: Callable[[str], str], route: Collection[int], width: int
+    graph: Graph, views: Sequence[NodeView], label: Callable[[str], str], route: Collection[int], width: int
 ) -> str:
-    """`stops` has an entry for each node, and `route` names those of the path to draw on top.
+    """`views` has an entry for each node, and `route` names those of the path to draw on top.
 
     The diagram is wider than `width` pixels only where it cannot be folded. Counts never move a shape.
     """
-    stations = [Station(index, stop, index in route) for index, stop in enumerate(stops)]
+    boxes = [NodeBox(index, view, index in route) for index, view in enumerate(views)]
     border = _MARGIN + _BUFFER
-    whole = _Builder(stations, label).build(graph.expression, width - 2 * border)
-    pen = Pen()
+    whole = _DiagramBuilder(boxes, label).build(graph.expression, width - 2 * border)
+    svg = SvgBuilder()
     y = _MARGIN + whole.up
-    pen.track(whole, (_MARGIN, y), (border, y))
-    whole.draw(pen, border, y)
+    svg.track(whole, (_MARGIN, y), (border, y))
+    whole.draw(svg, border, y)
     end = border + whole.width + _BUFFER
-    pen.track(whole, (end - _BUFFER, y + whole.exit), (end, y + whole.exit))
-    pen.terminus(_MARGIN, y)
-    pen.terminus(end, y + whole.exit)
-    return pen.svg(end + _MARGIN, y + whole.down + _MARGIN)
+    svg.track(whole, (end - _BUFFER, y + whole.exit), (end, y + whole.exit))
+    svg.terminus(_MARGIN, y)
+    svg.terminus(end, y + whole.exit)
+    return svg.document(end + _MARGIN, y + whole.down + _MARGIN)
 
 
-class _Builder:
+class _DiagramBuilder:
     """Lays out the leaves from left to right, which is the order of the graph's nodes."""
 
-    def __init__(self, stations: Sequence[Station], label: Callable[[str], str]) -> None:
-        self.stations = stations
+    def __init__(self, boxes: Sequence[NodeBox], label: Callable[[str], str]) -> None:
+        self.boxes = boxes
         self.label = label
         self.placed = 0
 
-    def build(self, expression: Expression, room: int) -> Shape:
+    def build(self, expression: Expression, room: int) -> DiagramPart:
         match expression:
             case Symbol() | Series(()):
                 return self._take(1)[0]
             case Separator(name):
-                return Sign(self.label(name))
+                return SeparatorBox(self.label(name))
             case Copy(body):
                 return self.build(body, room)
             case Repeat(body, separator):
-                return Loop(self.build(body, room - 2 * GAP), separator and self.label(separator))
+                return Repetition(self.build(body, room - 2 * GAP), separator and self.label(separator))
             case Series(items):
                 return wrapped([self.build(item, room - 2 * GAP) for item in items], room)
             case Longest(options) if _repeats_a_large_choice(options):
                 skip = [self.build(option, room) for option in options if option == EMPTY]
                 branches = [list(map(self._column, _copies(option))) for option in options[len(skip) :]]
-                tracks = [*skip, *yards(branches, room - 2 * GAP)]
-                return Fork(tracks) if len(tracks) > 1 else tracks[0]
+                tracks = [*skip, *matrices(branches, room - 2 * GAP)]
+                return Alternatives(tracks) if len(tracks) > 1 else tracks[0]
             case Choice(options) if len(options) > _MANY + 2:
                 return grid([self.build(option, room - 4 * GAP) for option in options], room)
         assert isinstance(expression, Choice | Longest)
-        return Fork([self.build(option, room - 2 * GAP) for option in expression.options])
+        return Alternatives([self.build(option, room - 2 * GAP) for option in expression.options])
 
     def _column(self, copy: Copy) -> Column:
         ends = _can_end(copy)
         return Column(self._take(len(ends)), ends, isinstance(copy.body, Repeat))
 
-    def _take(self, count: int) -> Sequence[Station]:
+    def _take(self, count: int) -> Sequence[NodeBox]:
         self.placed += count
-        return self.stations[self.placed - count : self.placed]
+        return self.boxes[self.placed - count : self.placed]
 
 
 def _can_end(expression: Expression) -> list[bool]:

@@ -13,8 +13,10 @@ from lark import Lark, Token, Tree
 from lark.exceptions import LarkError, UnexpectedCharacters, UnexpectedInput
 
 from branchline import sources
+from branchline.errors import BranchlineError
 from branchline.grammar.graph import Context, Node
-from branchline.grammar.rules import Grammar, grammar_error, load_definitions, read_grammar
+from branchline.grammar.lark_internals import Definitions
+from branchline.grammar.rules import Grammar, grammar_error, read_grammar
 from branchline.languages.base import (
     Diagnostic,
     Key,
@@ -36,6 +38,8 @@ class CustomLanguage(Language):
     ambiguous = True
 
     def __init__(self, grammar_file: Path) -> None:
+        if grammar_file.suffix.lower() in (".g4", ".g"):
+            raise BranchlineError(f"{grammar_file}: ANTLR grammars are not read; give one in Lark's notation")
         self.name = self.title = grammar_file.stem
         self.grammar_file = grammar_file
         self._text = "".join(
@@ -64,17 +68,9 @@ class CustomLanguage(Language):
 
     def _parser(self, algorithm: str) -> Lark:
         """A parser whose trees keep every token and every rule that has a diagram, under its own name."""
-        definitions = load_definitions(self._text, str(self.grammar_file))
         names = {name: _KEPT + name for name in self.grammar.rules}
-        for _, _, tree, options in definitions.rule_defs:
-            options.expand1, options.keep_all_tokens, options.template_source = False, True, None
-            for node in tree.iter_subtrees():
-                node.children = [_renamed(child, names) for child in node.children]
-        definitions.rule_defs = [(names.get(name, name), *rest) for name, *rest in definitions.rule_defs]  # type: ignore[misc]
-        start = names[self.grammar.start]
-        return Lark(
-            definitions, parser=algorithm, start=start, keep_all_tokens=True, maybe_placeholders=False
-        )
+        definitions = Definitions(self._text, str(self.grammar_file))
+        return definitions.into_parser(algorithm, names[self.grammar.start], names)
 
     def read(self, text: str, source_format: SourceFormat, members: Members | None = None) -> ParseResult:
         """With no statements to recover at, an error costs the whole input."""
@@ -89,9 +85,9 @@ class CustomLanguage(Language):
                     return ParseResult(Counter(_keys(parser.parse(spelling))), (), 1)
                 except UnexpectedInput as error:
                     errors.append(error)
-        return ParseResult(Counter(), [self._problem(errors[-len(spellings)], plain)], 0)
+        return ParseResult(Counter(), [self._diagnostic(errors[-len(spellings)], plain)], 0)
 
-    def _problem(self, error: Any, text: str) -> Diagnostic:
+    def _diagnostic(self, error: Any, text: str) -> Diagnostic:
         if isinstance(error, UnexpectedCharacters):
             line, column, found, expected = error.line - 1, error.column - 1, repr(error.char), error.allowed
         else:
@@ -101,7 +97,8 @@ class CustomLanguage(Language):
                 "the end",
                 error.expected,
             )
-        labels = sorted({self.grammar.label(str(name)) for name in expected or ()})
+        declared = {name for name, terminal in self.grammar.terminals.items() if terminal.pattern is None}
+        labels = sorted({self.grammar.label(str(name)) for name in expected or () if name not in declared})
         wanted = f"; expected {' or '.join(labels[:8])}" if labels else ""
         return Diagnostic(Span(line, column, line, column + 1), f"{found} does not fit the grammar{wanted}")
 
@@ -119,12 +116,6 @@ class CustomLanguage(Language):
         from branchline.languages.custom.writer import GrammarWriter
 
         return GrammarWriter(self, style)
-
-
-def _renamed(child: Any, names: dict[str, str]) -> Any:
-    if isinstance(child, Tree) and child.data == "alias":
-        return child.children[0]
-    return type(child)(names[child.name]) if getattr(child, "name", None) in names else child
 
 
 def _keys(tree: Tree[Token]) -> Iterator[Key]:

@@ -1,4 +1,4 @@
-"""The unfolded repetition of a large choice, such as a statement sequence, as a marshalling yard.
+"""The unfolded repetition of a large choice, such as a statement sequence, drawn as a matrix.
 
 Every copy of the choice has the same options, so the labels are written once and each copy is a column of
 counts beside them. The branches (one item, two, ... and more) stand side by side. At N=4, 45 kinds of
@@ -10,8 +10,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from branchline.grammar.railroad.pen import RADIUS, Pen, text_width
-from branchline.grammar.railroad.shapes import Shape, Station
+from branchline.grammar.railroad.shapes import DiagramPart, NodeBox
+from branchline.grammar.railroad.svg import RADIUS, SvgBuilder, text_width
+from branchline.wording import ordinal
 
 _ROW = 21
 _CELL = 18
@@ -25,7 +26,7 @@ _BETWEEN = 14
 class Column:
     """One copy of the choice, with a row for each node."""
 
-    stations: Sequence[Station]
+    boxes: Sequence[NodeBox]
     ends: Sequence[bool]
     """False for a node that comes before the choice. It stands on a spur, and the track goes on past it."""
     loop: bool
@@ -34,79 +35,79 @@ class Column:
 Branch = Sequence[Column]
 
 
-class Yard(Shape):
+class MatrixLayout(DiagramPart):
     up = 22
 
     def __init__(self, branches: Sequence[Branch], pitch: int) -> None:
         self.branches, self.pitch = branches, pitch
-        self.carry(station for branch in branches for column in branch for station in column.stations)
+        self.carry(box for branch in branches for column in branch for box in column.boxes)
         self.labels = _label_width(branches[0][0])
         self.width = self.labels + _width(branches, pitch)
-        self.exit = _HEAD + len(branches[0][0].stations) * _ROW + 2
+        self.exit = _HEAD + len(branches[0][0].boxes) * _ROW + 2
         self.down = self.exit + RADIUS // 2
 
-    def draw(self, pen: Pen, x: int, y: int) -> None:
-        self._draw_labels(pen, x, y + _HEAD)
+    def draw(self, svg: SvgBuilder, x: int, y: int) -> None:
+        self._draw_labels(svg, x, y + _HEAD)
         left = x + self.labels + RADIUS
         for branch in self.branches:
-            self._draw_branch(pen, branch, left, (x, y))
+            self._draw_branch(svg, branch, left, (x, y))
             left += _width([branch], self.pitch)
 
-    def _draw_labels(self, pen: Pen, x: int, y: int) -> None:
+    def _draw_labels(self, svg: SvgBuilder, x: int, y: int) -> None:
         columns = [column for branch in self.branches for column in branch]
-        for label, row in zip(_labels(columns[0]), zip(*(column.stations for column in columns))):
-            if any(station.routed for station in row) and label == row[0].stop.label:
+        for label, row in zip(_labels(columns[0]), zip(*(column.boxes for column in columns))):
+            if any(box.routed for box in row) and label == row[0].view.label:
                 style = "routed"
-            elif all(station.stop.excluded for station in row):
+            elif all(box.view.excluded for box in row):
                 style = "excluded"
             else:
-                style = "seen" if any(station.visited for station in row) else "unseen"
-            pen.row_label(x, y, label, row[0].stop.rule, style)
+                style = "seen" if any(box.visited for box in row) else "unseen"
+            svg.row_label(x, y, label, row[0].view.rule, style)
             y += _ROW
 
-    def _draw_branch(self, pen: Pen, branch: Branch, left: int, start: tuple[int, int]) -> None:
+    def _draw_branch(self, svg: SvgBuilder, branch: Branch, left: int, start: tuple[int, int]) -> None:
         top, bottom, pitch = start[1], start[1] + self.exit, self.pitch
         right = left + len(branch) * pitch
-        layer = "used" if any(station.visited for station in branch[0].stations) else "idle"
+        layer = "used" if any(box.visited for box in branch[0].boxes) else "idle"
         end = (start[0] + self.width, bottom)
         title = f"{len(branch)} or more" if branch[-1].loop else f"just {len(branch)}"
-        pen.text("middle heading", (left + right) // 2, top - 12, title)
+        svg.text("middle heading", (left + right) // 2, top - 12, title)
         route = [start, (left, top)]
         for position, column in enumerate(branch):
             bus = left + position * pitch
             middle = bus + pitch // 2
-            pen.text("middle", middle, top + 16, _ordinal(position + 1) + "+" * column.loop)
-            for level in _draw_column(pen, column, bus, top + _HEAD, pitch):
+            svg.text("middle", middle, top + 16, ordinal(position + 1) + "+" * column.loop)
+            for level in _draw_column(svg, column, bus, top + _HEAD, pitch):
                 route += [(bus, level), (bus + pitch, level)]
             if position:
-                pen.rails(layer, (bus, top + _HEAD), (bus, bottom - _ROW - 2))
-        pen.rails(layer, start, (left, top), (left, bottom - _ROW - 2))
-        pen.rails(layer, (right, top + _HEAD), (right, bottom), end)
+                svg.rails(layer, (bus, top + _HEAD), (bus, bottom - _ROW - 2))
+        svg.rails(layer, start, (left, top), (left, bottom - _ROW - 2))
+        svg.rails(layer, (right, top + _HEAD), (right, bottom), end)
         if len(route) > 2:
-            pen.rails("route", *route, (right, bottom), end)
+            svg.rails("route", *route, (right, bottom), end)
 
 
-def _draw_column(pen: Pen, column: Column, bus: int, y: int, pitch: int) -> list[int]:
+def _draw_column(svg: SvgBuilder, column: Column, bus: int, y: int, pitch: int) -> list[int]:
     """Returns the height at which the route crosses the column, if it does."""
     crossings, spurs = [], []
     stub = RADIUS + (pitch - _LEAST_PITCH) // 5
-    for station, ends in zip(column.stations, column.ends):
-        if not station.routed:
-            pen.track(station, (bus, y), (bus + (pitch if ends else stub), y))
+    for box, ends in zip(column.boxes, column.ends):
+        if not box.routed:
+            svg.track(box, (bus, y), (bus + (pitch if ends else stub), y))
         elif ends:
             crossings.append(y)
         else:
             spurs.append(y)
-        box = (bus + stub, y, pitch - 2 * stub, _CELL)
-        pen.node(station.index, station.stop, station.routed, box, named=False)
+        bounds = (bus + stub, y, pitch - 2 * stub, _CELL)
+        svg.node(box.index, box.view, box.routed, bounds, named=False)
         y += _ROW
     for spur in spurs:
-        pen.rails("route", (bus + stub, spur), (bus, spur), (bus, crossings[0]), (bus + stub, crossings[0]))
+        svg.rails("route", (bus + stub, spur), (bus, spur), (bus, crossings[0]), (bus + stub, crossings[0]))
     return crossings
 
 
-def yards(branches: Sequence[Branch], room: int) -> list[Yard]:
-    """The branches in as few yards as fit `room`, each with the labels. Spare room widens the columns."""
+def matrices(branches: Sequence[Branch], room: int) -> list[MatrixLayout]:
+    """The branches in as few matrices as fit `room`, each with the labels. Spare room widens the columns."""
     room -= _label_width(branches[0][0])
     bands: list[list[Branch]] = [[]]
     for branch in branches:
@@ -114,12 +115,12 @@ def yards(branches: Sequence[Branch], room: int) -> list[Yard]:
             bands.append([])
         bands[-1].append(branch)
     pitch = min((room - _width(band, 0)) // sum(map(len, band)) for band in bands)
-    return [Yard(band, max(_LEAST_PITCH, min(pitch, _MOST_PITCH))) for band in bands]
+    return [MatrixLayout(band, max(_LEAST_PITCH, min(pitch, _MOST_PITCH))) for band in bands]
 
 
 def _labels(column: Column) -> list[str]:
     """Out of its place on the track an ε says little, so it is named for what it skips."""
-    labels = [station.stop.label for station in column.stations]
+    labels = [box.view.label for box in column.boxes]
     return [
         f"no {skipped}" if label == "ε" else label for label, skipped in zip(labels, [*labels[1:], "more"])
     ]
@@ -131,7 +132,3 @@ def _label_width(column: Column) -> int:
 
 def _width(branches: Sequence[Branch], pitch: int) -> int:
     return sum(len(branch) * pitch + _BETWEEN for branch in branches)
-
-
-def _ordinal(number: int) -> str:
-    return f"{number}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(number, 'th') }"
