@@ -6,8 +6,9 @@ import re
 import string
 from functools import cache
 from random import Random
-from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
+
+from branchline.pyast.regex import item_matcher, parse_regex
 
 _ALPHABETS = (string.ascii_lowercase * 3 + string.digits, string.ascii_uppercase + " ", string.printable)
 _TRIES = 30
@@ -15,13 +16,8 @@ _TRIES = 30
 
 def sample(pattern: str, rng: Random) -> str | None:
     """Anchors and look-arounds are met by trying again."""
-    attempts = (_spell(_parsed(pattern), rng, {}) for _ in range(_TRIES))
+    attempts = (_spell(parse_regex(pattern), rng, {}) for _ in range(_TRIES))
     return next((text for text in attempts if text and re.fullmatch(pattern, text)), None)
-
-
-@cache
-def _parsed(pattern: str) -> Any:
-    return _parser.parse(pattern)
 
 
 def _spell(items: Any, rng: Random, groups: dict[int, str]) -> str:
@@ -53,7 +49,7 @@ def _spell(items: Any, rng: Random, groups: dict[int, str]) -> str:
 @cache
 def _members(operator: Any, value: Any) -> str:
     """The plainest characters of a class."""
-    matches = _compiler.compile(_parser.SubPattern(_parser.State(), [(operator, value)])).match
+    matches = item_matcher(operator, value)
     for alphabet in _ALPHABETS:
         if found := "".join(filter(matches, alphabet)):
             return found

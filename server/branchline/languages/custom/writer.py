@@ -22,8 +22,7 @@ class GrammarWriter(Writer):
         self._keywords = {each.label.lower() for each in self._grammar.terminals.values() if each.literal}
 
     def program(self, paths: Sequence[Path], rng: Random) -> Draft | None:
-        trees = self._engine.trees(paths[0], rng) if paths else [self._engine.tree(self._grammar.start, rng)]
-        for tree in trees:
+        for tree in self._trees(paths[0], rng) if paths else [self._engine.tree(self._grammar.start, rng)]:
             snippet: list[str] = []
             try:
                 tokens = list(self._tokens(tree, rng, list(paths[1:]), snippet))
@@ -31,6 +30,14 @@ class GrammarWriter(Writer):
                 continue
             return Draft(self._join(tokens), self._join(snippet or tokens))
         return None
+
+    def _trees(self, path: Path, rng: Random) -> Iterator[DerivationTree]:
+        """The shortest route alone would give one input for each path, so most take a detour."""
+        detour = rng.choices(
+            list(self._grammar.rules), k=0 if self._engine.style.minimal else rng.randrange(4)
+        )
+        yield from self._engine.trees(path, rng, through=detour)
+        yield from self._engine.trees(path, rng)
 
     def _tokens(
         self, tree: DerivationTree, rng: Random, spare: list[Path], snippet: list[str]

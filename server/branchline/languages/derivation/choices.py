@@ -74,19 +74,23 @@ class Choices:
     def __init__(self, language: Language, style: Style) -> None:
         self.language, self.style = language, style
         self._profiles = [ProductionCounts(style.profile)]
-        banned = style.excluded
+        only = None
         if style.strict:
-            used = {symbol for (_, _, children), n in style.profile.items() if n > 0 for symbol in children}
-            banned |= {*language.grammar.rules, *language.grammar.terminals} - used
+            keys = (key for key, count in style.profile.items() if count > 0)
+            only = frozenset((rule, symbol) for _, rule, children in keys for symbol in children)
         else:
             self._profiles.append(ProductionCounts(language.shipped_profile))
-        self.productions = _productions(language, banned)
+        self.productions = _productions(language, style.excluded, only)
         self._levels = cache(self._find_levels)
         self.uses = cache(self._uses)
 
     def permits(self, symbol: str) -> bool:
         """False for what the user excluded, the dialect lacks, or the code compared against never uses."""
         return symbol in self.productions.reachable
+
+    def excludes(self, symbol: str) -> bool:
+        """Whether the user or the dialect rules it out, whatever the profile has."""
+        return symbol not in _productions(self.language, self.style.excluded, None).reachable
 
     def holder(self, rule: str, site: str | None) -> str:
         """The holder under which a nested rule is counted at a site."""

@@ -8,7 +8,7 @@ from random import Random
 from branchline.grammar.graph import Context, Path
 from branchline.languages.base import Language, Style
 from branchline.languages.derivation.choices import Choices
-from branchline.languages.derivation.routes import Routes
+from branchline.languages.derivation.routes import Routes, RouteStep
 from branchline.languages.derivation.tree import DerivationTree, Statement
 
 ATTEMPTS = 30
@@ -23,6 +23,12 @@ class Engine:
     def tree(self, symbol: str, rng: Random, context: Context = ()) -> DerivationTree:
         """An unplanned tree. `context` holds its sites, or for the sequence rule its clauses."""
         return DerivationTree(Statement(self.choices, rng), symbol, context)
+
+    def goal(self, path: Path, rng: Random) -> DerivationTree:
+        """The tree of a planned path alone, for a language that sets up what goes around it."""
+        return DerivationTree(
+            Statement(self.choices, rng), path.rule, (), (RouteStep(path.rule, path.symbols),)
+        )
 
     def trees(
         self,

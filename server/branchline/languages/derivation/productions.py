@@ -28,14 +28,20 @@ _UNFOLD = 2
 
 
 class Productions:
-    def __init__(self, language: Language, banned: frozenset[str]) -> None:
-        """Neither the `banned` symbols nor what the language excludes can be written."""
+    def __init__(
+        self, language: Language, banned: frozenset[str], only: frozenset[tuple[str, str]] | None = None
+    ) -> None:
+        """Neither the `banned` symbols nor what the language excludes can be written.
+
+        With `only`, a rule can have no child but those that are paired with it there.
+        """
         self.language, grammar = language, language.grammar
         self._blocked = {
             rule: {
                 symbol
                 for symbol in set(symbols(expression))
                 if symbol in banned
+                or (only is not None and (rule, symbol) not in only)
                 or (rule != language.sequence_rule and language.excluded((), rule, Node(symbol)))
             }
             for rule, expression in grammar.rules.items()

@@ -112,17 +112,19 @@ class Routes:
         choices, cheapest = self.choices, self._parents[symbol][rule]
         if rule == self.language.sequence_rule:
             return cheapest[0]
-        if not choices.style.minimal:
-            children = choices.observed(
-                (),
-                rule,
-                rng,
-                lambda children: symbol in children and choices.productions.permits((), rule, children),
-            )
-            if children:
-                return RouteStep(
-                    rule, children, rng.choice([i for i, s in enumerate(children) if s == symbol])
-                )
+
+        def fits(children: Production) -> bool:
+            return symbol in children and choices.productions.permits((), rule, children)
+
+        # Repeated attempts must get to every production in the end, whatever the profile has.
+        chance = rng.random()
+        children = None
+        if chance < (0.3 if choices.style.minimal else 0.8):
+            children = choices.observed((), rule, rng, fits)
+        elif chance > 0.9:
+            children = choices.uniform(rule, rng, fits)
+        if children:
+            return RouteStep(rule, children, rng.choice([i for i, s in enumerate(children) if s == symbol]))
         return cheapest[min(int(rng.expovariate(0.7)), len(cheapest) - 1)]
 
     def _find_nestings(self, rule: str, diagram_context: Context) -> list[Route]:

@@ -13,7 +13,7 @@ from branchline.languages.derivation.routes import Route
 
 _HOT = 40
 """How many productions of one statement the temperature can affect. Uniform choices alone would never end."""
-_FREE = 150
+_FREE = 400
 """After this many, a statement takes the quickest way to its end."""
 _FREE_IF_MINIMAL = 3
 _SLACK = 3
@@ -34,7 +34,7 @@ class Statement:
 
 
 class DerivationTree:
-    __slots__ = ("_children", "_statement", "context", "route", "symbol", "symbols")
+    __slots__ = ("_children", "_production", "_statement", "context", "route", "symbol")
 
     def __init__(self, statement: Statement, symbol: str, context: Context = (), route: Route = ()) -> None:
         self.symbol = symbol
@@ -42,8 +42,7 @@ class DerivationTree:
         """The nearest sites, or for a statement sequence its clauses, as in a summary's key."""
         self.route = route
         """The productions that are planned from here down. It is empty where the profile decides."""
-        self.symbols: Production = ()
-        """The symbols of the children, once it is expanded."""
+        self._production: Production = ()
         self._statement = statement
         self._children: list[DerivationTree] | None = None
 
@@ -60,6 +59,12 @@ class DerivationTree:
     def children(self) -> list[DerivationTree]:
         return self.expand() if self._children is None else self._children
 
+    @property
+    def symbols(self) -> Production:
+        if self._children is None:
+            self.expand()
+        return self._production
+
     def child(self, *symbols: str) -> DerivationTree | None:
         return next((child for child in self.children if child.symbol in symbols), None)
 
@@ -72,7 +77,7 @@ class DerivationTree:
 
     def expand(self, where: Filter | None = None) -> list[DerivationTree]:
         """Its children, drawn again if `where` refuses the present ones, unless they are planned."""
-        if self._children is not None and (where is None or where(self.symbols)):
+        if self._children is not None and (where is None or where(self._production)):
             return self._children
         production = self.route[0].children if self.route else self._draw(where)
         if production is None or (self.route and where and not where(production)):
@@ -125,7 +130,7 @@ class DerivationTree:
     def _grow(self, production: Production, onward: int) -> list[DerivationTree]:
         statement, rule = self._statement, self.symbol
         language = statement.choices.language
-        self.symbols, self._children = production, []
+        self._production, self._children = production, []
         for index, symbol in enumerate(production):
             route = self.route[1:] if index == onward else ()
             if rule == language.sequence_rule:

@@ -112,9 +112,9 @@ class Pli(Language):
         return feasibility.allows(path)
 
     def writer(self, style: Style) -> Writer:
-        from branchline.languages.pli.writer import PliWriter
+        from branchline.languages.pli.writing import PliWriter
 
-        return PliWriter(self.grammar, style)
+        return PliWriter(self, style)
 
     def check(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
         from branchline.languages.pli.semantics import checker

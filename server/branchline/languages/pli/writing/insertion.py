@@ -11,9 +11,8 @@ from functools import lru_cache
 from branchline import sources
 from branchline.languages.pli.semantics.feasibility import JUMPS
 from branchline.languages.pli.syntax.source_area import CARD_MARGINS
-from branchline.languages.pli.syntax.tree import SyntaxNode as Node
-from branchline.languages.pli.syntax.tree import parse
-from branchline.languages.pli.writer.layout import Layout
+from branchline.languages.pli.syntax.tree import SyntaxNode, parse
+from branchline.languages.pli.writing.formatting import Formatter
 from branchline.settings import SourceFormat
 
 _WIDEST = 100
@@ -27,7 +26,7 @@ _ON_THE_WAY = _SEQUENCE_HOLDERS | {
 _COMMENT_OR_STRING = re.compile(r"/\*.*?\*/|('[^']*')", re.S)
 
 
-class Words:
+class FileWords:
     """The words of a text. Looking a few up is quicker than listing those of a long file."""
 
     def __init__(self, text: str) -> None:
@@ -38,47 +37,53 @@ class Words:
 
 
 @dataclass(frozen=True)
-class Site:
+class InsertionPoint:
     line: int
-    layout: Layout
-    words: Words
+    formatter: Formatter
+    words: FileWords
 
 
 @dataclass(frozen=True)
-class _Gap:
+class _Boundary:
     """The place between two statements of a sequence."""
 
     start: tuple[int, int]
     end: tuple[int, int]
-    neighbour: Node
+    neighbour: SyntaxNode
     """A statement whose indentation suits the place."""
     deeper: bool
     reachable: bool
 
 
 @lru_cache(maxsize=1)
-def site(text: str, line: int, source_format: SourceFormat) -> Site | None:
+def insertion_point(text: str, line: int, source_format: SourceFormat) -> InsertionPoint | None:
     """The nearest start of a line that is between statements and outside comments, if control gets there."""
     tree, lines = parse(text, source_format), sources.split_lines(text)
     left, right = tree.source_format.margins or CARD_MARGINS
     if not tree.root.children:
-        return None if text.strip() else Site(0, Layout(tree.source_format), Words(text))
-    gaps = list(_gaps(tree.root, line, len(lines)))
-    for gap in sorted(gaps, key=lambda gap: (not gap.reachable, abs(_nearest(gap, line) - line))):
-        for chosen in (_nearest(gap, line), gap.start[0] + 1, gap.end[0]):
-            if gap.start[0] < chosen <= gap.end[0] and not _in_comment(lines, gap.start, chosen, right):
-                row = gap.neighbour.span.line
+        return None if text.strip() else InsertionPoint(0, Formatter(tree.source_format), FileWords(text))
+    boundaries = list(_boundaries(tree.root, line, len(lines)))
+    for boundary in sorted(
+        boundaries, key=lambda boundary: (not boundary.reachable, abs(_nearest(boundary, line) - line))
+    ):
+        for chosen in (_nearest(boundary, line), boundary.start[0] + 1, boundary.end[0]):
+            if boundary.start[0] < chosen <= boundary.end[0] and not _in_comment(
+                lines, boundary.start, chosen, right
+            ):
+                row = boundary.neighbour.span.line
                 code = lines[row][left - 1 : right].expandtabs().rstrip()
-                indent = len(code) - len(code.lstrip()) + 2 * gap.deeper
-                word = next(gap.neighbour.tokens()).text
+                indent = len(code) - len(code.lstrip()) + 2 * boundary.deeper
+                word = next(boundary.neighbour.tokens()).text
                 margins = (left, min(right, max(_WIDEST, left + CARD_MARGINS[1])))
-                layout = Layout(replace(tree.source_format, margins=margins), word.islower(), indent=indent)
-                return Site(chosen, layout, Words(text))
+                formatter = Formatter(
+                    replace(tree.source_format, margins=margins), word.islower(), indent=indent
+                )
+                return InsertionPoint(chosen, formatter, FileWords(text))
     return None
 
 
-def _nearest(gap: _Gap, line: int) -> int:
-    return min(max(line, gap.start[0] + 1), gap.end[0])
+def _nearest(boundary: _Boundary, line: int) -> int:
+    return min(max(line, boundary.start[0] + 1), boundary.end[0])
 
 
 def _in_comment(lines: list[str], start: tuple[int, int], line: int, right: int) -> bool:
@@ -91,7 +96,7 @@ def _in_comment(lines: list[str], start: tuple[int, int], line: int, right: int)
     return "/*" in rest or rest[-1:] not in ("", ";")
 
 
-def _gaps(node: Node, line: int, lines: int) -> Iterator[_Gap]:
+def _boundaries(node: SyntaxNode, line: int, lines: int) -> Iterator[_Boundary]:
     """Those of the sequences around `line` and next to it, the innermost first."""
     if node.symbol not in _ON_THE_WAY:
         return
@@ -102,27 +107,27 @@ def _gaps(node: Node, line: int, lines: int) -> Iterator[_Gap]:
         is_bare_unit = node.symbol in _CLAUSES and child.symbol == "block" and not node.child("end_stmt")
         for inner in child.children if is_bare_unit else [child]:
             if inner.symbol != "block":
-                yield from _gaps(inner, line, lines)
+                yield from _boundaries(inner, line, lines)
     if node.symbol == "block":
         yield from _between(None, node, None, line, lines)
     elif node.symbol in _SEQUENCE_HOLDERS and children[-1].symbol == "end_stmt":
         block = node.child("block")
         for child in _around(block.children, line) if block else ():
-            yield from _gaps(child, line, lines)
+            yield from _boundaries(child, line, lines)
         yield from _between(children[-3 if block else -2], block, children[-1], line, lines)
 
 
-def _around(nodes: Sequence[Node], line: int) -> list[Node]:
+def _around(nodes: Sequence[SyntaxNode], line: int) -> list[SyntaxNode]:
     """Those at the line and on either side of it. Only a few spans are worked out."""
     index = bisect_left(nodes, line, key=lambda node: node.span.end_line)
     return list(nodes[max(index - 1, 0) : index + 2])
 
 
 def _between(
-    head: Node | None, block: Node | None, end: Node | None, line: int, lines: int
-) -> Iterator[_Gap]:
+    head: SyntaxNode | None, block: SyntaxNode | None, end: SyntaxNode | None, line: int, lines: int
+) -> Iterator[_Boundary]:
     statements = list(block.children) if block else []
-    row: list[Node | None] = [head, *statements, end]
+    row: list[SyntaxNode | None] = [head, *statements, end]
     index = bisect_left(statements, line, key=lambda node: node.span.end_line)
     for at in range(max(index - _REACH, 0), min(index + _REACH, len(row) - 1)):
         before, after = row[at], row[at + 1]
@@ -130,10 +135,10 @@ def _between(
         if neighbour and not (before and before.symbol == "prefix") and not _is_macro_clause(after):
             start = (before.span.end_line, before.span.end_column) if before else (-1, 0)
             stop = (after.span.line, after.span.column) if after else (lines, 0)
-            yield _Gap(start, stop, neighbour, neighbour is end, not (before and before.symbol in JUMPS))
+            yield _Boundary(start, stop, neighbour, neighbour is end, not (before and before.symbol in JUMPS))
 
 
-def _is_macro_clause(node: Node | None) -> bool:
+def _is_macro_clause(node: SyntaxNode | None) -> bool:
     """Nothing may come between %IF and %ELSE, or ahead of a %WHEN."""
     clauses = ("macro_else", "macro_when", "macro_otherwise")
     return bool(node and node.symbol == "macro_stmt" and node.children[-1].symbol in clauses)

@@ -1,32 +1,31 @@
-"""The notation of the phrase files: PL/I text with holes in braces.
+"""The notation of the templates: PL/I text with holes in braces.
 
-{count}  {count2}  {count#}   a variable of that kind, or a phrase of that name. The same spelling stands
-                              for the same text throughout a template, and # is the turn of a repetition.
-{?count}                      a variable that keeps its initial value, so that a test of it is decided
-{=count}  {&count}            a variable that is overwritten; one that is updated
-{+file}  {-file}              a variable that this statement itself sets up; one that it tears down
+{count}  {count2}  {count#}   a scalar or resource of that kind, or a phrase of that name. The same spelling
+                              stands for the same text throughout a template; # is the turn of a repetition.
+{=count}  {&count}            a scalar that is overwritten; one that is updated
+{read: BIT(8) \\ a}            a scalar with these attributes, tagged `a`; also `set` and `update`
+{+file}  {-file}              a resource that this statement itself sets up; one that it tears down
+{record.@amount}              what a hole stood for when that resource was declared
 {@label}                      a new name for that role, which the template declares itself
-{record.@amount}              what a hole stood for when that variable was declared
+{test}  {act}                 a condition, and a simple statement, both drawn from the profile
+{show: a}                     a statement that uses a, in the way that suits the kind of program
 {2-9}  {~ a ~ b}              a number in that range; one of the alternatives
 {name: a \\ b}  {1}            a phrase or directive with arguments; an argument
-{$ child=a \\ b}  {$}          the planned path, with the text of each child that the grammar leaves open
+{$ child=a \\ b}  {$}          the rule itself, with the text of some children; the others are derived
 
-These directives look at the planned path:
+These directives look at the rule's children:
 
-    {with: SYMBOL \\ a \\ b}        a if the path holds the symbol, else b
+    {with: SYMBOL \\ a \\ b}        a if it holds the symbol, else b
     {many: SYMBOL \\ n}             how often it does, plus n
     {each: SYMBOL \\ a}             a for each turn; `list` puts commas between, and `others` omits the last
     {nth: a \\ b}  {turn: n}        the argument for this turn, in rotation; the turn plus n
-    {ends: a \\ b \\ c}              a at the first turn of an `each`, c at the last, and b between
-    {preceded: SYMBOL \\ a \\ b}    a if that symbol comes before this child, else b
 
-The others are the places in `composer.PLACES`, and:
+The others are the parts in `composer.PARTS`, the functions in `expansion.HOLES`, and:
 
-    {setup: a}  {cleanup: a}      in a variable: what goes before and after a passage that uses it
-    {single:}                     in a variable: it serves one passage, as a second OPEN would erase its file
+    {setup: a}  {cleanup: a}      in a resource: what goes before and after a fragment that uses it
+    {use: a}                      in a resource: a use, for a statement that only sets it up or tears it down
     {given: x \\ a \\ b}            a if x is not empty, else b
-    {needs: a}  {named: a}        only declare what a needs; claim a as a name
-    {caption: a}  {braces: a}     a in words, for output; a in braces
+    {needs: a}                    nothing, but what a needs is declared
 """
 
 from __future__ import annotations
@@ -52,24 +51,25 @@ class Either(NamedTuple):
     options: tuple[Template, ...]
 
 
-class Call(NamedTuple):
+class Directive(NamedTuple):
     name: str
     arguments: tuple[Template, ...]
 
 
-class Derivation(NamedTuple):
+class Spelling(NamedTuple):
     fills: dict[str, list[Template]]
     """For each child symbol, its text at each turn. The last repeats; `symbol!` is for the final turn."""
 
 
-Template = tuple[str | Hole | Between | Either | Call | Derivation, ...]
+Part = Hole | Between | Either | Directive | Spelling
+Template = tuple[str | Part, ...]
 
-_HOLE = re.compile(r"([?=&+@-]?)([a-z_]*)(\d*|#)(?:\.(\S+))?")
+_HOLE = re.compile(r"([=&+@-]?)([a-z_]*)(\d*|#)(?:\.(\S+))?")
 _FILL = re.compile(r"(\w+!?)=(.*)")
 
 
 def parse(text: str) -> Template:
-    parts: list[str | Hole | Between | Either | Call | Derivation] = []
+    parts: list[str | Part] = []
     start = 0
     for index, depth in _braces(text, "{}"):
         if text[index] == "{" and depth == 0:
@@ -81,25 +81,19 @@ def parse(text: str) -> Template:
     return tuple(part for part in (*parts, text[start:]) if part != "")
 
 
-def literal_text(template: Template) -> Iterator[str]:
-    """The text that every expansion holds."""
-    for part in template:
-        if isinstance(part, str):
-            yield part
-        elif isinstance(part, Call):
-            for argument in part.arguments:
-                yield from literal_text(argument)
+def spells_the_tree(template: Template) -> bool:
+    return any(isinstance(part, Spelling) for part in template)
 
 
-def _hole(text: str) -> Hole | Between | Either | Call | Derivation:
+def _hole(text: str) -> Part:
     if text.startswith("~"):
         return Either(tuple(map(parse, _split(text[1:], "~"))))
     if text.startswith("$"):
-        return Derivation(_fills(text[1:].strip()))
+        return Spelling(_fills(text[1:].strip()))
     if found := re.fullmatch(r"(\d+)-(\d+)", text):
         return Between(int(found[1]), int(found[2]))
     if found := re.fullmatch(r"([a-z_]+):(.*)", text):
-        return Call(found[1], tuple(map(parse, _split(found[2], "\\"))))
+        return Directive(found[1], tuple(map(parse, _split(found[2], "\\"))))
     if found := _HOLE.fullmatch(text):
         return Hole(*found.groups(""))
     raise ValueError(f"{{{text}}} is no hole")

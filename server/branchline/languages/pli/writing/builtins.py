@@ -1,0 +1,147 @@
+"""Calls of built-in functions, subroutines and pseudovariables, by the signatures in `arguments.txt`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.pli.writing.composer import Composer
+from branchline.languages.pli.writing.datatypes import Interval
+from branchline.languages.pli.writing.expansion import fill, registered, write
+from branchline.languages.pli.writing.library import read_lines
+from branchline.languages.pli.writing.references import LONG_ENOUGH, assign, reference
+from branchline.languages.pli.writing.values import CATEGORIES, OPERANDS, Value, Want, value
+
+_RANGES = {"position": Interval(0, 999), "length": Interval(1, 40)}
+_SEPARATOR = "\0"
+
+
+class Usage(NamedTuple):
+    """A sensible way to call a built-in."""
+
+    result: str
+    arguments: tuple[str, ...]
+    required: int
+    is_pure: bool
+
+    @property
+    def category(self) -> str:
+        return "number" if self.result in _RANGES else self.result
+
+
+@cache
+def usages() -> Mapping[str, Usage]:
+    """By name. That of a pseudovariable starts with `=`."""
+    table: dict[str, Usage] = {}
+    for impure, result, listed, names in re.findall(
+        r"(?m)^(!?)(\w+)\((.*)\): (.*)", read_lines("arguments.txt")
+    ):
+        arguments = [argument.strip() for argument in listed.split("\\") if argument.strip()]
+        required = sum(not argument.endswith("?") for argument in arguments)
+        usage = Usage(result, tuple(argument.rstrip("?") for argument in arguments), required, not impure)
+        table |= dict.fromkeys(names.split(), usage)
+    return table
+
+
+def usage_of(composer: Composer, tree: DerivationTree) -> Usage:
+    """Draw which built-in a call, a CALL statement or a target names, among those that can stand here."""
+    word = next(child for child in tree.children if not child.is_terminal)
+    prefix = "=" * (word.symbol == "pseudovariable")
+    arguments = tree.child("builtin_arguments", "call_arguments")
+    count = len(arguments.all("argument")) if arguments and arguments.route else None
+
+    def can_call(symbols: tuple[str, ...]) -> bool:
+        usage = usages().get(prefix + symbols[0])
+        return (
+            usage is not None
+            and (usage.is_pure or not composer.is_self_contained)
+            and (arguments is not None or bool(word.route) or not usage.required)
+            and (count is None or usage.required <= count <= len(usage.arguments))
+        )
+
+    word.expand(can_call)
+    return usages()[prefix + word.symbols[0]]
+
+
+@registered(CATEGORIES, "builtin_call")
+def _category(composer: Composer, tree: DerivationTree) -> str:
+    return usage_of(composer, tree).category
+
+
+@registered(OPERANDS, "builtin_call")
+def builtin_call(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+    if want.kind in ("long", "digits") and not composer.lenient:
+        raise Unwritable(want.kind)
+    if tree.symbol == "builtin_call" and not (tree.route or want.accepts(usage_of(composer, tree).category)):
+        _choose(composer, tree, want)
+    usage = usage_of(composer, tree)
+    word = next(child for child in tree.children if not child.is_terminal)
+    name, listed = write(composer, word), tree.child("builtin_arguments", "call_arguments")
+    if listed is None and usage.required:
+        listed = composer.tree("builtin_arguments", "builtin_call")
+    if listed is None:
+        composer.declare_once(name, "BUILTIN")
+        return Value(name, usage.category, _RANGES.get(usage.result, Interval()))
+    count = min(max(len(listed.all("argument")), usage.required), len(usage.arguments))
+    listed.fix(["LPAR", *" COMMA ".join(["argument"] * count).split(), "RPAR"])
+    values = _arguments(composer, listed.all("argument"), usage, want)
+    text = f"{name}({', '.join(each.text for each in values)})"
+    numbers = [each.range for each in values if each.category == "number"]
+    largest = 1 + max((abs(limit) for each in numbers for limit in each), default=Interval().high)
+    return Value(text, usage.category, _RANGES.get(usage.result, Interval(-largest, largest)))
+
+
+def _choose(composer: Composer, tree: DerivationTree, want: Want) -> None:
+    """Where the profile gives no function of the category that is wanted, any such function will do."""
+    users, permits = composer.engine.language.grammar.users, composer.choices.permits
+    found = [
+        (family, name)
+        for name, usage in usages().items()
+        if want.accepts(usage.category)
+        and permits(name)
+        and (usage.is_pure or not composer.is_self_contained)
+        for family in users[name]
+        if family.endswith("_builtin") and permits(family)
+    ]
+    if not found:
+        raise Unwritable(want.kind)
+    family, name = composer.rng.choice(found)
+    tree.fix([family, "builtin_arguments"])[0].fix([name])
+
+
+def _arguments(composer: Composer, trees: list[DerivationTree], usage: Usage, want: Want) -> list[Value]:
+    """A word is a kind of value that is derived. The templates among them share their holes."""
+    templates = _SEPARATOR.join(
+        "" if re.fullmatch("[=&]?[a-z]+", each) else each for each in usage.arguments[: len(trees)]
+    )
+    like = want.like.type if want.like else None
+    texts = fill(
+        composer, templates.replace("{length}", str(like.length if like and like.length else LONG_ENOUGH))
+    ).split(_SEPARATOR)
+    values: list[Value] = []
+    for tree, kind, text in zip(trees, usage.arguments, texts):
+        (expression,) = tree.expand(lambda symbols: symbols == ("expression",))
+        if text:
+            if tree.route:
+                raise Unwritable("this argument is fixed")
+            values.append(Value(text, "number" if text.isdigit() else "", Interval(1, 99)))
+        elif kind[0] in "=&":
+            values.append(_stored(composer, expression, kind))
+        else:
+            first = values[0].variable if values else None
+            values.append(value(composer, expression, Want(kind, first, non_constant=not values)))
+    return values
+
+
+def _stored(composer: Composer, expression: DerivationTree, kind: str) -> Value:
+    """A variable whose storage is used: `&` only takes its address, and `=` changes a part of it."""
+    (tree,) = expression.expand(lambda symbols: symbols == ("reference",))
+    found = reference(composer, tree, Want(kind[1:]), writes=True)
+    assert found.variable
+    composer.note(found.variable, writes=False)
+    if kind[0] == "=":
+        assign(composer, found, Interval())
+    return found

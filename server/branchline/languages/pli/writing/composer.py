@@ -1,0 +1,169 @@
+"""The state of one program while it is written."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from random import Random
+from typing import Any, NamedTuple
+
+from branchline.languages.derivation import DerivationTree, Engine, Unwritable
+from branchline.languages.pli.writing.datatypes import DataType, Interval
+from branchline.languages.pli.writing.journal import Journal
+from branchline.languages.pli.writing.names import Names
+from branchline.languages.pli.writing.scope import Access, Scope, Variable
+from branchline.languages.subjects import SUBJECTS
+
+PARTS = {
+    "process": "compiler options",
+    "frame": "the whole file, around the outer procedure",
+    "options": "more options of the outer procedure",
+    "declare": "its declarations",
+    "procedure": "its internal procedures",
+    "external": "procedures beside it in a package",
+    "before": "ahead of the fragment, outside all its clauses",
+    "after": "behind the fragment, outside all its clauses",
+}
+"""Where `{part: text}` sends text. A fragment is one statement of the outer procedure, with its set-up."""
+
+
+class ProgramKind(Enum):
+    """Where a program's inputs come from, and where its results go."""
+
+    MAIN = "main"
+    SUBROUTINE = "subroutine"
+    TRANSACTION = "cics"
+    INSERTION = "insertion"
+
+
+@dataclass
+class Loop:
+    can_be_labelled: bool
+    label: str = ""
+    control: Variable | None = None
+    values: Interval = field(default_factory=Interval)
+    """Those of its control variable."""
+
+
+@dataclass
+class Routine:
+    """An inner procedure."""
+
+    name: str
+    parameters: Sequence[DataType]
+    returns: DataType | None
+    exit_label: str = ""
+    jumps_out: bool = False
+
+
+class Resource(NamedTuple):
+    """A file, a based variable or the like, which a template declares."""
+
+    kind: str
+    name: str
+    fields: dict[str, str]
+    """What each hole of its declaration stood for."""
+
+
+@dataclass(frozen=True)
+class Position:
+    """What surrounds the statement that is being written."""
+
+    sequence: int = 0
+    """A number for its statement sequence; 0 is the outer procedure's."""
+    clauses: tuple[str, ...] = ("procedure",)
+    room: int = 1
+    """The most statements that an unplanned sequence may have here."""
+    exact: bool = False
+    """Whether its sequence is a planned path, to which nothing may be added."""
+    trips: int = 1
+    """The most times that it can run."""
+    loops: tuple[Loop, ...] = ()
+    """Those of its own block, outermost first."""
+    in_group: bool = False
+    routine: Routine | None = None
+    in_on_unit: bool = False
+    in_inner_block: bool = False
+    is_external: bool = False
+    """Whether the outer procedure's names are out of sight."""
+
+
+class Composer:
+    def __init__(self, engine: Engine, kind: ProgramKind, rng: Random, *reserved: Container[str]) -> None:
+        self.engine, self.choices, self.style = engine, engine.choices, engine.style
+        self.kind, self.rng = kind, rng
+        self.journal = Journal()
+        self.names = Names(rng.choice(SUBJECTS), rng, self.journal, *reserved)
+        self.scope = Scope(self.choices, self.names, rng, self.journal)
+        self.name = self.names.new("module")
+        self.position = Position()
+        self.parts: dict[str, list[str]] = {part: [] for part in PARTS}
+        self.fragments: list[str] = []
+        self.resources: list[Resource] = []
+        """Those that need no set-up, and so can serve any statement."""
+        self.live: list[Resource] = []
+        """Those that the present fragment has opened, allocated or started."""
+        self.routines: list[Routine] = []
+        """The procedures that can be called again."""
+        self.landings: list[tuple[str, int]] = []
+        """Each label that a GOTO names, with the number of the GOTO's fragment."""
+        self.has_jumps = False
+        self.control_variables: list[Variable] = []
+        """Those that the loops of the outer procedure share."""
+        self.is_packaged = False
+        """Whether the variables and the procedures stand beside the outer procedure, in a package."""
+        self.declared_names: set[str] = set()
+        self.in_statement: list[Variable] = []
+        """The variables that the present statement has named so far."""
+        self.lenient = False
+        """Whether a planned path has failed so often that a conversion or a rare keyword may help it."""
+        self.marking = False
+        """Whether the planned path is the program's first, whose statements are the snippet."""
+        self._sequences = 0
+
+    @property
+    def prints(self) -> bool:
+        return self.kind is ProgramKind.MAIN and self.choices.permits("put_stmt")
+
+    @property
+    def is_self_contained(self) -> bool:
+        """Whether it must do without files, other programs, the clock and the operator."""
+        return self.style.runnable or self.kind is ProgramKind.INSERTION
+
+    def require_outside(self) -> None:
+        if self.is_self_contained:
+            raise Unwritable("it needs or changes something outside the program")
+
+    def tree(self, symbol: str, *context: str) -> DerivationTree:
+        return self.engine.tree(symbol, self.rng, context)
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def send(self, part: str, text: str) -> None:
+        if text.strip():
+            self.journal.append(self.parts[part], text)
+
+    def declare_once(self, name: str, attributes: str) -> None:
+        if name not in self.declared_names:
+            self.journal.add(self.declared_names, name)
+            self.send("declare", f"DCL {name} {attributes};")
+
+    def note(self, variable: Variable, *, writes: bool, certain: bool = True) -> None:
+        certain = certain and self.position.sequence == 0 and not self.has_jumps
+        self.scope.note(variable, Access(writes, self.position.sequence, certain))
+        self.journal.append(self.in_statement, variable)
+
+    @contextmanager
+    def at(self, **changes: Any) -> Iterator[None]:
+        outer, self.position = self.position, replace(self.position, **changes)
+        try:
+            yield
+        finally:
+            self.position = outer
+
+    def new_sequence(self) -> int:
+        self._sequences += 1
+        return self._sequences
