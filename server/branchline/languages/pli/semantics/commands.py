@@ -44,6 +44,12 @@ class OptionChoice(NamedTuple):
 
     rows: tuple[tuple[CommandOption | OptionChoice, ...], ...]
 
+    @property
+    def is_optional(self) -> bool:
+        return any(
+            all(isinstance(part, OptionChoice) and part.is_optional for part in row) for row in self.rows
+        )
+
 
 def options_in(part: CommandOption | OptionChoice) -> Iterator[CommandOption]:
     if isinstance(part, CommandOption):
