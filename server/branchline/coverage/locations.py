@@ -95,7 +95,7 @@ def _examples_in(
     members = index.members.members_for(source.name) if isinstance(source, SourceFile) else None
     language, found = languages.load(source.language), {}
     for name, text in source.texts if isinstance(source, Rows) else [(source.name, source.text())]:
-        document = language.open(source.source_format, *[members] * language.has_includes)
+        document = language.open(source.source_format, members)
         keys = set[Key]().union(*pending.values()).intersection(document.update(text).summary)
         uses = sorted(document.uses_of(keys), key=lambda use: use.span) if keys else []
         for gap in list(pending):

@@ -9,7 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from branchline.coverage.layout import Diagram, Layout
-from branchline.grammar.expression import EMPTY, Choice, Expression, Longest, Series, Symbol, parts
+from branchline.grammar.expression import EMPTY, Choice, Expression, Longest, Symbol, parts
 from branchline.grammar.graph import Node
 from branchline.wording import ordinal
 
@@ -32,9 +32,11 @@ class Naming:
         if diagram not in self._names:
             layout, leaders = self._layout, self.leaders(diagram[1])
             nodes, own = layout.graphs[diagram[1]].nodes, {}
+            repeated = {one for one, node in zip(leaders, nodes) if node.position != nodes[one].position}
             for leader in set(leaders):
                 name = layout.language.construct(*diagram, nodes[leader])
-                own[leader] = NodeNames(name, f"{name}, {_position(nodes[leader], layout.unfold)}")
+                position = _position(nodes[leader], layout.unfold, leader in repeated)
+                own[leader] = NodeNames(name, f"{name}, {position}")
             self._names[diagram] = [own[leader] for leader in leaders]
         return self._names[diagram]
 
@@ -81,21 +83,27 @@ def naming(layout: Layout) -> Naming:
 
 
 def _runs(expression: Expression, ids: Iterator[int]) -> Iterator[list[int]]:
-    """The nodes that stand directly in each series."""
-    run = []
-    for part in expression.items if isinstance(expression, Series) and expression.items else [expression]:
+    """Groups of nodes with no choice between them, so that a path visits all of a group or none."""
+    run, pending = [], [expression]
+    while pending:
+        part = pending.pop()
         if isinstance(part, Symbol) or part == EMPTY:
             run.append(next(ids))
+        elif isinstance(part, Choice | Longest):
+            for option in part.options:
+                yield from _runs(option, ids)
         else:
-            for inner in [part] if isinstance(part, Series) else parts(part):
-                yield from _runs(inner, ids)
+            pending += reversed(parts(part))
     if run:
         yield run
 
 
-def _position(node: Node, unfold: int) -> str:
+def _position(node: Node, unfold: int, is_every_copy: bool) -> str:
+    length = f"{node.length}{' or more' * (node.length > unfold)}"
     if node.length <= 1:
         return "as the only one" if node.length else "in another form"
+    if is_every_copy:
+        return f"{length} times"
     if node.position > unfold:
         return f"as the {ordinal(node.position)} or later"
-    return f"as the {ordinal(node.position)} of {node.length}{' or more' * (node.length > unfold)}"
+    return f"as the {ordinal(node.position)} of {length}"

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from graphlib import TopologicalSorter
 from random import Random
 from typing import Literal
@@ -70,8 +70,7 @@ class Planner:
         """The path through one node that closes the most other gaps."""
         gains = self._gains(diagram)
         gains[node] = 1 + 2 * sum(gains) + len(gains)
-        best = self._best(diagram, gains, lambda path: node in path.nodes)
-        return best[1] if best else None
+        return self._best(diagram, gains, partial(_visits, node))
 
     def plainest(self, diagram: Diagram, node: int) -> Path | None:
         """The path through one node that otherwise keeps to well-visited ones."""
@@ -95,10 +94,9 @@ class Planner:
             gains = self._gains(diagram)
             if not any(gains):
                 return
-            if best := self._best(diagram, gains, lambda path: any(gains[node] for node in path.nodes)):
-                heapq.heappush(heap, (-best[0], self.rng.random(), best[1]))
-            else:
-                self._give_up(diagram)
+            best = self._best(diagram, gains, lambda path: any(gains[node] for node in path.nodes))
+            if path := best or self._through_any_gap(diagram):
+                heapq.heappush(heap, (-sum(gains[node] for node in path.nodes), self.rng.random(), path))
 
         for diagram in diagrams:
             offer(diagram)
@@ -107,23 +105,28 @@ class Planner:
             yield path
             offer((path.context, path.rule))
 
-    def _give_up(self, diagram: Diagram) -> None:
-        self.worth[diagram] = [
-            0 if gain else each for gain, each in zip(self._gains(diagram), self.worth[diagram])
-        ]
+    def _through_any_gap(self, diagram: Diagram) -> Path | None:
+        """Where the language refuses a strategy's paths, aim at single gaps, and give up those that fail."""
+        for node, gain in enumerate(self._gains(diagram)):
+            if gain:
+                only = [float(other == node) for other in range(len(self.worth[diagram]))]
+                if path := self._best(diagram, only, partial(_visits, node), keep=1):
+                    return path
+                self.worth[diagram][node] = 0
+        return None
 
     def _best(
-        self, diagram: Diagram, gains: list[float], useful: Callable[[Path], bool]
-    ) -> tuple[float, Path] | None:
-        """Ties go to the shorter path, then by chance. If the language refuses it, aim at fewer gaps."""
+        self, diagram: Diagram, gains: list[float], useful: Callable[[Path], bool], keep: float = 0.5
+    ) -> Path | None:
+        """Ties go to the shorter path, then by chance. A retry aims at the share `keep` of the gaps."""
         chance = self.rng.random
         step = min(filter(None, gains)) / (4 * len(gains))
         scores = [gain - step * (1 + chance() / 2) for gain in gains]
         for attempt in range(_TRIES):
             path = self._highest(diagram, scores, strict=attempt < _TRIES // 2)
             if path and useful(path) and self._acceptable(path):
-                return sum(gains[node] for node in path.nodes), path
-            scores = [gain * (chance() < 0.5) + step * (chance() - 0.6) for gain in gains]
+                return path
+            scores = [gain * (chance() < keep) + step * (chance() - 0.6) for gain in gains]
         return None
 
     def _acceptable(self, path: Path) -> bool:
@@ -167,7 +170,7 @@ class Planner:
             for diagram in dict.fromkeys((path.context, path.rule) for path in paths) or list(found):
                 found[diagram] = self._shortest_in(diagram) if any(self._gains(diagram)) else []
                 if not found[diagram]:
-                    self._give_up(diagram)
+                    yield from iter(partial(self._through_any_gap, diagram), None)
                     del found[diagram]
 
     def _shortest_in(self, diagram: Diagram) -> list[tuple[int, Path]]:
@@ -183,15 +186,14 @@ class Planner:
         """A random walk through a random diagram that has a gap."""
         while diagrams:
             diagram = self.rng.choice(diagrams)
-            path = next(filter(self._acceptable, (self._walk(diagram) for _ in range(_TRIES))), None)
-            if path:
+            walks = filter(None, (self._walk(diagram) for _ in range(_TRIES)))
+            path = next(filter(self._acceptable, walks), None)
+            if path := path or self._through_any_gap(diagram):
                 yield path
-            else:
-                self._give_up(diagram)
             if not any(self._gains(diagram)):
                 diagrams.remove(diagram)
 
-    def _walk(self, diagram: Diagram) -> Path:
+    def _walk(self, diagram: Diagram) -> Path | None:
         context, rule = diagram
         graph = self.layout.graphs[rule]
         passable = [not reason for reason in self.coverage.reasons[diagram]]
@@ -200,10 +202,16 @@ class Planner:
         for vertex, successors in _backwards(graph):
             ways[vertex] = [after for after in successors if passable[after]]
             passable[vertex] &= bool(ways[vertex])
+        if not passable[graph.start]:
+            return None
         vertices = [graph.start]
         while vertices[-1] != graph.end:
             vertices.append(self.rng.choice(ways[vertices[-1]]))
         return graph.spell(rule, context, vertices)
+
+
+def _visits(node: int, path: Path) -> bool:
+    return node in path.nodes
 
 
 def k_shortest(

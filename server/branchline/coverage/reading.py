@@ -184,7 +184,7 @@ class SourceFile:
         language = languages.load(self.language)
         if self.doubtful and not language.recognises(text):
             return Entry(self.language, self.stamp)
-        result = language.read(text, self.source_format, *[members] * language.has_includes)
+        result = language.read(text, self.source_format, members)
         entry = Entry.of(self.name, self.language, text, result, self.stamp)
         if detailed:
             entry = entry.with_details(language.statement_keys(text, self.source_format, members))
