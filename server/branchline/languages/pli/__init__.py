@@ -19,6 +19,7 @@ from branchline.languages.base import (
     Writer,
 )
 from branchline.languages.pli.semantics.analysis import Analysis
+from branchline.languages.pli.semantics.dialects import CLASSIC, ENTERPRISE, is_classic
 from branchline.languages.pli.semantics.facts import catalogue
 from branchline.languages.pli.syntax import reader, sites, tables
 from branchline.languages.pli.syntax.groups import CLAUSE_OF
@@ -58,6 +59,7 @@ class Pli(Language):
         if rule != "macro_procedure"
     }
 
+    dialects = (CLASSIC, ENTERPRISE)
     has_includes = True
     facts = catalogue()
     ancestors = sites.ANCESTORS
@@ -104,6 +106,8 @@ class Pli(Language):
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
         from branchline.languages.pli.semantics import feasibility
 
+        if self.dialect == CLASSIC and node.symbol and not is_classic(rule, node.symbol):
+            return "not in classic PL/I"
         return feasibility.excluded(context, rule, node)
 
     def allows(self, path: Path) -> bool:
@@ -119,12 +123,13 @@ class Pli(Language):
     def check(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
         from branchline.languages.pli.semantics import checker
 
-        return checker.check(text, source_format)
+        return checker.check(text, source_format, is_classic=self.dialect == CLASSIC)
 
     def guidance(self) -> Sequence[str]:
         from branchline.languages.pli.semantics import checker
 
-        return checker.GUIDANCE
+        old = "Use only what OS PL/I has: no packages, types, compound assignments, macros or EXEC commands."
+        return (*checker.GUIDANCE, old) if self.dialect == CLASSIC else checker.GUIDANCE
 
 
 LANGUAGE = Pli()

@@ -95,7 +95,7 @@ def excluded(context: Context, rule: str, node: Node) -> str | None:
         return None if _can_stand(node.symbol, context) else INVALID
     if rule == "expression" and context:
         return None if node.symbol in _HELD[context[0]] else POINTLESS
-    if node.symbol in DECIMAL_FLOAT_FUNCTIONS:
+    if node.symbol in DECIMAL_FLOAT_FUNCTIONS or (rule, node.symbol) == ("signed_integer", "MINUS"):
         return NEEDS_AN_OPTION
     if rule == "write_stmt" and node.length == 1:
         return TOO_FEW

@@ -13,7 +13,7 @@ from branchline.languages.pli.semantics.calls import parameters_of
 from branchline.languages.pli.semantics.checker import builtins
 from branchline.languages.pli.semantics.checker.program import CheckedProgram
 from branchline.languages.pli.semantics.symbol_table import SymbolTable
-from branchline.languages.pli.semantics.symbols import QualifiedName, SymbolEntry
+from branchline.languages.pli.semantics.symbols import LabelEntry, QualifiedName, SymbolEntry
 from branchline.languages.pli.semantics.types import ARITHMETIC_ATTRIBUTES
 from branchline.languages.pli.syntax import reader
 from branchline.languages.pli.syntax.priorities import PRIORITY
@@ -267,6 +267,8 @@ class ExpressionChecker:
     def _element(
         self, node: SyntaxNode, symbol: SymbolEntry, bounds: Sequence[Subtree], subscripts: list[SyntaxNode]
     ) -> ExpressionValue:
+        if isinstance(symbol, LabelEntry) and len(subscripts) == symbol.rank:
+            return ExpressionValue(symbol.category, symbol)
         if symbol.category == "any":  # A type or a default may give it dimensions.
             return ExpressionValue("any", symbol, None)
         if subscripts and len(subscripts) != len(bounds) and (bounds or not self.program.has_defaults):
