@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from branchline.grammar.graph import Context, Node, Path
 from branchline.languages.base import (
@@ -20,7 +20,7 @@ from branchline.languages.base import (
 )
 from branchline.languages.pli.semantics.analysis import Analysis
 from branchline.languages.pli.semantics.dialects import CLASSIC, ENTERPRISE, is_classic
-from branchline.languages.pli.semantics.facts import catalogue
+from branchline.languages.pli.semantics.facts import catalogue, needs
 from branchline.languages.pli.syntax import reader, sites, tables
 from branchline.languages.pli.syntax.groups import CLAUSE_OF
 from branchline.languages.pli.syntax.priorities import PRIORITY
@@ -109,6 +109,10 @@ class Pli(Language):
         if self.dialect == CLASSIC and node.symbol and not is_classic(rule, node.symbol):
             return "not in classic PL/I"
         return feasibility.excluded(context, rule, node)
+
+    def needs(self, context: Context, rule: str, node: Node) -> Iterable[str]:
+        own = needs(node.symbol or "") if rule in self.facts else ()
+        return [*super().needs(context, rule, node), *own]
 
     def allows(self, path: Path) -> bool:
         from branchline.languages.pli.semantics import feasibility

@@ -52,10 +52,10 @@ def _how(argument: Operand, variable: SymbolEntry | None, parameter: Attributes)
         return "BY_VALUE"
     if argument.form != "variable":
         return _DUMMIES[argument.form]
-    if variable is None or not argument.kind:
-        return ""
     if argument.kind in ("STRUCTURE", "ENTRY", "LABEL", "FILE"):
         return f"{argument.kind}_ARGUMENT"
+    if variable is None or not argument.kind:
+        return ""
     if argument.rank:
         return "ARRAY_ARGUMENT"
     if parameter.kind and parameter.kind != argument.kind:

@@ -210,6 +210,33 @@ _OF_THE_LANGUAGE = {
 }
 
 
+_NEEDS = {
+    "CONCATENATED": "concatenation",
+    "DIVIDED": "product",
+    "COUNTER": "iteration",
+    "PUT": "put_stmt",
+    "GET": "get_stmt",
+    "ARRAY": "dimensions",
+    "SUBSCRIPT": "dimensions",
+    "STRUCTURE": "level",
+    "BEGIN": "begin_block",
+    "UNIT": "on_stmt",
+    "SELECT": "select_group",
+    "BASED": "BASED",
+    "DEFINED": "DEFINED",
+    **{
+        kind: kind
+        for kind in ("FLOAT", "PICTURE", "BIT", "VARYING", "WIDECHAR", "GRAPHIC", "POINTER", "OFFSET")
+    },
+}
+"""The symbol that a program must have for a choice with each of these words."""
+
+
+def needs(choice: str) -> list[str]:
+    is_command = choice.startswith(("OPTION_", "CICS_", "SQL_", "DLI_"))
+    return [] if is_command else [_NEEDS[word] for word in choice.split("_") if word in _NEEDS]
+
+
 @cache
 def catalogue() -> dict[str, Fact]:
     return _OF_THE_LANGUAGE | commands.facts()

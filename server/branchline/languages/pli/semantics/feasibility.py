@@ -10,6 +10,7 @@ INVALID = "invalid in this place"
 TOO_MANY = "more items than PL/I allows here"
 POINTLESS = "invalid or pointless inside this construct"
 NEEDS_AN_OPTION = "refused under the compiler's default options"
+NEEDS_HANDLERS = "needs a handler for each of some twenty XML events"
 TOO_FEW = "a required option is missing"
 
 BLOCKS = frozenset({"procedure", "begin", "on"})
@@ -97,6 +98,8 @@ def excluded(context: Context, rule: str, node: Node) -> str | None:
         return None if node.symbol in _HELD[context[0]] else POINTLESS
     if node.symbol in DECIMAL_FLOAT_FUNCTIONS or (rule, node.symbol) == ("signed_integer", "MINUS"):
         return NEEDS_AN_OPTION
+    if (node.symbol or "").startswith("PLISAX"):
+        return NEEDS_HANDLERS
     if rule == "write_stmt" and node.length == 1:
         return TOO_FEW
     unlimited = node.symbol in _UNLIMITED or (rule, node.symbol) == ("macro_declaration", "NAME")

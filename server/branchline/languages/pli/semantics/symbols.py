@@ -77,6 +77,9 @@ class NameType(NamedTuple):
     """How many of the structures around it the reference leaves out."""
 
 
+STANDARD_FILES = ("SYSIN", "SYSPRINT")
+"""These need no declaration."""
+_UNDECLARED: dict[str | QualifiedName, NameType] = dict.fromkeys(STANDARD_FILES, NameType("FILE"))
 _UNKNOWN_NAME = NameType()
 _NOT_AUTOMATIC = frozenset({"STATIC", "external_name", "BASED", "CONTROLLED", "VALUE", "BUILTIN"})
 
@@ -133,7 +136,9 @@ class BlockScope:
         names = (name,) if isinstance(name, str) else name
         found, home = self.locate(names)
         result = self._types[name] = (
-            self._type(found[0], home, len(names)) if len(found) == 1 else _UNKNOWN_NAME
+            self._type(found[0], home, len(names))
+            if len(found) == 1
+            else _UNDECLARED.get(name, _UNKNOWN_NAME)
         )
         return result
 

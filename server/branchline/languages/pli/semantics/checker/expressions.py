@@ -13,7 +13,7 @@ from branchline.languages.pli.semantics.calls import parameters_of
 from branchline.languages.pli.semantics.checker import builtins
 from branchline.languages.pli.semantics.checker.program import CheckedProgram
 from branchline.languages.pli.semantics.symbol_table import SymbolTable
-from branchline.languages.pli.semantics.symbols import LabelEntry, QualifiedName, SymbolEntry
+from branchline.languages.pli.semantics.symbols import STANDARD_FILES, LabelEntry, QualifiedName, SymbolEntry
 from branchline.languages.pli.semantics.types import ARITHMETIC_ATTRIBUTES
 from branchline.languages.pli.syntax import reader
 from branchline.languages.pli.syntax.priorities import PRIORITY
@@ -22,7 +22,6 @@ from branchline.settings import SourceFormat
 
 _SUPPLIED = re.compile(r"SQL\w*|EIB\w+|DFH\w+|DIB\w+|CEE\w+")
 """Names that the SQL, CICS and DL/I translators and the system's own include members declare."""
-_STANDARD_FILES = ("SYSIN", "SYSPRINT")
 _HEX_DIGITS = {"HEX_STRING": 2, "HEX_WIDE_STRING": 4, "HEX_GRAPHIC_STRING": 4}
 """How many digits make one character."""
 _NUMERAL = re.compile(r"""['"] *([+-]?(\d+\.?\d*|\.\d+)(E[+-]?\d+)?B?I?)* *['"]""", re.I)
@@ -215,7 +214,7 @@ class ExpressionChecker:
             self.report(node, f"{spelled} is ambiguous; qualify it")
         elif found:
             return found[0]
-        elif spelled in _STANDARD_FILES:
+        elif spelled in STANDARD_FILES:
             return standard_file(spelled)
         elif not (_SUPPLIED.fullmatch(names[0]) or names[0] in self.program.macro_names):
             self.report(node, f"{spelled} is not declared")
@@ -318,7 +317,6 @@ class ExpressionChecker:
 
 @cache
 def standard_file(name: str) -> SymbolEntry:
-    """SYSIN and SYSPRINT need no declaration."""
     direction = "INPUT" if name == "SYSIN" else "OUTPUT PRINT"
     table = SymbolTable(reader.read(f" DCL {name} STREAM {direction};", SourceFormat()))
     return table.outermost.names[name][0]
