@@ -1,81 +1,94 @@
 """The model by itself: how long a beam takes, and how many held-out training problems it solves.
 
     python -m benchmarks.model speed --beams 5 128 1024 [--device cuda]
+    python -m benchmarks.model start
     python -m benchmarks.model held-out --pool RUN/pool.jsonl.gz --beams 5 256 [--weights FILE]
 
-On a device other than the CPU, `speed` also compares the candidates with the CPU's.
+On a device other than the CPU, `speed` also compares the candidates with the CPU's. `start` times a new
+process up to its first candidates.
 """
 
 import argparse
-import math
+import gc
 import statistics
 import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-import torch
-
-from branchline.aster.beam import Proposer
+from branchline.aster.backends import choose_backend
+from branchline.aster.client import ModelClient
+from branchline.aster.predictor import Predictor
+from branchline.aster.protocol import ModelRequest
+from branchline.aster.training.batches import text_of
 from branchline.aster.training.problems import Pool, Task, validation
-from branchline.aster.weights import SHIPPED, best_device, load_model
+from branchline.aster.weights import SHIPPED, load_model
 from branchline.execution.sandbox import Sandbox
 
 
-def proposer_on(device: str | None, weights: Path) -> Proposer:
+def predictor_on(device: str | None, weights: Path) -> Predictor:
     saved = load_model(weights)
-    return Proposer(saved.model.to(best_device(device)), saved.vocabulary)
+    return Predictor(saved, choose_backend(saved.config, device))
 
 
 def speed(options: argparse.Namespace) -> None:
-    proposer = proposer_on(options.device, options.weights)
+    predictor = predictor_on(options.device, options.weights)
     specs = [task.spec for task in validation(None, options.tasks, examples=4)]
     clock = time.process_time if options.cpu_time else time.perf_counter
-    proposer.propose(specs[-1], max(options.beams))
-    print("| beam | reading, ms | search, ms | writing, ms | all, median | all, 90th centile | candidates |")
+    predictor.propose(ModelRequest(specs[-1], 64))
+    gc.freeze()  # as the model's own process does
+    gc.set_threshold(100_000)
+    print("| beam | reading, ms | search, ms | writing, ms | first candidate, ms | all, ms | candidates |")
     for width in options.beams:
         rows = []
         for spec in specs:
             start = clock()
-            beam = proposer.begin(spec, width, math.inf)
-            read = clock()
-            while not beam.done:
-                proposer.step([beam])
-            searched = clock()
-            count = len(beam.candidates())
-            end = clock()
+            decoding = predictor.begin(ModelRequest(spec, width))
+            reading, writing, first, count = clock() - start, 0.0, 0.0, 0
+            while not decoding.beam.done:
+                predictor.step([decoding])
+                searched = clock()
+                count += len(decoding.new_candidates())
+                writing += clock() - searched
+                first = first or (count and clock() - start)
+            whole = clock() - start
             rows.append(
-                [1000 * span for span in (read - start, searched - read, end - searched, end - start)]
-                + [count]
+                [1000 * t for t in (reading, whole - reading - writing, writing, first, whole)] + [count]
             )
-        *medians, candidates = (statistics.median(column) for column in zip(*rows))
-        slow = statistics.quantiles([row[3] for row in rows], n=10)[-1]
-        print(
-            f"| {width} |",
-            " | ".join(f"{value:.0f}" for value in (*medians, slow, candidates)),
-            "|",
-            flush=True,
-        )
-    if proposer.model.device.type != "cpu":
-        on_cpu, width = proposer_on("cpu", options.weights), max(options.beams)
+        print(f"| {width} |", " | ".join(f"{statistics.median(column):.0f}" for column in zip(*rows)), "|")
+    if predictor.model.backend.device != "cpu":
+        on_cpu, width = predictor_on("cpu", options.weights), max(options.beams)
         tops = [
-            [[each.source for each in which.propose(spec, width)[:10]] for which in (proposer, on_cpu)]
+            [
+                [each.source for each in one.propose(ModelRequest(spec, width))[:10]]
+                for one in (predictor, on_cpu)
+            ]
             for spec in specs[:10]
         ]
         agreed = sum(here == there for here, there in tops)
         print(f"the top 10 of beam {width} are the CPU's, in order, on {agreed} of {len(tops)} tasks")
 
 
-def is_right(proposer: Proposer, sandbox: Sandbox, task: Task, width: int, shown: int) -> bool:
+def start(options: argparse.Namespace) -> None:
+    seconds = []
+    for task in validation(None, options.tasks, examples=4):
+        began = time.perf_counter()
+        with ModelClient(weights=options.weights) as client:
+            next(client.stream(ModelRequest(task.spec, 2048, widening=True)))
+            seconds.append(time.perf_counter() - began)
+    print(f"from a cold start to the first candidates: median {statistics.median(seconds):.2f} s")
+
+
+def is_right(predictor: Predictor, sandbox: Sandbox, task: Task, width: int, shown: int) -> bool:
     """Whether the likeliest candidate to fit the shown examples fits the others too."""
     spec = replace(task.spec, examples=task.spec.examples[:shown])
-    sources = [each.source for each in proposer.propose(spec, width, task.description)]
+    sources = [each.source for each in predictor.propose(ModelRequest(spec, width, text=text_of(task)))]
     fits = [source for source, verdict in zip(sources, sandbox.check(sources, spec)) if verdict.fits]
     return bool(fits) and sandbox.check(fits[:1], task.spec)[0].fits
 
 
 def held_out(options: argparse.Namespace) -> None:
-    proposer = proposer_on(options.device, options.weights)
+    predictor = predictor_on(options.device, options.weights)
     tasks = validation(Pool.load(options.pool) if options.pool else None, options.tasks, examples=16)
     with Sandbox() as sandbox:
         for width in options.beams:
@@ -83,23 +96,22 @@ def held_out(options: argparse.Namespace) -> None:
             for task in tasks:
                 group = f"{task.origin} {task.spec.kind}"
                 total[group] += 1
-                right[group] += is_right(proposer, sandbox, task, width, options.shown)
+                right[group] += is_right(predictor, sandbox, task, width, options.shown)
             print(
                 f"beam {width}:",
                 ", ".join(f"{group} {right[group]}/{total[group]}" for group in sorted(total)),
-                flush=True,
             )
 
 
 if __name__ == "__main__":
+    measures = {"speed": speed, "start": start, "held-out": held_out}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("what", choices=["speed", "held-out"])
+    parser.add_argument("what", choices=measures)
     parser.add_argument("--beams", type=int, nargs="+", default=[5, 128, 1024])
     parser.add_argument("--weights", type=Path, default=SHIPPED)
     parser.add_argument("--device")
-    parser.add_argument("--threads", type=int)
     parser.add_argument(
         "--cpu-time", action="store_true", help="time with the CPU's clock, for a busy machine"
     )
@@ -107,6 +119,4 @@ if __name__ == "__main__":
     parser.add_argument("--pool", type=Path)
     parser.add_argument("--shown", type=int, default=6, help="how many examples the model sees")
     arguments = parser.parse_args()
-    if arguments.threads:
-        torch.set_num_threads(arguments.threads)
-    (speed if arguments.what == "speed" else held_out)(arguments)
+    measures[arguments.what](arguments)

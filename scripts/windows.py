@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from itertools import chain
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -36,10 +37,11 @@ ENVIRONMENT = os.environ | {
 
 def install() -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    extras = project["optional-dependencies"]
+    extras = [project["optional-dependencies"][name] for name in ("test", "llm", "parquet", "cluster")]
     # pip reads markers for the machine that it runs on, and so would leave out what only Windows needs.
-    wanted = [each.partition(";")[0] for each in (*project["dependencies"], *extras["test"], *extras["llm"])]
-    wanted += ["colorama", "tzdata"]
+    wanted = [
+        each.partition(";")[0] for each in chain(project["dependencies"], *extras, ["colorama", "tzdata"])
+    ]
     record = PYTHON / "requirements.txt"
     if record.exists() and record.read_text().splitlines() == wanted:
         return

@@ -17,6 +17,9 @@ ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
 UNDER_WINE = "BRANCHLINE_UNDER_WINE" in os.environ
 
+# On a busy machine, the threads of NumPy and torch mostly wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # The JDK that `make test` fetches comes first, also when pytest is started by hand.
 os.environ["PATH"] = f"{ROOT / '.tools' / 'jdk' / 'bin'}{os.pathsep}{os.environ['PATH']}"
 

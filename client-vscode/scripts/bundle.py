@@ -14,6 +14,7 @@ ROOT = CLIENT.parent
 BUNDLED = CLIENT / "bundled"
 DIST = CLIENT / "dist"
 LIBRARIES = CLIENT / "build" / "libraries"
+NATIVE = ("numpy", "safetensors")  # the extension offers to install these
 NO_BYTECODE = shutil.ignore_patterns("__pycache__")
 
 
@@ -50,14 +51,17 @@ def main() -> None:
     manifest = json.loads((CLIENT / "package.json").read_text(encoding="utf-8"))
     if manifest["version"] != project["version"]:
         sys.exit("client-vscode/package.json and pyproject.toml give different versions")
+    extras = project["optional-dependencies"]
+    native = [each for each in project["dependencies"] if each.startswith(NATIVE)]
+    portable = [each.partition(";")[0] for each in project["dependencies"] if each not in native]
     # pip reads markers for the machine that it runs on, and so would leave out what Windows needs.
-    fetch_libraries([*project["dependencies"], "colorama"])
+    fetch_libraries([*portable, *extras["llm"], "colorama"])
     shutil.rmtree(BUNDLED, ignore_errors=True)
     shutil.copytree(LIBRARIES, BUNDLED, ignore=shutil.ignore_patterns("tests"))
     shutil.copytree(ROOT / "server" / "branchline", BUNDLED / "branchline", ignore=NO_BYTECODE)
     shutil.copytree(ROOT / "grammars", BUNDLED / "branchline" / "grammars")
-    extras = {name: project["optional-dependencies"][name] for name in ("aster", "llm")}
-    (BUNDLED / "extras.json").write_text(json.dumps(extras))
+    offered = {"model": native, "gpu": [each for each in extras["aster"] if each.startswith("torch")]}
+    (BUNDLED / "extras.json").write_text(json.dumps(offered))
     copy_pages()
 
 

@@ -1,5 +1,3 @@
-import pytest
-
 from branchline.execution.examples import Example, Spec
 
 
@@ -9,9 +7,5 @@ def spec_of(*rows):
 
 
 LAST_WORD = spec_of(("ada king", "king"), ("alan m turing", "turing"), ("grace b hopper", "hopper"))
-
-
-@pytest.fixture(autouse=True)
-def one_thread(monkeypatch):
-    """On a busy machine, torch's threads mostly wait for each other."""
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+EVENS = spec_of(([1, 2, 3, 4], [2, 4]), ([7, 10, 5], [10]), ([6, 9, 12, 8, 3], [6, 12, 8]))
+PRODUCT = Spec("stdio", tuple(Example((f"{a} {b}\n",), f"{a * b}\n") for a, b in [(3, 4), (5, 9), (7, 2)]))

@@ -1,3 +1,4 @@
+import inspect
 import json
 import subprocess
 import sys
@@ -13,7 +14,9 @@ import pytest
 
 from branchline import __file__ as package_file
 from branchline.aster.client import ModelClient
-from branchline.aster.protocol import MAX_BEAM, READY
+from branchline.aster.protocol import MAX_BEAM, READY, ModelRequest
+from branchline.aster.words import TaskText
+from branchline.cli import serve
 from branchline.errors import BranchlineError
 from tests.aster.conftest import LAST_WORD, spec_of
 
@@ -21,14 +24,21 @@ PATIENCE = 300
 EXAMPLES = [{"input": "('Ada king',)", "output": "'ADA KING'"}, {"input": "('oslo',)", "output": "'OSLO'"}]
 
 
+def propose(client, spec, beam, cancel=None, **rest):
+    request = ModelRequest(spec, beam, PATIENCE, **rest)
+    return [each.source for found in client.stream(request, cancel) for each in found]
+
+
 @pytest.fixture(scope="module")
 def server():
+    pytest.importorskip("fastapi")
     command = [
         sys.executable,
         "-P",
         "-m",
         "branchline",
         "serve",
+        "--host=127.0.0.1",
         "--port=0",
         "--threads=1",
         "--end-with-stdin",
@@ -49,10 +59,10 @@ def post(server, **request):
 
 
 def test_by_default_it_is_local_and_needs_its_token(server):
-    assert server.url.startswith("http://127.0.0.1:")
+    assert inspect.signature(serve.command).parameters["host"].default == "127.0.0.1"
     for token in (None, "wrong"):
         with pytest.raises(BranchlineError, match="401: the token"):
-            ModelClient(server.url, token).propose(LAST_WORD, 1, PATIENCE)
+            propose(ModelClient(server.url, token), LAST_WORD, 1)
 
 
 def test_examples_in_the_data_sets_form_give_candidates(server):
@@ -65,7 +75,9 @@ def test_examples_in_the_data_sets_form_give_candidates(server):
 def test_a_description_is_not_sent_to_a_model_that_reads_none(server, monkeypatch):
     sent, send = [], HTTPConnection.send
     monkeypatch.setattr(HTTPConnection, "send", lambda self, data: (sent.append(data), send(self, data)))
-    assert ModelClient(server.url, server.token).propose(LAST_WORD, 4, PATIENCE, description="private words")
+    assert propose(
+        ModelClient(server.url, server.token), LAST_WORD, 4, text=TaskText("private", ("private",), "private")
+    )
     assert b"turing" in b"".join(sent) and b"private" not in b"".join(sent)
 
 
@@ -97,46 +109,71 @@ def test_a_request_is_bounded_in_size(server):
     assert post(server, content=b" " * (2**20 + 1)).status_code == 413
 
 
-def test_concurrent_requests_each_get_their_own_answer(server):
-    client = ModelClient(server.url, server.token)
+@pytest.fixture(params=["server", "child"])
+def client(request):
+    """With the process that runs the model as `process`."""
+    if request.param == "server":
+        server = request.getfixturevalue("server")
+        client = ModelClient(server.url, server.token)
+        client.process = psutil.Process(server.pid)
+    else:
+        client = ModelClient(threads=1)
+        client.start(wait=True)
+        client.process = psutil.Process(client._local.worker.process.pid)
+    with client:
+        yield client
+
+
+def test_concurrent_requests_each_get_their_own_answer(client):
     specs = [LAST_WORD, spec_of((2, 4), (7, 14)), spec_of((date(2020, 1, 2), "x" * 600_000), (date.min, "0"))]
 
     def best(spec):
-        return [each.source for each in client.propose(spec, 2, PATIENCE)]
+        return propose(client, spec, 2)
 
     with ThreadPoolExecutor() as threads:
         assert list(threads.map(best, specs)) == list(map(best, specs))
 
 
-def test_cancelling_frees_the_caller_and_the_server(server):
-    client, cancel = ModelClient(server.url, server.token), threading.Event()
-    threading.Timer(0.05, cancel.set).start()
-    assert client.propose(LAST_WORD, MAX_BEAM, PATIENCE, cancel) == []
+@pytest.mark.parametrize("how", ["cancel", "stop reading"])
+def test_the_first_candidates_come_early_and_leaving_frees_the_model(client, how):
+    cancel, used = threading.Event(), client.process.cpu_times().user
+    stream = client.stream(ModelRequest(LAST_WORD, MAX_BEAM, PATIENCE, widening=True), cancel)
+    assert next(stream)
+    if how == "cancel":
+        cancel.set()
+        assert sum(map(len, stream)) < MAX_BEAM // 2
+    stream.close()
     # The widest beam takes the whole batch, so this one is admitted only once that has gone.
-    used = psutil.Process(server.pid).cpu_times().user
-    assert client.propose(LAST_WORD, 1, PATIENCE)
-    assert psutil.Process(server.pid).cpu_times().user - used < 3
+    assert propose(client, LAST_WORD, 1)
+    assert client.process.cpu_times().user - used < 5
 
 
-def test_a_child_that_idled_out_is_replaced_and_ends_with_its_client():
+def test_a_child_that_idled_out_or_died_is_replaced_and_ends_with_its_client():
     with ModelClient(idle_minutes=0.02) as client:
         client.start()
-        first = client._child.process
-        assert first.wait(PATIENCE) == 0
-        assert client.propose(LAST_WORD, 1, PATIENCE)
-        second = client._child.process
-    assert second is not first and second.poll() is not None
+        assert client._local.worker.process.wait(PATIENCE) == 0
+        assert propose(client, LAST_WORD, 1)
+        client._local.worker.process.kill()
+        assert propose(client, LAST_WORD, 1)
+        last = client._local.worker.process
+    assert last.poll() is not None
 
 
 def test_a_child_that_cannot_load_says_why(tmp_path):
     with ModelClient(weights=tmp_path / "absent") as client, pytest.raises(BranchlineError, match="absent"):
-        client.device()
+        client.start(wait=True)
 
 
-def test_without_torch_the_message_says_how_to_get_it():
+def test_the_model_needs_no_extra():
+    code = "import sys; sys.modules.update(dict.fromkeys(['torch', 'fastapi', 'uvicorn']))"
+    code += "; from branchline.aster.batcher import Batcher; print(Batcher.load(None, None).about['device'])"
+    assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "cpu\n"
+
+
+def test_without_numpy_the_message_says_how_to_get_it():
     code = (
         "import sys; sys.path += sys.argv[1:]; import branchline.aster.client as c; c.ModelClient().start()"
     )
     root = Path(package_file).parents[1]
     done = subprocess.run([sys.executable, "-I", "-S", "-c", code, root], capture_output=True, text=True)
-    assert 'pip install ".[aster]"' in done.stderr.splitlines()[-1]
+    assert "needs numpy and safetensors: run pip install ." in done.stderr.splitlines()[-1]

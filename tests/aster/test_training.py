@@ -4,19 +4,25 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
-import torch
 
+from branchline.aster.backends.base import dequantized
 from branchline.aster.config import PRESETS
 from branchline.aster.model import Aster
 from branchline.aster.tokenizer.vocabulary import Vocabulary, count_pairs
 from branchline.aster.training.batches import batches
 from branchline.aster.training.launch import launch
-from branchline.aster.training.objective import Objective
-from branchline.aster.training.optimizer import Optimizer
 from branchline.aster.training.problems import Task
-from branchline.aster.weights import Saved, load_model, save_model
+from branchline.aster.weights import ModelFile, load_model, save_model
+from branchline.errors import BranchlineError
 from tests.aster.conftest import spec_of
+
+torch = pytest.importorskip("torch")
+
+from branchline.aster.backends.torch_backend import TorchBackend  # noqa: E402
+from branchline.aster.training.objective import Objective  # noqa: E402
+from branchline.aster.training.optimizer import Optimizer, initial_weights  # noqa: E402
 
 TINY = ["--preset=tiny", "--rows=1", "--device=cpu"]
 PROGRAMS = {
@@ -42,10 +48,14 @@ def train():
     return lambda *arguments: launch([*TINY, *map(str, arguments)])
 
 
+def alike(one, other, name, tolerance):
+    return np.allclose(*(dequantized(saved.matrices[name]) for saved in (one, other)), atol=tolerance)
+
+
 def test_torchrun_leaves_a_checkpoint_and_weights_that_agree(run):
     exact, small = (load_model(run / f"{name}.safetensors") for name in ("checkpoint", "model"))
     assert exact.progress["steps"] > 0 and exact.optimizer and not small.optimizer
-    assert torch.allclose(exact.model.token_embedding, small.model.token_embedding, atol=2e-3)
+    assert alike(exact, small, "token_embedding", 2e-3)
 
 
 def test_the_same_command_resumes_and_a_finished_run_is_left_alone(run, train, capsys):
@@ -91,36 +101,54 @@ def test_fine_tuning_reads_a_users_problems_and_keeps_the_vocabulary(run, train,
     )
     tuned, start = (load_model(each / "model.safetensors") for each in (folder, run))
     assert (folder / "pool.jsonl.gz").exists() and tuned.vocabulary.pieces == start.vocabulary.pieces
-    assert torch.allclose(tuned.model.cell_embedding, start.model.cell_embedding, atol=0.01)
+    assert alike(tuned, start, "cell_embedding", 0.01)
 
 
-def test_synthesis_follows_the_docstring_with_a_model_that_learned_descriptions(tmp_path, files, branchline):
+def test_the_weights_to_start_from_are_never_written_over(run, train, tmp_path):
+    start = tmp_path / "model.safetensors"
+    start.write_bytes((run / start.name).read_bytes())
+    with pytest.raises(BranchlineError, match="is read by this command"):
+        train("--out", tmp_path, "--fine-tune", start)
+    assert start.read_bytes() == (run / start.name).read_bytes()
+
+
+def with_bert(config, folder):
     from transformers import BertConfig, BertModel, BertTokenizer
 
     torch.manual_seed(0)
-    torch.set_num_threads(1)
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *PROGRAMS]
-    BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(tmp_path)
+    BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(folder)
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
-    BertModel(BertConfig(vocab_size=len(words), initializer_range=1.0, **sizes)).save_pretrained(tmp_path)
+    BertModel(BertConfig(vocab_size=len(words), initializer_range=1.0, **sizes)).save_pretrained(folder)
+    return replace(config, description_model=str(folder), description_width=16, word_buckets=0)
+
+
+@pytest.mark.parametrize("clue", ["name", "docstring", "docstring through BERT"])
+def test_synthesis_follows_the_words_that_a_model_learned(tmp_path, files, branchline, clue):
+    torch.set_num_threads(1)
     vocabulary = Vocabulary.from_sweep(count_pairs(PROGRAMS.values()), 1024)
-    config = replace(
-        PRESETS["tiny"], vocabulary=len(vocabulary), description_model=str(tmp_path), description_width=16
-    )
-    model = Aster(config)
-    (batch,) = batches(
-        [Task(source, CAPITALS, word, "public") for word, source in PROGRAMS.items()], vocabulary, config, 1
-    )
-    objective, optimizer = Objective(model, compiled=False), Optimizer(model, {})
+    config = replace(PRESETS["tiny"], vocabulary=len(vocabulary))
+    config = with_bert(config, tmp_path) if "BERT" in clue else config
+    model = Aster(config, initial_weights(config, 0), TorchBackend("cpu", training=True))
+    texts = [(word, "") for word in PROGRAMS] if clue == "name" else list(zip("fg", PROGRAMS))
+    tasks = [
+        Task(source, CAPITALS, description, "public", name, ("text",))
+        for source, (name, description) in zip(PROGRAMS.values(), texts)
+    ]
+    (batch,) = batches(tasks, vocabulary, config, 1)
+    objective, optimizer = Objective(model, compiled=False), Optimizer(model.weights, {})
     for _ in range(80):
-        model.zero_grad(set_to_none=False)
+        optimizer.clear_gradients()
         objective(batch).backward()
         optimizer.step(0.005)
-    save_model(tmp_path / "described.safetensors", Saved(model, vocabulary, {}, {}))
+    matrices = {name: weight.detach().numpy() for name, weight in model.weights.items()}
+    save_model(
+        tmp_path / "described.safetensors", ModelFile(config, matrices, vocabulary, {}, {}), exact=False
+    )
     examples = "".join(f"\n    >>> f({each.args[0]!r})\n    {each.output!r}" for each in CAPITALS.examples)
     stubs = (
         f'def f(text):\n    """{word}\n{examples}\n    """\n'.replace("f(", f"{name}(")
-        for name, word in zip("fg", PROGRAMS)
+        for name, word in texts
     )
     files({"stubs.py": "\n\n".join(stubs)})
     options = [
@@ -131,7 +159,7 @@ def test_synthesis_follows_the_docstring_with_a_model_that_learned_descriptions(
         "--model-file=described.safetensors",
     ]
     branchline("synthesize", "stubs.py", "--write", *options)
-    first, second = (tmp_path / "stubs.py").read_text().split("def g")
+    first, second = (tmp_path / "stubs.py").read_text().split("def ")[1:]
     assert "text.upper()" in first and "text.swapcase()" in second
 
 

@@ -1,35 +1,63 @@
-"""The thread that runs the model. Requests join and leave its batch between any two tokens."""
+"""The thread that runs the model. Requests join and leave its batch between any two steps."""
 
+import gc
 import queue
 import threading
 import time
-from concurrent.futures import Future, InvalidStateError
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
-from branchline.aster.beam import Beam, Proposer
-from branchline.aster.protocol import MAX_BEAM, Candidate, Request
+from branchline.aster.backends import choose_backend
+from branchline.aster.predictor import Decoding, Predictor
+from branchline.aster.protocol import MAX_BEAM, ModelRequest, Report
+from branchline.aster.weights import SHIPPED, load_model
 
 
 @dataclass(eq=False)
-class _Job:
-    request: Request
+class Submission:
+    request: ModelRequest
+    report: Callable[[Report], object]
     deadline: float
-    result: Future[list[Candidate]] = field(default_factory=Future)
+    cancelled: bool = False
+    """Set this, from any thread, to stop the work."""
 
 
 class Batcher:
-    def __init__(self, proposer: Proposer) -> None:
-        self._proposer = proposer
-        self._waiting: queue.SimpleQueue[_Job] = queue.SimpleQueue()
-        self._running: dict[_Job, Beam] = {}
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+        config, device = predictor.model.config, predictor.model.backend.device
+        self.about = {
+            "device": device.partition(":")[0],
+            "descriptions": bool(config.description_model or config.word_buckets),
+        }
+        self._waiting: queue.SimpleQueue[Submission] = queue.SimpleQueue()
+        self._running: dict[Submission, Decoding] = {}
+        self._last_active = time.monotonic()
         threading.Thread(target=self._run, daemon=True).start()
 
-    def submit(self, request: Request) -> Future[list[Candidate]]:
-        """Cancelling the future stops the work."""
-        job = _Job(request, time.monotonic() + request.seconds)
-        self._waiting.put(job)
-        return job.result
+    @classmethod
+    def load(cls, weights: Path | None, device: str | None) -> Self:
+        """For a process that does nothing but serve the model."""
+        saved = load_model(weights or SHIPPED)
+        predictor = Predictor(saved, choose_backend(saved.config, device))
+        # A search makes many tuples and no cycles, and the collector would only scan them again and again.
+        gc.freeze()
+        gc.set_threshold(100_000)
+        return cls(predictor)
+
+    def submit(self, request: ModelRequest, report: Callable[[Report], object]) -> Submission:
+        """`report` is called from the model's thread."""
+        self._last_active = time.monotonic()
+        submission = Submission(request, report, self._last_active + request.seconds)
+        self._waiting.put(submission)
+        return submission
+
+    def wait_until_idle(self, seconds: float) -> None:
+        """Returns once there has been nothing to do for that long."""
+        while (left := self._last_active + seconds - time.monotonic()) > 0 or self._running:
+            time.sleep(max(left, 0.1))
 
     def _run(self) -> None:
         while True:
@@ -37,37 +65,31 @@ class Batcher:
             try:
                 self._advance()
             except Exception as error:  # such as a GPU out of memory; later requests may well fit
-                for job in self._running:
-                    _fail(job, error)
+                for submission in self._running:
+                    submission.report(error)
                 self._running.clear()
+            self._last_active = time.monotonic()
 
     def _admit(self) -> None:
         # The bound on the beams' widths is what bounds memory.
         while not self._running or (
-            not self._waiting.empty() and sum(job.request.beam for job in self._running) < MAX_BEAM
+            not self._waiting.empty() and sum(each.request.beam for each in self._running) < MAX_BEAM
         ):
-            job = self._waiting.get()
-            request = job.request
+            submission = self._waiting.get()
             try:
-                if not job.result.cancelled():
-                    self._running[job] = self._proposer.begin(
-                        request.spec, request.beam, job.deadline, request.description
-                    )
+                if not submission.cancelled:
+                    self._running[submission] = self._predictor.begin(submission.request)
             except Exception as error:
-                _fail(job, error)
+                submission.report(error)
 
     def _advance(self) -> None:
-        for job, beam in list(self._running.items()):
-            if job.result.cancelled():
-                del self._running[job]
-            elif beam.done:
-                with suppress(InvalidStateError):  # cancelled meanwhile
-                    job.result.set_result(beam.candidates())
-                del self._running[job]
+        self._running = {each: decoding for each, decoding in self._running.items() if not each.cancelled}
         if self._running:
-            self._proposer.step(list(self._running.values()))
-
-
-def _fail(job: _Job, error: Exception) -> None:
-    with suppress(InvalidStateError):
-        job.result.set_exception(error)
+            self._predictor.step(list(self._running.values()))
+        for submission, decoding in list(self._running.items()):
+            late = time.monotonic() > submission.deadline
+            if candidates := decoding.new_candidates(hurried=late):
+                submission.report(candidates)
+            if late or decoding.beam.done:
+                del self._running[submission]
+                submission.report(None)

@@ -1,150 +1,155 @@
-"""Beam search, constrained to valid programs. Several tasks advance together, a token at a time."""
+"""Best-first beam search (Meister, Vieira and Cotterell 2020), constrained to valid programs.
+
+Plain beam search extends the `width` likeliest hypotheses of each length, one length after another. This
+search keeps that limit, but always extends the likeliest hypotheses next, whatever their lengths. So programs
+are finished best first, little is spent on hypotheses that cannot reach the top `width`, and the beam can
+be widened without repeating any work.
+"""
 
 import heapq
 import math
-import re
-import time
-from collections.abc import Sequence
+from collections import defaultdict
+from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from branchline.aster.cells import Cells, task_cells
-from branchline.aster.description import DescriptionEmbedder
-from branchline.aster.features import categories
-from branchline.aster.model import Aster, Cache
-from branchline.aster.protocol import Candidate
-from branchline.aster.tokenizer.automaton import INITIAL, Automaton
-from branchline.aster.tokenizer.encoder import FILE_NAME
-from branchline.aster.tokenizer.vocabulary import START, Vocabulary
-from branchline.errors import BranchlineError
-from branchline.execution.examples import Spec
+from branchline.aster.backends.base import Array, Backend
+from branchline.aster.key_values import KeyValueCache, Slots
+from branchline.aster.tokenizer.automaton import INITIAL, Automaton, State
+from branchline.aster.tokenizer.vocabulary import START
 
-# A hypothesis this many nats behind the best one is dropped, however much room the beam has.
+# A hypothesis this many nats behind the best one of its length is dropped, however much room the beam has.
 _REACH = 14.0
-# What to leave of a time limit for turning each finished hypothesis into source.
-_SECONDS_TO_WRITE = 0.0005
-_DEFINITION = re.compile(r"^def (\w+)\(", re.MULTILINE)
+_WIDENING = 4
+
+Tokens = tuple[int, ...]
+
+
+class _Hypothesis(NamedTuple):
+    cost: float  # in nats: the negative log-probability
+    tokens: Tokens  # the first is START
+    state: State
+    slots: Slots  # of all the tokens that have been through the decoder
+
+
+class _Continuation(NamedTuple):
+    """The likeliest untried token after a hypothesis. `costs` and `tokens` list the others, up to `end`."""
+
+    cost: float
+    parent: _Hypothesis
+    at: int
+    end: int
+    costs: "memoryview[float]"
+    tokens: memoryview
+
+
+class _Best:
+    """The lowest costs seen, up to a number of them."""
+
+    def __init__(self) -> None:
+        self._negated: list[float] = []
+
+    def limit(self, width: int) -> float:
+        """The cost to beat, to be among the lowest `width`."""
+        return -self._negated[0] if len(self._negated) >= width else math.inf
+
+    def add(self, cost: float, width: int) -> None:
+        (heapq.heappush if len(self._negated) < width else heapq.heappushpop)(self._negated, -cost)
 
 
 class Beam:
-    """One task's hypotheses, best first."""
+    """One task's search. Call `select`, run the model on `cache`, call `extend`, and repeat until `done`."""
 
     def __init__(
-        self, proposer: "Proposer", cache: Cache, is_function: bool, width: int, deadline: float
+        self,
+        backend: Backend,
+        automaton: Automaton,
+        cache: KeyValueCache,
+        max_tokens: int,
+        width: int,
+        first_width: int,
     ) -> None:
-        self._proposer = proposer
-        self._is_function = is_function
-        self._width = width
-        self._deadline = deadline
-        self.cache = cache
-        self.last_tokens = torch.tensor([START], device=proposer.model.device)
-        self._scores = torch.zeros(1, device=proposer.model.device)
-        self._best_score = 0.0
-        self._states = [INITIAL]
-        self._histories: list[tuple[int, ...]] = [()]
-        self._finished: list[tuple[float, tuple[int, ...]]] = []  # a heap of the best, worst first
-
-    def __len__(self) -> int:
-        return len(self._states)
+        """The beam starts at `first_width`, and widens each time that it has found its programs."""
+        self._backend, self._automaton, self.cache = backend, automaton, cache
+        self._max_tokens, self._last_width, self._width = max_tokens, width, min(first_width, width)
+        self._selected = [_Hypothesis(0.0, (START,), INITIAL, ())]
+        self._agenda: list[_Continuation] = []  # a heap
+        self._crowded_out: list[_Continuation] = []  # until the beam widens
+        self._extended: defaultdict[int, _Best] = defaultdict(_Best)  # by length
+        self._least_cost = np.full(max_tokens + 1, np.inf)  # by length
+        self._programs = _Best()
+        self._finished: list[tuple[float, Tokens]] = []  # a heap of those not yet taken
+        self._load_selected()
 
     @property
     def done(self) -> bool:
-        out_of_time = time.monotonic() + len(self._finished) * _SECONDS_TO_WRITE > self._deadline
-        return out_of_time or not self._states or self.cache.length == self._proposer.model.config.max_tokens
+        return not self._selected
 
-    def extend(self, log_probabilities: Tensor) -> None:
-        """Keeps the best valid continuations. Few are invalid, so they are checked in order, as needed."""
-        advance, finished = self._proposer.automaton.advance, self._finished
-        kept, states, histories = [], [], []
-        for score, parent, token in self._continuations(log_probabilities):
-            state = advance(self._states[parent], token)
-            if state is None:
+    def take_finished(self, hurried: bool = False) -> list[tuple[float, Tokens]]:
+        """New programs with their costs, best first. Each waits until nothing better can follow it."""
+        bound = self._programs.limit(self._width)
+        if self._selected and not hurried:
+            bound = min(bound, self._selected[0].cost)
+        taken = []
+        while self._finished and self._finished[0][0] <= bound:
+            taken.append(heapq.heappop(self._finished))
+        return taken
+
+    def extend(self, log_probabilities: Array) -> None:
+        """Takes the model's output for `cache`, [N, vocabulary], and loads the next hypotheses into it."""
+        self._add_continuations(log_probabilities)
+        self._select()
+        while not self._selected and self._width < self._last_width:
+            self._width = min(self._width * _WIDENING, self._last_width)
+            self._agenda += self._crowded_out
+            self._crowded_out.clear()
+            heapq.heapify(self._agenda)
+            self._select()
+        if self._selected:
+            self._load_selected()
+
+    def _load_selected(self) -> None:
+        selected = self._selected
+        self._slots = self.cache.begin_step(
+            [each.slots for each in selected], [each.tokens[-1] for each in selected]
+        )
+
+    def _add_continuations(self, log_probabilities: Array) -> None:
+        backend = self._backend
+        so_far = np.array([each.cost for each in self._selected], np.float32)
+        lengths = np.array([len(each.tokens) for each in self._selected])
+        np.minimum.at(self._least_cost, lengths, so_far)
+        limits = np.minimum(self._least_cost[lengths] + _REACH, self._programs.limit(self._last_width))
+        floors = backend.from_numpy((so_far - limits).astype(np.float32))
+        (found,) = backend.xp.where((log_probabilities > floors[:, None]).reshape(-1))
+        rows, tokens = np.divmod(backend.to_numpy(found), log_probabilities.shape[1])
+        costs = so_far[rows] - backend.to_numpy(log_probabilities.reshape(-1)[found])
+        order = np.argsort(rows * 4096.0 + costs)  # by row, then by cost
+        listed = costs[order].data, tokens[order].astype(np.int32).data
+        ends = np.bincount(rows, minlength=len(so_far)).cumsum().tolist()
+        for parent, slots, at, end in zip(self._selected, self._slots, [0, *ends], ends):
+            if at < end:
+                parent = _Hypothesis(parent.cost, parent.tokens, parent.state, slots)
+                heapq.heappush(self._agenda, _Continuation(listed[0][at], parent, at, end, *listed))
+
+    def _select(self) -> None:
+        """Picks the likeliest valid hypotheses. Few tokens are invalid, so each is checked in its turn."""
+        agenda, width, self._selected = self._agenda, self._width, []
+        room = self._backend.rows_per_step(width)
+        while agenda and len(self._selected) < room and agenda[0].cost < self._programs.limit(width):
+            cost, parent, at, end, costs, tokens = agenda[0]
+            rivals = self._extended[len(parent.tokens)]
+            if cost >= rivals.limit(width):
+                self._crowded_out.append(heapq.heappop(agenda))
                 continue
-            history = (*self._histories[parent], token)
-            if state.finished:
-                (heapq.heappush if len(finished) < self._width else heapq.heappushpop)(
-                    finished, (score, history)
-                )
-                continue
-            kept.append((score, parent, token))
-            states.append(state)
-            histories.append(history)
-            if len(kept) == self._width:
-                break
-        self._states, self._histories = states, histories
-        if kept:
-            self._best_score = kept[0][0]
-            self._scores, parents, tokens = torch.tensor(list(zip(*kept)), device=self._scores.device)
-            self.last_tokens = tokens.long()
-            self.cache.keep(parents.long())
-
-    def _continuations(self, log_probabilities: Tensor) -> list[tuple[float, int, int]]:
-        floor = self._best_score - _REACH
-        if len(self._finished) == self._width:
-            floor = max(floor, self._finished[0][0])
-        parents, tokens = (log_probabilities > (floor - self._scores)[:, None]).nonzero().unbind(1)
-        scores = log_probabilities[parents, tokens] + self._scores[parents]
-        scores, order = scores.topk(min(len(scores), self._width * 3 // 2 + 32))
-        return list(zip(scores.tolist(), parents[order].tolist(), tokens[order].tolist()))
-
-    def candidates(self) -> list[Candidate]:
-        found: dict[str, Candidate] = {}
-        for score, tokens in sorted(self._finished, reverse=True):
-            source = _compiling_source(self._proposer.vocabulary, tokens)
-            entries = _DEFINITION.findall(source) if self._is_function else [None]
-            if source and entries:
-                found.setdefault(source, Candidate(source, score, entries[-1]))
-        return list(found.values())
-
-
-def _compiling_source(vocabulary: Vocabulary, tokens: Sequence[int]) -> str:
-    """Empty for what the automaton lets through but Python refuses, such as a parameter named twice."""
-    try:
-        source = vocabulary.source(tokens)
-        compile(source, FILE_NAME, "exec", dont_inherit=True)
-    except (BranchlineError, SyntaxError, ValueError):
-        return ""
-    return source
-
-
-class Proposer:
-    def __init__(self, model: Aster, vocabulary: Vocabulary) -> None:
-        self.model = model
-        self.vocabulary = vocabulary
-        self.automaton = Automaton(vocabulary)
-        name = model.config.description_model
-        self._describe = DescriptionEmbedder(name, model.device) if name else None
-        # The last task is usually asked again, with a wider beam.
-        self._last_task: object = None
-        self._memory: list[tuple[Tensor, Tensor]] = []
-
-    def propose(self, spec: Spec, width: int, description: str | None = None) -> list[Candidate]:
-        beam = self.begin(spec, width, math.inf, description)
-        while not beam.done:
-            self.step([beam])
-        return beam.candidates()
-
-    @torch.inference_mode()
-    def begin(self, spec: Spec, width: int, deadline: float, description: str | None = None) -> Beam:
-        """`deadline` is on the clock of `time.monotonic`."""
-        description = description if self._describe else None
-        cells = task_cells(spec, self.model.config.max_cells, bool(description))
-        task = (cells.layout.tobytes(), cells.content.tobytes(), description)
-        if task != self._last_task:
-            self._memory, self._last_task = self._read(cells, description), task
-        return Beam(self, Cache(self._memory), spec.kind == "function", width, deadline)
-
-    @torch.inference_mode()
-    def step(self, beams: Sequence[Beam]) -> None:
-        results = self.model.step([beam.cache for beam in beams], [beam.last_tokens for beam in beams])
-        for beam, log_probabilities in zip(beams, results):
-            beam.extend(log_probabilities)
-
-    def _read(self, cells: Cells, description: str | None) -> list[tuple[Tensor, Tensor]]:
-        layout, content = (torch.from_numpy(array)[None] for array in cells)
-        device = self.model.device
-        descriptions = self._describe([description]) if self._describe and description else None
-        # The features need float64, which Apple's GPUs lack, and one task's are quick on the CPU.
-        encoded = self.model.encode(layout.to(device), categories(layout, content).to(device), descriptions)
-        return self.model.memory(encoded)
+            if at + 1 < end:
+                heapq.heapreplace(agenda, _Continuation(costs[at + 1], parent, at + 1, end, costs, tokens))
+            else:
+                heapq.heappop(agenda)
+            state = self._automaton.advance(parent.state, tokens[at])
+            if state and state.finished:
+                self._programs.add(cost, width)
+                heapq.heappush(self._finished, (cost, (*parent.tokens[1:], tokens[at])))
+            elif state and len(parent.tokens) < self._max_tokens:
+                rivals.add(cost, width)
+                self._selected.append(_Hypothesis(cost, (*parent.tokens, tokens[at]), state, parent.slots))

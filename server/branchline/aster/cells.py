@@ -1,4 +1,4 @@
-"""A task's examples as arrays. A *cell* is one number, one character or the head of one container."""
+"""A task's examples as arrays. A *cell* is one number, character or word, or the head of one container."""
 
 import math
 import re
@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from branchline.aster.config import Config
 from branchline.aster.tokenizer.examples import OUTPUT, PLAIN, Run, align, sample_runs
+from branchline.aster.words import Phrase, TaskText
 from branchline.execution.examples import Spec
 
 MAX_SAMPLES = 16
-DESCRIPTION_CELLS = 4
+_BERT_CELLS = 4
+_CELLS_PER_WORD = 8  # words may take one cell in so many
 # Heads come last, so that one comparison tells them.
 SYNTAX = (
     "",
@@ -46,9 +49,13 @@ class Cells(NamedTuple):
     content: NDArray[np.float64]
 
 
-def task_cells(spec: Spec, max_cells: int, described: bool = False) -> Cells:
-    """As many of the examples as fit, in order."""
-    room = max_cells - DESCRIPTION_CELLS * described
+def task_cells(spec: Spec, config: Config, text: TaskText) -> Cells:
+    """As many of the examples as fit, in order, and then the text if the model reads it."""
+    phrases = text.phrases(config.max_cells // _CELLS_PER_WORD) if config.word_buckets else []
+    if config.description_model and text.description:
+        phrases = [Phrase(0, 0, [""] * _BERT_CELLS)]  # places for its vectors
+    text_cells = sum(len(phrase.words) for phrase in phrases)
+    room = config.max_cells - text_cells
     samples = _samples_that_fit(spec, room)
     align(samples)
     form = 0 if spec.kind == "stdio" else 1 + min(len(spec.examples[0].args), OUTPUT)
@@ -65,14 +72,14 @@ def task_cells(spec: Spec, max_cells: int, described: bool = False) -> Cells:
             )
             lengths.append(length)
             _add_content(run, kinds, symbols, numbers)
-    if described:
-        places.append(
-            (1, MAX_SAMPLES, len(samples), form, 0, 0, 0, DESCRIPTION_CELLS, -DESCRIPTION_CELLS, 0, 0)
-        )
-        lengths.append(DESCRIPTION_CELLS)
-        kinds += [DESCRIPTION] * DESCRIPTION_CELLS
-        symbols += [math.nan] * DESCRIPTION_CELLS
-        numbers += [math.nan] * DESCRIPTION_CELLS
+    column = -text_cells
+    for slot, parameter, words in phrases:
+        places.append((1, MAX_SAMPLES, len(samples), form, slot, 0, parameter, len(words), column, 0, 0))
+        lengths.append(len(words))
+        column += len(words)
+        kinds += [DESCRIPTION] * len(words)
+        symbols += [zlib.crc32(word.encode()) if word else math.nan for word in words]
+        numbers += [float(word) if word[:1].isdigit() else math.nan for word in words]
     sizes = np.array(lengths)
     layout = np.array(places, np.int16).repeat(sizes, axis=0)
     layout[:, INDEX] = np.arange(len(layout)) - (sizes.cumsum() - sizes).repeat(sizes)

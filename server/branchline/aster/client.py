@@ -1,67 +1,88 @@
-"""Asks a model server for candidates: one that the user names, or a child that lives as long as needed."""
+"""Asks the model for candidates: on a server that the user names, or in a child that lives while needed."""
 
-import http.client
-import json
 import math
-import os
-import secrets
-import socket
-import subprocess
-import sys
+import queue
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
-from typing import Any, Self
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Any, Self
 
-from branchline.aster.extra import SERVING, MissingExtra, require
-from branchline.aster.protocol import READY, TOKEN_VARIABLE, Candidate, Request
+from branchline.aster.extra import MissingExtra, require
+from branchline.aster.protocol import POLL_SECONDS, ModelCandidate, ModelRequest, Report
+from branchline.aster.words import TaskText
 from branchline.errors import BranchlineError
-from branchline.execution.examples import Spec
+from branchline.processes.child import Worker, WorkerGone
 
-__all__ = ["Candidate", "MissingExtra", "ModelClient"]
+if TYPE_CHECKING:
+    from branchline.aster.remote import RemoteModel
 
-_POLL_SECONDS = 0.01
-_GRACE_SECONDS = 5  # how late an answer may be before the server counts as stuck
+__all__ = ["MissingExtra", "ModelClient"]
 
 
-class _Child:
-    """A `branchline serve` that ends when its standard input closes, as it does however we end."""
+class _LocalModel:
+    """One life of the child in `worker.py`."""
 
-    def __init__(self, options: list[str]) -> None:
-        require(SERVING)
-        self.token = secrets.token_urlsafe()
-        self.url: str | None = None
-        self.last_words = ""
-        self.settled = threading.Event()  # it is serving, or never will
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "branchline", "serve", "--port=0", "--end-with-stdin", *options],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            # Threads that spin while they wait would take the cores from the search.
-            env={"OMP_WAIT_POLICY": "passive", **os.environ, TOKEN_VARIABLE: self.token, "PYTHONUTF8": "1"},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+    def __init__(self, weights: Path | None, threads: int | None, idle_minutes: float) -> None:
+        require("model", "the ASTer model")
+        self.worker = Worker("branchline.aster.worker", weights or "", threads or 0, idle_minutes * 60)
+        self.ended = False
+        self._about: dict[str, Any] | BranchlineError = BranchlineError("the model's process failed to start")
+        self._loaded = threading.Event()  # or it never will be
+        self._inboxes: dict[int, queue.SimpleQueue[Report]] = {}
+        self._numbers = count(1)
+        self._sending = threading.Lock()
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def _listen(self) -> None:
-        assert self.process.stdout
-        with self.process:
-            for data in self.process.stdout:
-                line = data.decode(errors="replace").strip()
-                self.last_words = line.removeprefix("branchline: ") or self.last_words
-                if line.startswith(READY):
-                    self.url = line.removeprefix(READY)
-                    self.settled.set()
-        self.settled.set()
+    def about(self, seconds: float, cancel: threading.Event) -> dict[str, Any] | None:
+        """None if the model has not loaded in time."""
+        deadline = time.monotonic() + seconds
+        while not self._loaded.wait(POLL_SECONDS):
+            if cancel.is_set() or time.monotonic() > deadline:
+                return None
+        if isinstance(self._about, BranchlineError):
+            raise self._about
+        return self._about
 
-    def end(self) -> None:
-        self.process.kill()
-        self.process.wait()
+    def stream(self, request: ModelRequest, cancel: threading.Event) -> Iterator[list[ModelCandidate]]:
+        number = next(self._numbers)
+        inbox = self._inboxes[number] = queue.SimpleQueue()
+        try:
+            self._send((number, request))
+            while not cancel.is_set():
+                try:
+                    news = inbox.get(timeout=POLL_SECONDS)
+                except queue.Empty:
+                    if self.ended and inbox.empty():
+                        raise WorkerGone from None
+                    continue
+                if news is None:
+                    return
+                if isinstance(news, Exception):
+                    raise news
+                yield news
+        finally:
+            del self._inboxes[number]
+            with suppress(WorkerGone):
+                self._send((number, None))
+
+    def _send(self, message: object) -> None:
+        with self._sending:
+            self.worker.send(message)
+
+    def _listen(self) -> None:
+        with suppress(WorkerGone):
+            _, self._about = self.worker.receive()
+            self._loaded.set()
+            while True:
+                number, news = self.worker.receive()
+                if inbox := self._inboxes.get(number):
+                    inbox.put(news)
+        self.ended = True
+        self._loaded.set()
 
 
 class ModelClient:
@@ -76,11 +97,16 @@ class ModelClient:
         threads: int | None = None,
         idle_minutes: float = 10,
     ) -> None:
-        self._url, self._token = url, token
-        options = {"weights": weights, "threads": threads, "idle-minutes": idle_minutes}
-        self._options = [f"--{name}={value}" for name, value in options.items() if value]
-        self._child: _Child | None = None
+        self._remote: RemoteModel | None = None
+        if url:
+            from branchline.aster import remote
+
+            self._remote = remote.RemoteModel(url, token)
+        self._options = weights, threads, idle_minutes
+        self._local: _LocalModel | None = None
         self._lock = threading.Lock()
+        self.device = "cpu"
+        """Where the model ran when it was last asked."""
 
     def __enter__(self) -> Self:
         return self
@@ -88,120 +114,51 @@ class ModelClient:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def start(self) -> None:
-        """Lets the model load in the background."""
-        if not self._url:
-            self._running_child()
+    def start(self, wait: bool = False) -> None:
+        """Loads the model, in the background unless told to wait."""
+        model = self._model()
+        if wait:
+            model.about(math.inf, threading.Event())
 
-    def device(self) -> str:
-        """Waits for the model to load."""
-        return str(self._ask(None, math.inf, threading.Event())["device"])
+    def stream(
+        self, request: ModelRequest, cancel: threading.Event | None = None
+    ) -> Iterator[list[ModelCandidate]]:
+        """Candidates as they are found, until the search or its time is over, or `cancel` is set.
 
-    def propose(
-        self,
-        spec: Spec,
-        beam: int,
-        seconds: float,
-        cancel: threading.Event | None = None,
-        description: str | None = None,
-    ) -> list[Candidate]:
-        """The candidates that are finished within `seconds`, best first; none once `cancel` is set.
-
-        `description` is sent only to a model that reads descriptions.
+        The request's name and description are sent only to a model that reads them.
         """
-        deadline, cancel = time.monotonic() + seconds, cancel or threading.Event()
-        if description and not self._ask(None, deadline, cancel).get("descriptions"):
-            description = None
-        reply = self._ask(Request(spec, beam, seconds, description), deadline, cancel)
-        found = reply.get("candidates", ())
-        return [Candidate(each["source"], each["log_probability"], each["entry"]) for each in found]
+        deadline, cancel = time.monotonic() + request.seconds, cancel or threading.Event()
+        # A child may die, or idle out, just as it is asked. Its successor gets one try.
+        for _ in range(2):
+            model = self._model()
+            about = model.about(deadline - time.monotonic(), cancel)
+            seconds = deadline - time.monotonic()
+            if about is None or seconds < 0 or cancel.is_set():
+                return
+            self.device = str(about.get("device"))
+            text = request.text if about.get("descriptions") else TaskText()
+            try:
+                yield from model.stream(replace(request, seconds=seconds, text=text), cancel)
+                return
+            except WorkerGone:
+                with self._lock:
+                    if self._local is None:  # closed meanwhile
+                        return
+                    if self._local is model:
+                        self._local.ended = True
+        raise BranchlineError("the model's process ended unexpectedly")
 
     def close(self) -> None:
         with self._lock:
-            child, self._child = self._child, None
-        if child:
-            child.end()
+            local, self._local = self._local, None
+        if local:
+            local.worker.kill()
+            local.worker.process.wait()
 
-    def _running_child(self) -> _Child:
+    def _model(self) -> "RemoteModel | _LocalModel":
+        if self._remote:
+            return self._remote
         with self._lock:
-            # One that never came to serve is kept until `_ask` has reported why.
-            if not self._child or (self._child.url and self._child.process.poll() is not None):
-                self._child = _Child(self._options)
-            return self._child
-
-    def _ask(self, request: Request | None, deadline: float, cancel: threading.Event) -> Any:
-        if self._url:
-            try:
-                return _exchange(self._url, self._token, request, deadline, cancel)
-            except (OSError, ValueError, http.client.HTTPException) as error:
-                raise BranchlineError(f"the model server at {self._url} does not answer: {error}") from None
-        # A child may die, or idle out, just as it is asked. Its successor gets one try.
-        for _ in range(2):
-            child = self._running_child()
-            while not child.settled.wait(_POLL_SECONDS):
-                if cancel.is_set() or time.monotonic() > deadline:
-                    return {}
-            if child.url:
-                with suppress(OSError, http.client.HTTPException):
-                    return _exchange(child.url, child.token, request, deadline, cancel)
-            if self._child is None and request:  # closed meanwhile
-                return {}
-            child.end()
-            if not child.url:
-                with self._lock:
-                    self._child = None if self._child is child else self._child
-                break
-        raise BranchlineError(f"the model server stopped: {child.last_words}")
-
-
-def _exchange(
-    url: str, token: str | None, request: Request | None, deadline: float, cancel: threading.Event
-) -> Any:
-    address = urlsplit(url)
-    if address.scheme not in ("http", "https") or not address.hostname:
-        raise BranchlineError(f"the model server's address must be like http://host:port, not {url!r}")
-    seconds = deadline - time.monotonic() if request else 0
-    if cancel.is_set() or seconds < 0:
-        return {}
-    body = replace(request, seconds=seconds).to_json() if request else None
-    headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
-    # Not urllib, which would send examples and the token through a proxy named in the environment.
-    kind = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
-    with closing(
-        kind(address.hostname, address.port, timeout=min(seconds, 3600) + _GRACE_SECONDS)
-    ) as connection:
-        path = address.path.rstrip("/") + ("/propose" if request else "/device")
-        connection.request("POST" if request else "GET", path, body, headers)
-        try:
-            with _hanging_up(connection.sock, cancel):
-                response = connection.getresponse()
-                text = response.read()
-        except (OSError, http.client.HTTPException):
-            if cancel.is_set():
-                return {}
-            raise
-    if response.status != 200:
-        detail = text.decode(errors="replace")[:200]
-        with suppress(ValueError, LookupError, TypeError):
-            detail = json.loads(text)["detail"]
-        raise BranchlineError(f"the model server at {url} answered {response.status}: {detail}")
-    return json.loads(text)
-
-
-@contextmanager
-def _hanging_up(connection: socket.socket, cancel: threading.Event) -> Iterator[None]:
-    """Hangs up when `cancel` is set, which both ends our wait and tells the server to stop."""
-    answered = threading.Event()
-
-    def watch() -> None:
-        while not answered.is_set():
-            if cancel.wait(_POLL_SECONDS):
-                with suppress(OSError):
-                    connection.shutdown(socket.SHUT_RDWR)
-                return
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        answered.set()
+            if not self._local or self._local.ended:
+                self._local = _LocalModel(*self._options)
+            return self._local

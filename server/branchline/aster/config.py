@@ -1,6 +1,7 @@
 """The model's sizes."""
 
 from dataclasses import dataclass
+from functools import partial
 
 HEAD = 64  # the width of an attention head
 
@@ -19,13 +20,17 @@ class Config:
     max_tokens: int = 128  # of a program
     description_model: str | None = None  # a BERT, by name or folder
     description_width: int = 0
+    word_buckets: int = 0  # rows of the table that embeds the words of a name and a description
 
 
 # The examples are read once a task, but the decoder runs for every hypothesis, so it is kept small.
+_WITH_WORDS = partial(Config, word_buckets=1024)
 PRESETS = {
-    "small": Config(128, 256, 2, 1, 128, 384, 2, vocabulary=1536, max_cells=128, max_tokens=64),
-    "medium": Config(384, 1152, 4, 2, 256, 1024, 4),  # the most that fits in 15 MB
-    "paper": Config(1024, 4096, 4, 4, 768, 3072, 8),
-    "tiny": Config(64, 128, 2, 1, 64, 128, 1, vocabulary=1024, max_cells=128, max_tokens=64),  # for tests
+    "small": _WITH_WORDS(128, 256, 2, 1, 128, 384, 2, vocabulary=1536, max_cells=128, max_tokens=64),
+    "medium": _WITH_WORDS(384, 1152, 4, 2, 256, 1024, 4),  # the most that fits in 15 MB
+    "paper": _WITH_WORDS(1024, 4096, 4, 4, 768, 3072, 8),
+    "tiny": _WITH_WORDS(
+        64, 128, 2, 1, 64, 128, 1, vocabulary=1024, max_cells=128, max_tokens=64
+    ),  # for tests
 }
 PRESETS["shipped"] = PRESETS["medium"]

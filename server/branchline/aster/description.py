@@ -12,7 +12,7 @@ _REMEMBERED = 20_000
 
 
 class DescriptionEmbedder:
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: str) -> None:
         try:
             from transformers import AutoModel, AutoTokenizer
         except ImportError:

@@ -1,19 +1,22 @@
-"""Whether the `[aster]` extra is installed, found out without loading it."""
+"""Whether the model's libraries are installed, found out without loading them."""
 
 from importlib.util import find_spec
 
-from branchline.errors import BranchlineError
+from branchline.errors import MissingExtraError
 
-TRAINING = ("torch", "numpy", "safetensors")
-SERVING = (*TRAINING, "fastapi", "uvicorn")
-
-
-class MissingExtra(BranchlineError):
-    """The model's libraries are not installed."""
+# "model" is part of every pip install. Only the VS Code extension starts without it.
+_MODULES = {"model": ("numpy", "safetensors"), "serve": ("fastapi", "uvicorn"), "aster": ("torch",)}
 
 
-def require(modules: tuple[str, ...]) -> None:
-    if missing := [module for module in modules if not find_spec(module)]:
-        raise MissingExtra(
-            f'the ASTer model needs {", ".join(missing)}: run pip install ".[aster]" in a clone of Branchline'
+class MissingExtra(MissingExtraError):
+    def __init__(self, extra: str, purpose: str) -> None:
+        target = "." if extra == "model" else f'".[{extra}]"'
+        modules = " and ".join(_MODULES[extra])
+        super().__init__(
+            f"{purpose} needs {modules}: run pip install {target} in a clone of Branchline", extra
         )
+
+
+def require(extra: str, purpose: str) -> None:
+    if not all(map(find_spec, _MODULES[extra])):
+        raise MissingExtra(extra, purpose)

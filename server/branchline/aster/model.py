@@ -1,221 +1,211 @@
 """The Syntax Aware Transformer (ASTer, section 4.1): sample embedder, token encoder and program decoder.
 
+The same code runs on NumPy arrays and on torch tensors; `backends/` has the few operations that differ.
+
 Shapes: R rows, L cells, T program tokens, N hypotheses, H heads, and E and D for the two widths. A row holds
 the cells of one or more tasks end to end, without padding; masks say which cells see each other.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
 
 from branchline.aster import cells
+from branchline.aster.backends.base import MASKED, Array, Backend, Matrix
 from branchline.aster.config import HEAD, Config
 from branchline.aster.features import CATEGORIES, same
+from branchline.aster.key_values import KeyValueCache
 
-_CACHE_GROWTH = 4  # tokens at a time, since growing copies the cache
-
-
-def _norm(x: Tensor) -> Tensor:
-    return functional.rms_norm(x, (x.shape[-1],), eps=1e-6)
+Memory = tuple[Array, Array]
+"""The examples' keys and values for one decoder block, each [R, H, L, HEAD]."""
 
 
-def _heads(x: Tensor) -> Tensor:
-    """[..., length, H * HEAD] to [..., H, length, HEAD]."""
-    return torch.unflatten(x, -1, (-1, HEAD)).transpose(-2, -3)
+def weight_shapes(config: Config) -> dict[str, tuple[int, int]]:
+    """Every matrix of a model. A checkpoint keeps the optimizer's state in this order."""
+    e, d = config.encoder_width, config.decoder_width
+    encoder_block = {
+        "self_attention.query_key_value": (3 * e, e),
+        "self_attention.out": (e, e),
+        "feed_forward.up": (config.encoder_hidden, e),
+        "feed_forward.out": (e, config.encoder_hidden),
+    }
+    decoder_block = {
+        "self_attention.query_key_value": (d + 2 * HEAD, d),
+        "self_attention.out": (d, d),
+        "cross_attention.query": (d, d),
+        "cross_attention.out": (d, d),
+        "cross_attention.key_value": (2 * d, e),
+        "feed_forward.up": (config.decoder_hidden, d),
+        "feed_forward.out": (d, config.decoder_hidden),
+    }
+    shapes = {
+        "cell_embedding": (CATEGORIES, e),
+        "token_embedding": (config.vocabulary, d),
+        "position_embedding": (config.max_tokens, d),
+    }
+    for stack, depth, block in (
+        ("sample_embedder", config.sample_layers, encoder_block),
+        ("token_encoder", config.encoder_layers, encoder_block),
+        ("program_decoder", config.decoder_layers, decoder_block),
+    ):
+        shapes |= {f"{stack}.{layer}.{name}": block[name] for layer in range(depth) for name in block}
+    if config.description_width:
+        shapes["description_projection"] = (e, config.description_width)
+    if config.word_buckets:
+        shapes["word_embedding"] = (config.word_buckets, e)
+    return shapes
 
 
-def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None = None) -> Tensor:
-    """Takes heads, with keys of unit scale, and returns them joined."""
-    query, key = _norm(query).to(value.dtype), key.to(value.dtype)
-    mixed = functional.scaled_dot_product_attention(query, key, value, mask, scale=0.2)
-    return mixed.transpose(-2, -3).flatten(-2)
+def _heads(x: Array) -> Array:
+    """[R, length, H * HEAD] to [R, H, length, HEAD]."""
+    return x.reshape(*x.shape[:2], -1, HEAD).swapaxes(1, 2)
 
 
-def _mask(allowed: Tensor, dtype: torch.dtype) -> Tensor:
-    # Finite, so that padding which may see nothing yields no NaN.
-    return (~allowed[:, None]).to(dtype) * -1e4
+def _attend(backend: Backend, query: Array, key: Array, value: Array, mask: Array | None = None) -> Array:
+    """Takes heads, with keys of unit scale, and returns them joined: [R, length, H * HEAD]."""
+    mixed = backend.attention(backend.norm(query), key, value, mask).swapaxes(1, 2)
+    return mixed.reshape(*mixed.shape[:2], -1)
 
 
-def _linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs, bias=False)
-    nn.init.normal_(layer.weight, std=gain * inputs**-0.5)
-    return layer
+def _mask(backend: Backend, allowed: Array) -> Array:
+    """[R, queries, keys] to what is added to the attention scores of every head."""
+    return backend.xp.asarray(~allowed[:, None], dtype=backend.xp.float32) * MASKED
 
 
-class FeedForward(nn.Module):
-    def __init__(self, width: int, hidden: int) -> None:
-        super().__init__()
-        self.up, self.down = _linear(width, hidden), _linear(hidden, width, 0.1)
+class _Block:
+    def __init__(self, backend: Backend, weights: Mapping[str, Array], prefix: str) -> None:
+        self.backend, self.norm = backend, backend.norm
+        self.weights = {
+            name[len(prefix) :]: each for name, each in weights.items() if name.startswith(prefix)
+        }
 
-    def forward(self, x: Tensor) -> Tensor:
-        hidden = self.up(_norm(x)).relu()
-        change: Tensor = self.down(hidden * hidden)
-        return x + change
+    def linear(self, name: str, x: Array) -> Array:
+        return self.backend.linear(x, self.weights[name])
 
-
-class EncoderBlock(nn.Module):
-    def __init__(self, config: Config) -> None:
-        super().__init__()
-        width = config.encoder_width
-        self.project, self.out = _linear(width, 3 * width), _linear(width, width, 0.1)
-        self.feed_forward = FeedForward(width, config.encoder_hidden)
-
-    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        query, key, value = map(_heads, self.project(_norm(x)).chunk(3, -1))
-        return self.feed_forward.forward(x + self.out(_attend(query, _norm(key), value, mask)))
+    def feed_forward(self, x: Array) -> Array:
+        hidden = self.backend.squared_relu(self.linear("feed_forward.up", self.norm(x)))
+        return x + self.linear("feed_forward.out", hidden)
 
 
-class DecoderBlock(nn.Module):
+class EncoderBlock(_Block):
+    def __call__(self, x: Array, mask: Array) -> Array:
+        width, projected = x.shape[-1], self.linear("self_attention.query_key_value", self.norm(x))
+        query, key, value = (_heads(projected[..., at * width : (at + 1) * width]) for at in range(3))
+        attended = _attend(self.backend, query, self.norm(key), value, mask)
+        return self.feed_forward(x + self.linear("self_attention.out", attended))
+
+
+class DecoderBlock(_Block):
     """Its self-attention has one key and one value for all heads, which keeps a wide beam's cache small."""
 
-    def __init__(self, config: Config) -> None:
-        super().__init__()
-        width = config.decoder_width
-        self.project, self.out = _linear(width, width + 2 * HEAD), _linear(width, width, 0.1)
-        self.ask, self.answer = _linear(width, width), _linear(width, width, 0.1)
-        self.remember = _linear(config.encoder_width, 2 * width)
-        self.feed_forward = FeedForward(width, config.decoder_hidden)
+    def memory(self, encoded: Array) -> Memory:
+        both = _heads(self.linear("cross_attention.key_value", encoded))
+        heads = both.shape[1] // 2
+        return self.norm(both[:, :heads]), both[:, heads:]
 
-    def memory(self, encoded: Tensor) -> tuple[Tensor, Tensor]:
-        """The examples' keys and values, each [R, H, L, HEAD]."""
-        key, value = map(_heads, self.remember(encoded).chunk(2, -1))
-        return _norm(key), value
-
-    def forward(self, x: Tensor, encoded: Tensor, own_mask: Tensor, example_mask: Tensor) -> Tensor:
-        def look_back(query: Tensor, entries: Tensor) -> Tensor:
-            key, value = (
-                half.contiguous()
-                for half in entries[:, None].expand(-1, query.shape[-1] // HEAD, -1, -1).chunk(2, -1)
-            )
-            return _attend(_heads(query), key, value, own_mask)
-
+    def __call__(self, x: Array, encoded: Array, causal_mask: Array, example_mask: Array) -> Array:
+        """All the tokens of whole programs at once, as in training."""
         return self.run(
-            x, look_back, lambda query: _attend(_heads(query), *self.memory(encoded), example_mask)
+            x,
+            lambda query, key, value: _attend(
+                self.backend, _heads(query), _heads(key), _heads(value), causal_mask
+            ),
+            lambda query: _attend(self.backend, _heads(query), *self.memory(encoded), example_mask),
         )
 
     def run(
-        self, x: Tensor, look_back: Callable[[Tensor, Tensor], Tensor], look_up: Callable[[Tensor], Tensor]
-    ) -> Tensor:
-        query, key, value = self.project(_norm(x)).split([x.shape[-1], HEAD, HEAD], -1)
-        x = x + self.out(look_back(query, torch.cat([_norm(key).to(value.dtype), value], -1)))
-        x = x + self.answer(look_up(self.ask(_norm(x))))
-        return self.feed_forward.forward(x)
+        self,
+        x: Array,
+        self_attention: Callable[[Array, Array, Array], Array],
+        cross_attention: Callable[[Array], Array],
+    ) -> Array:
+        width, projected = x.shape[-1], self.linear("self_attention.query_key_value", self.norm(x))
+        query, key, value = projected[..., :width], projected[..., width:-HEAD], projected[..., -HEAD:]
+        x = x + self.linear("self_attention.out", self_attention(query, self.norm(key), value))
+        query = self.linear("cross_attention.query", self.norm(x))
+        return self.feed_forward(x + self.linear("cross_attention.out", cross_attention(query)))
 
 
-@dataclass
-class Cache:
-    """What decoding keeps for one task's hypotheses, for each decoder block."""
+class Aster:
+    def __init__(self, config: Config, matrices: Mapping[str, Matrix], backend: Backend) -> None:
+        self.config, self.backend = config, backend
+        self.weights = {
+            name: backend.weight(matrices[name], seldom_used=name.startswith(("sample_", "token_encoder")))
+            for name in weight_shapes(config)
+        }
 
-    memory: list[tuple[Tensor, Tensor]]  # shared by the hypotheses
-    past: dict[int, Tensor] = field(default_factory=dict)  # [N, T or a little more, 2 * HEAD]
-    length: int = 0
+        def prefixes(stack: str, depth: int) -> list[tuple[Backend, Mapping[str, Array], str]]:
+            return [(backend, self.weights, f"{stack}.{layer}.") for layer in range(depth)]
 
-    def keep(self, parents: Tensor) -> None:
-        self.past = {layer: entries.index_select(0, parents) for layer, entries in self.past.items()}
+        self.sample_embedder = [EncoderBlock(*at) for at in prefixes("sample_embedder", config.sample_layers)]
+        self.token_encoder = [EncoderBlock(*at) for at in prefixes("token_encoder", config.encoder_layers)]
+        self.program_decoder = [
+            DecoderBlock(*at) for at in prefixes("program_decoder", config.decoder_layers)
+        ]
 
-    def look_back(self, layer: int, query: Tensor, entry: Tensor) -> Tensor:
-        if self.length % _CACHE_GROWTH == 0:
-            room = entry.new_empty(len(entry), _CACHE_GROWTH, 2 * HEAD)
-            self.past[layer] = torch.cat([self.past[layer], room], 1) if self.length else room
-        entries = self.past[layer][:, : self.length + 1]
-        entries[:, -1] = entry
-        # With one key for all heads, the heads can stand where the queries of a sequence would.
-        return _attend(query.view(len(query), 1, -1, HEAD), *entries[:, None].chunk(2, -1)).flatten(1)
-
-    def look_up(self, layer: int, query: Tensor) -> Tensor:
-        return _attend(_heads(query[None]), *self.memory[layer])[0]
-
-
-class Aster(nn.Module):
-    def __init__(self, config: Config) -> None:
-        super().__init__()
-        self.config = config
-        self.cell_embedding = nn.Parameter(torch.randn(CATEGORIES, config.encoder_width) * 0.05)
-        self.token_embedding = nn.Parameter(torch.randn(config.vocabulary, config.decoder_width) * 0.05)
-        self.position_embedding = nn.Parameter(torch.randn(config.max_tokens, config.decoder_width) * 0.02)
-        self.sample_embedder = nn.ModuleList(EncoderBlock(config) for _ in range(config.sample_layers))
-        self.token_encoder = nn.ModuleList(EncoderBlock(config) for _ in range(config.encoder_layers))
-        self.program_decoder = nn.ModuleList(DecoderBlock(config) for _ in range(config.decoder_layers))
-        if config.description_width:
-            self.description_projection = _linear(config.description_width, config.encoder_width)
-
-    @property
-    def device(self) -> torch.device:
-        return self.cell_embedding.device
-
-    def encode(self, layout: Tensor, categories: Tensor, descriptions: Tensor | None = None) -> Tensor:
-        """[R, L, E]. `descriptions` holds a vector for each description cell, in order."""
-        x = self._embed_cells(categories)
-        dtype, x = x.dtype, x.float()
+    def encode(self, layout: Array, categories: Array, descriptions: Array | None = None) -> Array:
+        """[R, L, E]. `descriptions` holds a vector from BERT for each description cell, in order."""
+        backend, weights = self.backend, self.weights
+        table = weights["cell_embedding"]
+        if self.config.word_buckets:
+            table = backend.xp.concatenate([table, weights["word_embedding"]])
+        x = backend.embed_sum(table, categories)
         if descriptions is not None:
-            x = x.masked_scatter(
-                layout[..., cells.KIND, None] == cells.DESCRIPTION,
-                self.description_projection(_norm(descriptions)).float(),
-            )
-        x = _norm(x)
+            projected = backend.linear(backend.norm(descriptions), weights["description_projection"])
+            x = x.masked_scatter(layout[..., cells.KIND, None] == cells.DESCRIPTION, projected.float())
+        x = backend.norm(x)
         in_task = same(layout[..., cells.TASK])
-        token_wise = _mask(in_task & same(layout[..., cells.SAMPLE]), dtype)
-        sample_wise = _mask(in_task & same(layout[..., cells.COLUMN]), dtype)
+        token_wise = _mask(backend, in_task & same(layout[..., cells.SAMPLE]))
+        sample_wise = _mask(backend, in_task & same(layout[..., cells.COLUMN]))
         for depth, block in enumerate(self.sample_embedder, 1):
             x = block(x, sample_wise if depth == len(self.sample_embedder) - 1 else token_wise)
-        everywhere = _mask(in_task, dtype)
+        everywhere = _mask(backend, in_task)
         for block in self.token_encoder:
             x = block(x, everywhere)
-        return _norm(x).to(dtype)
+        return backend.norm(x)
 
-    def forward(
-        self, encoded: Tensor, cell_tasks: Tensor, tokens: Tensor, positions: Tensor, tasks: Tensor
-    ) -> Tensor:
-        """Logits [R, T, vocabulary] for what follows each of `tokens` [R, T]."""
-        own_mask = _mask(same(tasks).tril(), encoded.dtype)
-        example_mask = _mask(tasks[:, :, None] == cell_tasks[:, None, :], encoded.dtype)
+    def logits(
+        self, encoded: Array, cell_tasks: Array, tokens: Array, positions: Array, tasks: Array
+    ) -> Array:
+        """[R, T, vocabulary] for what follows each of `tokens` [R, T]."""
+        causal_mask = _mask(self.backend, self.backend.xp.tril(same(tasks)))
+        example_mask = _mask(self.backend, tasks[:, :, None] == cell_tasks[:, None, :])
         x = self._embed_tokens(tokens, positions)
         for block in self.program_decoder:
-            x = block(x, encoded, own_mask, example_mask)
-        return self._logits(x)
+            x = block(x, encoded, causal_mask, example_mask)
+        return self._unembed(x)
 
-    def memory(self, encoded: Tensor) -> list[tuple[Tensor, Tensor]]:
-        halves = (block.memory(encoded) for block in self._decoder_blocks())
-        return [(key.contiguous(), value.contiguous()) for key, value in halves]
+    def step(self, caches: Sequence[KeyValueCache]) -> list[Array]:
+        """Log-probabilities [N, vocabulary] of what follows each cache's newest tokens, in one pass."""
+        backend, join = self.backend, self.backend.xp.concatenate
+        ends = list(accumulate(len(cache.tokens) for cache in caches))
+        spans = list(map(slice, [0, *ends], ends))
+        masks = [_mask(backend, cache.visible[:, None]) for cache in caches]
 
-    def step(self, caches: Sequence[Cache], tokens: Sequence[Tensor]) -> Sequence[Tensor]:
-        """Log-probabilities [N, vocabulary] of each task's next tokens, from one pass for all the tasks."""
-        sizes = [len(last) for last in tokens]
-        positions = [torch.full_like(last, cache.length) for cache, last in zip(caches, tokens)]
-        x = self._embed_tokens(torch.cat(list(tokens)), torch.cat(positions))
-        for layer, block in enumerate(self._decoder_blocks()):
+        def self_attention(layer: int, query: Array, key: Array, value: Array) -> Array:
+            parts = []
+            for cache, span, mask in zip(caches, spans, masks):
+                keys, values = cache.store(layer, key[span], value[span])
+                # With one key for all heads, the heads can stand where the queries of a sequence would.
+                heads = query[span].reshape(len(keys), 1, -1, HEAD)
+                parts.append(_attend(backend, heads, keys[:, None], values[:, None], mask))
+            return join(parts).reshape(query.shape)
 
-            def look_back(query: Tensor, entry: Tensor, layer: int = layer) -> Tensor:
-                parts = zip(caches, query.split(sizes), entry.split(sizes))
-                return torch.cat([cache.look_back(layer, *part) for cache, *part in parts])
+        def cross_attention(layer: int, query: Array) -> Array:
+            parts = zip(caches, spans)
+            return join([_attend(backend, _heads(query[None, at]), *c.memory[layer])[0] for c, at in parts])
 
-            def look_up(query: Tensor, layer: int = layer) -> Tensor:
-                return torch.cat(
-                    [cache.look_up(layer, part) for cache, part in zip(caches, query.split(sizes))]
-                )
+        x = join([self._embed_tokens(cache.tokens, cache.positions) for cache in caches])
+        for layer, block in enumerate(self.program_decoder):
+            x = block.run(x, partial(self_attention, layer), partial(cross_attention, layer))
+        log_probabilities = backend.log_softmax(self._unembed(x))
+        return [log_probabilities[span] for span in spans]
 
-            x = block.run(x, look_back, look_up)
-        for cache in caches:
-            cache.length += 1
-        return torch.split(self._logits(x).log_softmax(-1), sizes)
+    def _embed_tokens(self, tokens: Array, positions: Array) -> Array:
+        embed, weights = self.backend.embed, self.weights
+        return self.backend.norm(
+            embed(weights["token_embedding"], tokens) + embed(weights["position_embedding"], positions)
+        )
 
-    def _decoder_blocks(self) -> list[DecoderBlock]:
-        return [block for block in self.program_decoder if isinstance(block, DecoderBlock)]
-
-    def _embed_cells(self, categories: Tensor) -> Tensor:
-        if not (self.training and categories.is_cuda):
-            sums = functional.embedding_bag(categories.flatten(0, 1), self.cell_embedding, mode="sum")
-            return sums.view(*categories.shape[:2], -1)
-        # On a GPU the gradient of a matrix product is far quicker than that of so many look-ups.
-        chosen = categories.new_zeros((*categories.shape[:2], CATEGORIES), dtype=torch.bfloat16)
-        return chosen.scatter_(-1, categories, 1.0) @ self.cell_embedding.bfloat16()
-
-    def _embed_tokens(self, tokens: Tensor, positions: Tensor) -> Tensor:
-        embedded = functional.embedding(tokens, self.token_embedding)
-        return _norm(embedded + functional.embedding(positions, self.position_embedding))
-
-    def _logits(self, x: Tensor) -> Tensor:
-        return functional.linear(_norm(x), self.token_embedding)
+    def _unembed(self, x: Array) -> Array:
+        return self.backend.linear(self.backend.norm(x), self.weights["token_embedding"])

@@ -1,9 +1,10 @@
 """What the model server and its clients say to each other."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from branchline.aster.words import TaskText
 from branchline.errors import BranchlineError
 from branchline.execution.examples import Example, Spec
 from branchline.execution.literals import read_literal
@@ -14,21 +15,30 @@ MAX_REQUEST_BYTES = 1 << 20
 MAX_EXAMPLES = 64
 MAX_BEAM = 8192
 MAX_SECONDS = 600
+POLL_SECONDS = 0.01  # how soon a client notices that it is cancelled
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ModelCandidate:
     source: str  # a module that compiles
     log_probability: float
     entry: str | None  # the last top-level function; None for a script
 
 
+Report = list[ModelCandidate] | Exception | None
+"""News of a request: more candidates, the error that ended it, or None when it is done."""
+
+
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     spec: Spec
     beam: int
-    seconds: float
-    description: str | None = None
+    seconds: float = MAX_SECONDS
+    text: TaskText = field(default_factory=TaskText)
+    widening: bool = False
+    """Whether the beam starts narrow, which finds long programs sooner."""
+    stream: bool = True
+    """Whether an HTTP answer comes a line at a time."""
 
     def to_json(self) -> bytes:
         """Examples are written as in the data sets. The model reads only a few, so long ones are left out."""
@@ -40,19 +50,21 @@ class Request:
                 room -= size
         if not examples:
             raise BranchlineError("the model needs an example of under 500 kB")
-        fields: dict[str, object] = {
+        fields = {
             "kind": self.spec.kind,
             "examples": examples,
             "beam": min(self.beam, MAX_BEAM),
-        }
-        fields |= {
             "seconds": min(self.seconds, MAX_SECONDS),
-            "description": (self.description or "")[:10_000],
+            "name": self.text.name,
+            "parameters": self.text.parameters,
+            "description": self.text.description[:10_000],
+            "widening": self.widening,
+            "stream": self.stream,
         }
         return json.dumps(fields).encode()
 
     @classmethod
-    def from_json(cls, body: bytes) -> "Request":
+    def from_json(cls, body: bytes) -> "ModelRequest":
         try:
             fields = json.loads(body)
         except (ValueError, RecursionError):
@@ -61,7 +73,8 @@ class Request:
             raise BranchlineError("the request must be a JSON object")
         kind, examples = fields.get("kind", "function"), fields.get("examples")
         beam, seconds = fields.get("beam", 5), fields.get("seconds", 10)
-        description = fields.get("description")
+        name, description = fields.get("name") or "", fields.get("description") or ""
+        parameters = fields.get("parameters") or []
         if kind not in ("function", "stdio"):
             raise BranchlineError("kind must be function or stdio")
         if not isinstance(examples, list) or not 1 <= len(examples) <= MAX_EXAMPLES:
@@ -70,9 +83,13 @@ class Request:
             raise BranchlineError(f"beam must be a whole number from 1 to {MAX_BEAM}")
         if type(seconds) not in (int, float) or not 0 <= seconds <= MAX_SECONDS:
             raise BranchlineError(f"seconds must be from 0 to {MAX_SECONDS}")
-        if not isinstance(description, str | None):
-            raise BranchlineError("description must be text")
-        return cls(Spec(kind, tuple(_example(kind, each) for each in examples)), beam, seconds, description)
+        if not isinstance(parameters, list) or {type(each) for each in (name, description, *parameters)} != {
+            str
+        }:
+            raise BranchlineError("name and description must be text, and parameters a list of texts")
+        spec = Spec(kind, tuple(_example(kind, each) for each in examples))
+        text = TaskText(name, tuple(parameters), description)
+        return cls(spec, beam, seconds, text, fields.get("widening") is True, fields.get("stream") is True)
 
 
 def _literals(example: Example) -> tuple[str, str] | None:

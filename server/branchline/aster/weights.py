@@ -1,80 +1,99 @@
 """Models on disk: one safetensors file with the sizes and the vocabulary in its header."""
 
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
+import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-from torch import Tensor
+from safetensors.numpy import save
 
+from branchline.aster.backends.base import Matrix, Quantized, dequantized
 from branchline.aster.config import Config
-from branchline.aster.model import Aster
+from branchline.aster.model import weight_shapes
 from branchline.aster.tokenizer.vocabulary import Vocabulary
 from branchline.errors import BranchlineError
-from branchline.sources import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = Path(__file__).with_name("aster.safetensors")
+_OPTIMIZER = "optimizer."
+# Format 1 has the same matrices under other names, each with `.weight` after it.
+_FORMAT_1_NAMES = {
+    "project": "self_attention.query_key_value",
+    "out": "self_attention.out",
+    "ask": "cross_attention.query",
+    "answer": "cross_attention.out",
+    "remember": "cross_attention.key_value",
+    "feed_forward.down": "feed_forward.out",
+}
 
 
-class Saved(NamedTuple):
-    model: Aster
+class ModelFile(NamedTuple):
+    config: Config
+    matrices: dict[str, Matrix]
     vocabulary: Vocabulary
     progress: dict[str, Any]  # how far training came
-    optimizer: dict[str, Tensor]
+    optimizer: dict[str, NDArray[np.float32]]
 
 
-def save_model(path: Path, saved: Saved) -> None:
-    """With optimizer state it is an exact checkpoint. Without, each weight takes one byte."""
-    tensors = {f"optimizer.{name}": tensor for name, tensor in saved.optimizer.items()}
-    for name, weight in saved.model.state_dict().items():
-        if saved.optimizer:
+def save_model(path: Path, saved: ModelFile, *, exact: bool) -> None:
+    """An exact file is a checkpoint, with the optimizer's state. In any other, each weight takes one byte."""
+    from branchline.sources import write_atomically
+
+    tensors: dict[str, NDArray[Any]] = {}
+    if exact:
+        tensors = {_OPTIMIZER + name: state for name, state in saved.optimizer.items()}
+    for name, matrix in saved.matrices.items():
+        weight = dequantized(matrix)
+        if exact:
             tensors[name] = weight
         else:
-            scale = (weight.abs().amax(1, keepdim=True) / 127).clamp(min=1e-12)
-            tensors[name], tensors[f"{name}.scale"] = (weight / scale).round().to(torch.int8), scale
+            scale = (abs(weight).max(1, keepdims=True) / 127).clip(min=1e-12)
+            tensors[name], tensors[f"{name}.scale"] = (weight / scale).round().astype(np.int8), scale
     header = {
         "format": FORMAT,
-        "config": asdict(saved.model.config),
+        "config": asdict(saved.config),
         "vocabulary": saved.vocabulary.pieces,
         "progress": saved.progress,
     }
-    on_cpu = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
-    write_atomically(path, save(on_cpu, {"branchline": json.dumps(header, separators=(",", ":"))}))
+    write_atomically(path, save(tensors, {"branchline": json.dumps(header, separators=(",", ":"))}))
 
 
-def load_model(path: Path) -> Saved:
+def load_model(path: Path) -> ModelFile:
     try:
-        with safe_open(path, "pt") as file:
+        with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {})["branchline"])
-            if header["format"] != FORMAT:
+            if header["format"] not in range(1, FORMAT + 1):
                 raise BranchlineError(
-                    f"{path} has format {header['format']}; this version reads format {FORMAT}"
+                    f"{path} has format {header['format']}; this version reads formats up to {FORMAT}"
                 )
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
-        model = Aster(Config(**header["config"]))
-        model.load_state_dict(
-            {name: tensors[name].float() * tensors.get(f"{name}.scale", 1) for name in model.state_dict()}
-        )
-        prefix = "optimizer."
+        if header["format"] == 1:
+            tensors = {_renamed(name): tensor for name, tensor in tensors.items()}
+        config, vocabulary = Config(**header["config"]), Vocabulary(header["vocabulary"])
+        matrices: dict[str, Matrix] = {}
+        for name, shape in weight_shapes(config).items():
+            if tensors[name].shape != shape:
+                raise ValueError(name)
+            scale = tensors.get(f"{name}.scale")
+            matrices[name] = tensors[name] if scale is None else Quantized(tensors[name], scale)
         optimizer = {
-            name[len(prefix) :]: tensor for name, tensor in tensors.items() if name.startswith(prefix)
+            name.removeprefix(_OPTIMIZER): state
+            for name, state in tensors.items()
+            if name.startswith(_OPTIMIZER)
         }
-        return Saved(model.eval(), Vocabulary(header["vocabulary"]), header["progress"], optimizer)
+        return ModelFile(config, matrices, vocabulary, header["progress"], optimizer)
     except OSError:
         raise BranchlineError(f"cannot read the weights {path}") from None
-    except (SafetensorError, LookupError, TypeError, ValueError, RuntimeError):
+    except (SafetensorError, LookupError, TypeError, ValueError):
         raise BranchlineError(f"{path} is damaged, or is not a file from `branchline train`") from None
 
 
-def best_device(name: str | None = None) -> torch.device:
-    """The named device, or else CUDA, Apple's MPS or the CPU."""
-    if name is None:
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    try:
-        return torch.zeros(1, device=name).device
-    except (RuntimeError, AssertionError):
-        raise BranchlineError(f"torch has no device {name!r} here") from None
+def _renamed(name: str) -> str:
+    if parts := re.fullmatch(r"(\w+\.\d+\.)?(.+)\.weight(\.scale)?", name):
+        block, matrix, scale = parts.groups("")
+        return block + _FORMAT_1_NAMES.get(matrix, matrix) + scale
+    return name

@@ -14,10 +14,10 @@ def command(
     port: Annotated[int, Option(min=0, max=65535, metavar="PORT", help="0 takes a free one.")] = 8471,
     no_token: Annotated[bool, Option("--no-token", help="Let anyone who can connect ask.")] = False,
     device: Annotated[
-        str | None, Option(metavar="cuda|mps|cpu", help="Else the first of them present.")
+        str | None, Option(metavar="cuda|mps|cpu", help="Else cuda if torch can use it, or cpu.")
     ] = None,
     threads: Annotated[
-        int | None, Option(min=1, metavar="N", help="CPU threads; else one for each core.")
+        int | None, Option(min=1, metavar="N", help="CPU threads; else one for each core, up to 4.")
     ] = None,
     idle_minutes: Annotated[
         float | None, Option(min=0, metavar="M", help="End after this long without a request.")
@@ -35,7 +35,8 @@ def command(
     import sys
     import threading
 
-    from branchline.aster.extra import SERVING, require
+    from branchline.aster.backends import limit_threads
+    from branchline.aster.extra import require
     from branchline.aster.protocol import TOKEN_VARIABLE
 
     def end_at_eof() -> None:
@@ -43,7 +44,8 @@ def command(
             pass
         os._exit(0)
 
-    require(SERVING)
+    require("serve", "the model server")
+    limit_threads(threads)
     token = None if no_token else os.environ.get(TOKEN_VARIABLE)
     if not token and not no_token:
         token = secrets.token_urlsafe()
@@ -54,4 +56,4 @@ def command(
     # After the import: on Windows, loading a library hangs while another thread reads standard input.
     if end_with_stdin:
         threading.Thread(target=end_at_eof, daemon=True).start()
-    serve(weights, host, port, token, device, threads, idle_minutes)
+    serve(weights, host, port, token, device, idle_minutes)

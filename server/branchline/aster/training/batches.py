@@ -11,6 +11,7 @@ from branchline.aster.cells import LAYOUT_WIDTH, TASK, Cells, task_cells
 from branchline.aster.config import Config
 from branchline.aster.tokenizer.vocabulary import START, Vocabulary
 from branchline.aster.training.problems import Task
+from branchline.aster.words import TaskText
 from branchline.errors import BranchlineError
 
 PADDING = -100  # the target that the loss ignores
@@ -27,6 +28,10 @@ class _Item(NamedTuple):
     cells: Cells
     tokens: list[int]
     description: str | None
+
+
+def text_of(task: Task) -> TaskText:
+    return TaskText(task.name or "", task.parameters, task.description or "")
 
 
 def batches(tasks: Iterable[Task], vocabulary: Vocabulary, config: Config, rows: int) -> Iterator[Batch]:
@@ -48,8 +53,9 @@ def batches(tasks: Iterable[Task], vocabulary: Vocabulary, config: Config, rows:
             raise BranchlineError(f"every solution is longer than the model's {config.max_tokens} tokens")
         if left_out:
             continue
-        description = task.description if config.description_model else None
-        waiting.append(_Item(task_cells(task.spec, config.max_cells, bool(description)), tokens, description))
+        text = text_of(task)
+        for_bert = text.description if config.description_model else None
+        waiting.append(_Item(task_cells(task.spec, config, text), tokens, for_bert))
         cell_count += len(waiting[-1].cells.layout)
         token_count += len(tokens)
         if cell_count >= rows * config.max_cells or token_count >= rows * config.max_tokens:

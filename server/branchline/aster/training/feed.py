@@ -1,10 +1,8 @@
 """Worker processes that make tasks: first for the vocabulary's sweep, then as batches."""
 
 import gc
-import multiprocessing
 import queue
 import random
-import signal
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
@@ -12,8 +10,6 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -22,9 +18,9 @@ from branchline.aster.tokenizer.vocabulary import Pairs, Piece, Vocabulary, coun
 from branchline.aster.training.batches import Batch, batches
 from branchline.aster.training.problems import Pool, Task, stream
 from branchline.errors import BranchlineError
+from branchline.processes.channel import Channel
+from branchline.processes.child import Worker, WorkerGone
 
-# A fork would copy torch's threads and the GPU's state.
-_PROCESSES = multiprocessing.get_context("spawn")
 _EXAMPLE_COUNTS = (2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 5, 6, 8, 8, 8, 12)
 _REMEMBERED_BATCHES = 2048
 _SWEEP_CHUNK = 1000
@@ -95,7 +91,7 @@ class _Workers(Generic[_Item]):
     def __init__(self, produce: Callable[[str], Iterator[_Item]], jobs: int) -> None:
         self.made: queue.Queue[_Item | BranchlineError] = queue.Queue(32 * jobs)
         self._produce = produce
-        self._processes: dict[int, BaseProcess] = {}
+        self._processes: dict[int, Worker] = {}
         self._closed = False
         self._lock = threading.Lock()
         for job in range(jobs):
@@ -116,34 +112,29 @@ class _Workers(Generic[_Item]):
     def _supervise(self, job: int) -> None:
         fruitless = 0
         for attempt in count():
-            receiver, sender = _PROCESSES.Pipe(duplex=False)
-            process = _PROCESSES.Process(
-                target=_work, args=(self._produce, f"{job}/{attempt}", sender), daemon=True
-            )
-            with self._lock, sender:
+            with self._lock:
                 if self._closed:
                     return
-                process.start()
-                self._processes[job] = process
+                worker = self._processes[job] = Worker(__name__)
             fruitless += 1
-            with receiver, suppress(EOFError, OSError):
-                while receiver.poll(_SECONDS_TO_START if fruitless else _SECONDS_TO_STALL):
-                    self.made.put(receiver.recv())
+            with worker, suppress(WorkerGone):
+                worker.send((self._produce, f"{job}/{attempt}"))
+                while True:
+                    self.made.put(worker.receive(_SECONDS_TO_START if fruitless else _SECONDS_TO_STALL))
                     fruitless = 0
-            process.kill()
-            process.join()
             if fruitless == 3:
                 self.made.put(BranchlineError("the processes that make tasks keep failing"))
                 return
 
 
-def _work(produce: Callable[[str], Iterator[object]], name: str, sender: Connection) -> None:
-    """Ends with its parent, whose death breaks the pipe."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the trainer saves first, and then ends the workers
+def main() -> None:
+    """A worker's process."""
     gc.set_threshold(100_000)  # the pool is millions of objects, which each full collection would walk
-    with suppress(ConnectionError):
+    channel = Channel.to_parent()
+    with suppress(EOFError, OSError):
+        produce, name = channel.receive()
         try:
             for item in produce(name):
-                sender.send(item)
+                channel.send(item)
         except BranchlineError as error:
-            sender.send(error)
+            channel.send(error)

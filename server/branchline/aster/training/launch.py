@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from branchline.aster.extra import TRAINING, require
+from branchline.aster.extra import require
 from branchline.aster.training.options import parse_options
 
 
 def launch(arguments: Sequence[str]) -> None:
     options = parse_options(arguments)
-    require(TRAINING)
+    require("aster", "training")
     from branchline.aster.training.trainer import train
 
     train(options)

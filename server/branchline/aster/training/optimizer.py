@@ -5,15 +5,40 @@ kernels takes a GPU about as long as the rest of a small model's step.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from numpy.typing import NDArray
+from torch import Tensor
 
+from branchline.aster.backends.base import Matrix
+from branchline.aster.config import Config
+from branchline.aster.model import weight_shapes
+
+_EMBEDDING_DEVIATIONS = {
+    "cell_embedding": 0.05,
+    "token_embedding": 0.05,
+    "position_embedding": 0.02,
+    "word_embedding": 0.02,
+}
 _MOMENTUM = 0.95
 _WEIGHT_DECAY = 0.05
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 _WARM_UP_STEPS = 100
 _DECAY_SHARE = 0.7  # the last part of the budget, in which the rate falls to zero
+
+
+def initial_weights(config: Config, seed: int) -> dict[str, Matrix]:
+    """A block's output starts small, so that the block at first changes little."""
+    random = np.random.default_rng(seed)
+    weights: dict[str, Matrix] = {}
+    for name, shape in weight_shapes(config).items():
+        deviation = (
+            _EMBEDDING_DEVIATIONS.get(name) or (0.1 if name.endswith(".out") else 1) * shape[1] ** -0.5
+        )
+        weights[name] = random.standard_normal(shape, np.float32) * np.float32(deviation)
+    return weights
 
 
 def rate_share(steps: int, spent: float) -> float:
@@ -22,11 +47,13 @@ def rate_share(steps: int, spent: float) -> float:
 
 
 class Optimizer:
-    def __init__(self, model: nn.Module, state: dict[str, Tensor]) -> None:
+    def __init__(self, weights: Mapping[str, Tensor], state: Mapping[str, NDArray[np.float32]]) -> None:
+        self.gradients = []
         embeddings = []
         self._matrices: defaultdict[str, list[Tensor]] = defaultdict(list)
-        for name, weight in model.named_parameters():
+        for name, weight in weights.items():
             weight.grad = torch.zeros_like(weight)
+            self.gradients.append(weight.grad)
             if name.endswith("_embedding"):
                 embeddings.append(weight)
             else:
@@ -36,12 +63,19 @@ class Optimizer:
         }
         self._adam = torch.optim.AdamW(embeddings, lr=0.0, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
         self._adam.step()  # changes no weight, but makes the state that is restored below
-        for name, tensor in self.state().items():
-            tensor.copy_(state.get(name, tensor))
+        for name, tensor in self._tensors().items():
+            if name in state:
+                tensor.copy_(torch.tensor(state[name]))
 
-    def state(self) -> dict[str, Tensor]:
+    def state(self) -> dict[str, NDArray[np.float32]]:
+        return {name: tensor.cpu().numpy() for name, tensor in self._tensors().items()}
+
+    def _tensors(self) -> dict[str, Tensor]:
         adam = self._adam.state.values()
         return self._momenta | {f"adam.{at}.{key}": part[key] for at, part in enumerate(adam) for key in part}
+
+    def clear_gradients(self) -> None:
+        torch._foreach_zero_(self.gradients)
 
     @torch.no_grad()
     def step(self, rate: float) -> None:

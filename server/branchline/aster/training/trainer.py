@@ -15,6 +15,7 @@ from statistics import fmean
 import torch
 from torch import distributed
 
+from branchline.aster.backends.torch_backend import TorchBackend
 from branchline.aster.config import PRESETS
 from branchline.aster.description import DescriptionEmbedder
 from branchline.aster.model import Aster
@@ -22,18 +23,21 @@ from branchline.aster.tokenizer.vocabulary import Vocabulary
 from branchline.aster.training.batches import Batch, batches
 from branchline.aster.training.feed import Feed, Source, sweep
 from branchline.aster.training.objective import Objective
-from branchline.aster.training.optimizer import Optimizer, rate_share
+from branchline.aster.training.optimizer import Optimizer, initial_weights, rate_share
 from branchline.aster.training.options import Options
 from branchline.aster.training.problems import Pool, prepare, validation
-from branchline.aster.weights import SHIPPED, Saved, best_device, load_model, save_model
+from branchline.aster.weights import SHIPPED, ModelFile, load_model, save_model
 from branchline.errors import BranchlineError
 from branchline.processes import cores
+from branchline.sources import refuse_to_overwrite
 
 _SECONDS_BETWEEN_CHECKPOINTS = 45
 
 
 def train(options: Options) -> None:
-    device = best_device(options.device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    device = torch.device(
+        TorchBackend(options.device or ("cuda" if torch.cuda.is_available() else "cpu")).device
+    )
     if device.type not in ("cuda", "cpu"):
         raise BranchlineError("training runs on cuda or cpu")
     if "RANK" in os.environ:
@@ -79,12 +83,14 @@ class _Run:
             self.prepare()
         if distributed.is_initialized():
             distributed.barrier()
-        self.model, self.vocabulary, self.progress, state = load_model(self.checkpoint)
-        self.optimizer = Optimizer(self.model.to(device).train(), state)
+        config, matrices, self.vocabulary, self.progress, state = load_model(self.checkpoint)
+        self.model = Aster(config, matrices, TorchBackend(str(device), training=True))
+        self.optimizer = Optimizer(self.model.weights, state)
 
     def prepare(self) -> None:
         """Leaves the pool and a checkpoint in the output folder, unless an earlier run has."""
         options = self.options
+        self.protect_inputs()
         options.out.mkdir(parents=True, exist_ok=True)
         if options.data and self.pool and not self.pool.exists():
             self.say("running the solutions on new inputs")
@@ -92,10 +98,9 @@ class _Run:
             prepare(options.data, self.pool, seconds=seconds, jobs=options.jobs, seed=options.seed)
         if self.checkpoint.exists():
             return
-        torch.manual_seed(options.seed)
         start = None if options.fine_tune is None else load_model(Path(options.fine_tune or SHIPPED))
         preset = options.preset or ("shipped" if self.device.type == "cuda" else "small")
-        config = start.model.config if start else PRESETS[preset]
+        config = start.config if start else PRESETS[preset]
         if start:
             vocabulary = start.vocabulary
         else:
@@ -106,13 +111,19 @@ class _Run:
             )
         config = replace(config, vocabulary=len(vocabulary))
         if name := options.description_model:
-            width = DescriptionEmbedder(name, self.device).width
-            config = replace(config, description_model=name, description_width=width)
-        model = Aster(config)
+            width = DescriptionEmbedder(name, str(self.device)).width
+            config = replace(config, description_model=name, description_width=width, word_buckets=0)
+        matrices = initial_weights(config, options.seed)
         if start:
-            model.load_state_dict(start.model.state_dict(), strict=False)
+            matrices |= {name: matrix for name, matrix in start.matrices.items() if name in matrices}
         progress = {"seconds": 0.0, "steps": 0, "tasks": 0, "fresh_tasks": 0}
-        save_model(self.checkpoint, Saved(model, vocabulary, progress, Optimizer(model, {}).state()))
+        save_model(self.checkpoint, ModelFile(config, matrices, vocabulary, progress, {}), exact=True)
+
+    def protect_inputs(self) -> None:
+        options = self.options
+        start = None if options.fine_tune is None else Path(options.fine_tune or SHIPPED)
+        for written in (self.checkpoint, options.out / "model.safetensors"):
+            refuse_to_overwrite(written, filter(None, [start, options.pool]))
 
     def source(self, purpose: str) -> Source:
         return Source(self.pool, self.options.public_share, f"{self.options.seed}/{purpose}")
@@ -159,8 +170,8 @@ class _Run:
                 losses, next_checkpoint = [], seconds + _SECONDS_BETWEEN_CHECKPOINTS
 
     def step(self, objective: Objective, batch: Batch, rate: float) -> torch.Tensor:
-        gradients = [weight.grad for weight in self.model.parameters() if weight.grad is not None]
-        torch._foreach_zero_(gradients)
+        gradients = self.optimizer.gradients
+        self.optimizer.clear_gradients()
         loss = objective(batch)
         loss.backward()
         if distributed.is_initialized():
@@ -168,7 +179,7 @@ class _Run:
             distributed.all_reduce(total)
             for gradient, part in zip(gradients, total.split([gradient.numel() for gradient in gradients])):
                 gradient.copy_(part.view_as(gradient) / distributed.get_world_size())
-        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
+        torch.nn.utils.clip_grad_norm_(self.model.weights.values(), 1.0)
         self.optimizer.step(rate)
         return loss.detach()
 
@@ -198,9 +209,12 @@ class _Run:
             )
         if self.rank:
             return
-        saved = Saved(self.model, self.vocabulary, progress, self.optimizer.state())
-        save_model(self.checkpoint, saved)
-        save_model(self.options.out / "model.safetensors", saved._replace(optimizer={}))
+        matrices = {name: self.model.backend.to_numpy(weight) for name, weight in self.model.weights.items()}
+        saved = ModelFile(
+            self.model.config, dict(matrices), self.vocabulary, progress, self.optimizer.state()
+        )
+        save_model(self.checkpoint, saved, exact=True)
+        save_model(self.options.out / "model.safetensors", saved, exact=False)
         report = f"{progress['seconds']:.0f} s, step {progress['steps']}, {progress['tasks']:,} tasks"
         report += f" ({progress['fresh_tasks']:,} fresh), loss {loss:.3f}"
         for origin, group in held_out.items():
