@@ -86,7 +86,7 @@ def command(
     from branchline.sources import real, refuse_to_overwrite
 
     out = real(out)
-    if any(real(path).is_relative_to(out) for path in (*(source.paths or ()), *(source.against or ()))):
+    if any(real(path).is_relative_to(out) for path in (*source.paths, *(source.against or ()))):
         raise BranchlineError("--out is never read as input; choose a folder that does not hold the input")
     if out.is_file():
         raise BranchlineError(f"--out takes a folder, and {out} is a file")
@@ -115,9 +115,9 @@ def command(
         files=files,
     )
     with Workers(source.jobs, scheduler=scheduler) as workers:
-        corpus = source.read(workers, avoid=[out])
+        corpus = source.read(workers, avoid=[out], optional=True)
         for name in (MANIFEST, DataSetFolder.rows_file, *DataSetFolder.other_files):
-            refuse_to_overwrite(out / name, [*source.paths, *(source.against or ())])
+            refuse_to_overwrite(out / name, corpus.files())
         require_rules(corpus, list(chosen.weights))
         chosen = replace(chosen, source_format=_source_format(signs, corpus))
         if dry_run:

@@ -11,7 +11,7 @@ from pathlib import Path as FilePath
 from typing import Any
 
 from branchline import __version__, sources
-from branchline.coverage.datasets import require_pyarrow
+from branchline.coverage.records import require_pyarrow
 from branchline.coverage.survey import Corpus
 from branchline.generation import dataset, report
 from branchline.generation.dataset import DataSetFolder

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 from branchline import __version__, sources
-from branchline.coverage.datasets import require_pyarrow
+from branchline.coverage.records import require_pyarrow
 from branchline.generation.checking import suffix
 from branchline.generation.folders import FORMAT, MANIFEST, OtherRunError, RunFolder
 from branchline.generation.toolchain import Case

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from branchline import cache, languages
-from branchline.coverage.reading import Entry, Rows, Source
+from branchline.coverage.reading import Entry, Rows, Source, SourceFile
 from branchline.errors import BranchlineError
 from branchline.languages.base import Key
 
@@ -51,7 +51,7 @@ def fingerprints_in(job: tuple[Source, Entry, int]) -> list[Fingerprint]:
         texts = (text for _, text in source.texts if len(text) <= longest)
         return [fingerprint(text, read(text, source.source_format).summary) for text in texts]
     try:
-        return [fingerprint(source.text(), entry.summary)]
+        return [fingerprint(source.text(), entry.summary)] if isinstance(source, SourceFile) else []
     except BranchlineError:
         return []
 

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
-from branchline.coverage.layout import Diagram, Layout
+from branchline.coverage.layout import Diagram, Layout, NodeId
 from branchline.coverage.planning import Planner
 from branchline.grammar.graph import Path
 from branchline.languages.base import Key
@@ -46,13 +46,13 @@ class Proportions:
         return found
 
     @cached_property
-    def _paths_through(self) -> dict[tuple[Diagram, int], dict[Path, int]]:
+    def _paths_through(self) -> dict[NodeId, dict[Path, int]]:
         layout = self._layout
         counts: dict[tuple[Diagram, tuple[str, ...]], int] = defaultdict(int)
         for (context, rule, children), times in self._profile.items():
             if rule in layout.graphs and len(children) <= _LONGEST_PATH:
                 counts[layout.diagram(context, rule), children] += times
-        found: dict[tuple[Diagram, int], dict[Path, int]] = defaultdict(dict)
+        found: dict[NodeId, dict[Path, int]] = defaultdict(dict)
         for ((context, rule), children), times in sorted(counts.items()):
             nodes = layout.graphs[rule].trace(children) or ()
             path = Path(rule, context, tuple(nodes), children)

@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple
 
 from branchline.coverage.counts import Coverage
-from branchline.coverage.layout import Diagram, Layout
+from branchline.coverage.layout import Layout, NodeId
 from branchline.coverage.planning import Planner, Strategy
 from branchline.generation.proportions import Proportions
 from branchline.grammar.graph import Path
@@ -24,16 +24,13 @@ _ROUND_SIZES = (8, 256)
 _ALONE_AFTER_MISSES = 2
 _GIVE_UP_AFTER_MISSES = 6
 
-Location = tuple[Diagram, int]
-"""A node of a diagram."""
-
 
 class Slot(NamedTuple):
     """The place of one program in a run."""
 
     number: int
     paths: Sequence[Path]
-    aim: Location | None = None
+    aim: NodeId | None = None
     """The node that its first path was planned for, if that is no gap."""
 
 
@@ -54,8 +51,8 @@ class Rounds:
         self.next_number = 0
         self.aims_at_gaps = True
         """Whether the last round could still raise the coverage."""
-        self.why_missed: dict[Location, str] = {}
-        self._misses: Counter[Location] = Counter()
+        self.why_missed: dict[NodeId, str] = {}
+        self._misses: Counter[NodeId] = Counter()
 
     def plan(self, layout: Layout) -> list[Slot]:
         """Small rounds at first, so that plans follow real counts; large ones later, to fill all cores.
@@ -66,7 +63,7 @@ class Rounds:
         given_up = [node for node, misses in self._misses.items() if misses >= _GIVE_UP_AFTER_MISSES]
         rng = Random(f"{self.seed}/round/{self.planned}")
         planner = Planner(self._within(layout), rng, weights=self.weights, given_up=given_up)
-        aims: Sequence[Location | None] = ()
+        aims: Sequence[NodeId | None] = ()
         groups = self._for_gaps(planner, size)
         self.aims_at_gaps = bool(groups)
         # Many paths give a writer more that fit together. That is worth planning only while gaps are left.
@@ -124,11 +121,11 @@ class Rounds:
 
     def missed(self, slot: Slot, why: str) -> None:
         """The slot gave no program."""
-        for location in self._aims(slot):
-            self._misses[location] += 1
-            self.why_missed[location] = why
+        for node in self._aims(slot):
+            self._misses[node] += 1
+            self.why_missed[node] = why
 
-    def _aims(self, slot: Slot) -> Iterator[Location]:
+    def _aims(self, slot: Slot) -> Iterator[NodeId]:
         if slot.aim:
             yield slot.aim
         for path in slot.paths:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import NamedTuple
 
+from branchline.coverage.gaps import ranked_gaps
 from branchline.generation.language_run import LanguageRun
 from branchline.processes.commands import gist
 
@@ -29,15 +29,12 @@ def given_up(run: LanguageRun) -> list[Shortfall]:
 
 def gaps_left(run: LanguageRun) -> list[Shortfall]:
     """The constructs still uncovered, apart from those given up. Those that failed come first."""
-    coverage, reachable = run.coverage, run.grammar.layout.reasons
-    whys: dict[str, str] = {}
-    weights: Counter[str] = Counter()
-    for diagram, visits in coverage.visits.items():
-        for node, count in enumerate(visits):
-            if count < coverage.target and not (coverage.reasons[diagram][node] or reachable[diagram][node]):
-                name = coverage.language.construct(*diagram, coverage.layout.graphs[diagram[1]].nodes[node])
-                weights[name] += coverage.against.visits[diagram][node] if coverage.against else 1
-                if why := run.rounds.why_missed.get((diagram, node)):
-                    whys[name] = gist(why)
-    names = sorted(weights, key=lambda name: (name not in whys, -weights[name], name))
-    return [Shortfall(name, whys.get(name, "no path through it was planned")) for name in names]
+    coverage, reachable, missed = run.coverage, run.grammar.layout.reasons, run.rounds.why_missed
+    failed, untried = [], []
+    for gap in ranked_gaps(coverage):
+        if nodes := [(diagram, node) for diagram, node in gap.nodes if not reachable[diagram][node]]:
+            if why := next(filter(None, map(missed.get, nodes)), None):
+                failed.append(Shortfall(gap.construct, gist(why)))
+            else:
+                untried.append(Shortfall(gap.construct, "no path through it was planned"))
+    return failed + untried

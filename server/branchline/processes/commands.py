@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 import threading
+import time
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -34,6 +35,7 @@ class CommandResult(NamedTuple):
     stdout: str
     """With LF for each line end."""
     stderr: str
+    seconds: float
 
     @property
     def message(self) -> str:
@@ -77,6 +79,10 @@ class Command:
         anchored = _with_absolute_paths(template) if in_temporary_folder else template
         return Command(anchored, option, seconds, in_temporary_folder, typed)
 
+    @property
+    def words(self) -> list[str]:
+        return [word.strip("'\"") for word in _WORD.findall(self.template)]
+
     def within(self, seconds: float) -> Command:
         return replace(self, seconds=min(seconds, self.seconds))
 
@@ -87,13 +93,15 @@ class Command:
             folder.mkdir()
             (folder / file_name).write_bytes(text.encode("utf-8", "replace"))
             (root / "in").write_bytes(stdin.encode("utf-8", "replace"))
+            started = time.monotonic()
             status, ending = self._execute(folder / file_name, root)
+            seconds = time.monotonic() - started
             stdout, stderr = (_read(root / stream, folder) for stream in ("out", "err"))
         if status and self._is_missing(status, stderr + stdout):
             raise BranchlineError(
                 f"{self.option} cannot run its command: {' '.join((stderr or stdout).split())}"
             )
-        return CommandResult(status, ending, stdout, stderr)
+        return CommandResult(status, ending, stdout, stderr, seconds)
 
     def _execute(self, file: Path, root: Path) -> tuple[int | None, str]:
         """The streams are files, since a pipe would keep us waiting for any daemon that inherits it."""
@@ -141,8 +149,7 @@ class Command:
 
         A program under test may give these statuses too, and `cmd /c` gives a plain 1.
         """
-        words = [word.strip("'\"") for word in _WORD.findall(self.template)]
-        suspects = words if status in (126, 127, 9009) else words[:_WINDOWS]
+        suspects = self.words if status in (126, 127, 9009) else self.words[:_WINDOWS]
         return any(
             re.search(rf"""(?:^|[\s'"]){re.escape(word)}[:'" ]""", said) and not shutil.which(word)
             for word in suspects

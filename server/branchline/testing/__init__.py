@@ -1,0 +1,1 @@
+"""Running a tool over a set of programs: verdicts, blame, reduction and checked translations."""

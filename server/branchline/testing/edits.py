@@ -1,0 +1,230 @@
+"""The ways to make a program simpler, along its parse tree. They know no language: some give invalid text.
+
+The passes follow Perses (Sun and others, 2018), which deletes nodes and replaces them with their descendants.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from branchline import sources
+from branchline.errors import BranchlineError
+from branchline.languages.base import Key, Span
+from branchline.testing.sets import SetLanguage
+
+_NAME = re.compile(r"[^\W\d]\w*")
+_LITERAL = re.compile(r"""-?\d[\d.]*|'[^']*'\w?|"[^"]*\"""")
+_TOKEN = re.compile(r"\w+|\S")
+_PLAIN_VALUES = ("1", "0", "2", "'a'")
+_MOST_DESCENDANTS = 6
+_MOST_INPUT_VALUES = 8
+
+
+class Range(NamedTuple):
+    start: int
+    end: int
+
+    def holds(self, other: Range) -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+class TreeNode(NamedTuple):
+    key: Key
+    at: Range
+    children: Sequence[Range | None]
+
+
+class Variant(NamedTuple):
+    """A program and its input."""
+
+    text: str
+    stdin: str
+
+
+class Edit(NamedTuple):
+    ranges: Sequence[Range]
+    """In order. Each is replaced by the same text."""
+    replacement: str = ""
+    stdin: str | None = None
+
+
+class EditableProgram:
+    def __init__(self, language: SetLanguage, variant: Variant) -> None:
+        self.variant, self.text, self.layout = variant, variant.text, language.layout
+        self._starts = [0, *accumulate(map(len, sources.split_lines(self.text))), len(self.text)]
+        try:
+            document = self.layout.language.open(language.source_format)
+        except BranchlineError:  # a user's grammar gives no locations
+            self.occurrences = []
+            return
+        document.update(self.text)
+        found = (
+            TreeNode(use.key, self._range(use.span), [span and self._range(span) for span in use.children])
+            for use in document.uses()
+        )
+        self.occurrences = sorted(found, key=lambda node: (node.at.start - node.at.end, -node.at.start))
+        """The nodes and the facts, the longest first and then the last first."""
+
+    def _range(self, span: Span) -> Range:
+        return Range(self._starts[span.line] + span.column, self._starts[span.end_line] + span.end_column)
+
+    def apply(self, edit: Edit) -> Variant:
+        """A line that is left blank goes too."""
+        text = self.text
+        for start, end in reversed(edit.ranges):
+            before, after = text[:start].rstrip(" \t"), text[end:].lstrip(" \t")
+            if edit.replacement or before[-1:] not in ("", "\n") or after[:1] not in ("", "\n"):
+                gap = before if not edit.replacement and after[:1] in tuple(" ,;)\n") else text[:start]
+                text = gap + edit.replacement + text[end:]
+            else:
+                text = before + after[1:]
+        return Variant(text, self.variant.stdin if edit.stdin is None else edit.stdin)
+
+    def passes(self) -> list[list[Callable[[], Iterator[Edit]]]]:
+        """In stages. A later stage costs more runs for less gain, so it waits until the earlier are stuck."""
+        return [
+            [self.delete_statements, self.unwrap_statements],
+            [self.use_descendants, self.delete_parts, self.equal_operands],
+            [self.replace_names],
+            [self.use_literals, self.delete_reads, self.delete_text],
+        ]
+
+    @cached_property
+    def _nodes(self) -> list[TreeNode]:
+        facts = self.layout.language.facts
+        return [node for node in self.occurrences if node.key[1] not in facts]
+
+    @cached_property
+    def _blocks(self) -> list[list[Range]]:
+        """The statements of each sequence."""
+        rule = self.layout.language.sequence_rule
+        return [list(filter(None, node.children)) for node in self._nodes if node.key[1] == rule]
+
+    @cached_property
+    def _values(self) -> list[TreeNode]:
+        """The expressions, which are what coverage counts by the construct that holds them."""
+        return [node for node in self._nodes if node.key[1] in self.layout.language.holders]
+
+    def _text(self, at: Range) -> str:
+        return self.text[at.start : at.end]
+
+    def delete_statements(self) -> Iterator[Edit]:
+        """Halves, then quarters and so on. The last go first, since earlier ones define what they use."""
+        for block in self._blocks:
+            size = len(block)
+            while size:
+                for end in range(len(block), 0, -size):
+                    yield Edit([Range(block[max(end - size, 0)].start, block[end - 1].end)])
+                size = (size + 1) // 2 if size > 1 else 0
+
+    def unwrap_statements(self) -> Iterator[Edit]:
+        """A compound statement gives way to one of its bodies."""
+        for statement in (each for block in self._blocks for each in block):
+            for body in (Range(block[0].start, block[-1].end) for block in self._blocks if block):
+                if statement.holds(body) and body != statement:
+                    shift = self._column(body.start) - self._column(statement.start)
+                    yield Edit([statement], re.sub(rf"\n {{0,{max(shift, 0)}}}", "\n", self._text(body)))
+
+    def _column(self, offset: int) -> int:
+        return offset - self.text.rfind("\n", 0, offset) - 1
+
+    def use_descendants(self) -> Iterator[Edit]:
+        """`f(a + b)` becomes `a + b`, or `a`."""
+        by_rule: dict[str, list[Range]] = {}
+        for node in self._nodes:
+            by_rule.setdefault(node.key[1], []).append(node.at)
+        for node in self._nodes:
+            if node.key[1] != self.layout.language.sequence_rule:
+                inside = (at for at in by_rule[node.key[1]] if node.at.holds(at) and at != node.at)
+                for text in list(dict.fromkeys(map(self._text, inside)))[:_MOST_DESCENDANTS]:
+                    yield Edit([node.at], text)
+
+    def delete_parts(self) -> Iterator[Edit]:
+        """Runs of children that the grammar lets go: an ELSE, an option, an argument and its comma."""
+        for (_, rule, symbols), _, children in self._nodes:
+            for size in (4, 3, 2, 1) if rule != self.layout.language.sequence_rule else ():
+                for first in reversed(range(len(children) - size + 1)):
+                    start, end = children[first], children[first + size - 1]
+                    rest = symbols[:first] + symbols[first + size :]
+                    if start and end and self.layout.graphs[rule].trace(rest) is not None:
+                        yield Edit([Range(start.start, end.end)])
+
+    def equal_operands(self) -> Iterator[Edit]:
+        """`total < 20` becomes `20 < 20`, which keeps a boundary that the input had to reach."""
+        values = {node.at for node in self._values}
+        for node in self._nodes:
+            operands = [at for at in node.children if at and at in values]
+            for at, other in (operands, operands[::-1]) if len(operands) == 2 else ():
+                if _complexity(self._text(other)) < _complexity(self._text(at)):
+                    yield Edit([at], self._text(other))
+
+    def replace_names(self) -> Iterator[Edit]:
+        """Each reading of a variable becomes a literal, or a variable that it was computed from."""
+        readings: dict[str, list[Range]] = {}
+        for at in sorted({node.at for node in self._values if _NAME.fullmatch(self._text(node.at))}):
+            readings.setdefault(self._text(at), []).append(at)
+        for name, ranges in reversed(readings.items()):
+            mentions = (Range(*found.span()) for found in re.finditer(rf"\b{name}\b", self.text))
+            lines = [self._line_of(at) for at in mentions if at not in ranges]
+            origins = [word for line in lines for word in _NAME.findall(line) if word in readings]
+            for value in dict.fromkeys([*origins, *self._input_values, *_PLAIN_VALUES]) if lines else ():
+                if value != name:
+                    yield Edit(ranges, value)
+
+    def _line_of(self, at: Range) -> str:
+        return self.text[at.start - self._column(at.start) :].partition("\n")[0]
+
+    @cached_property
+    def _input_values(self) -> list[str]:
+        words = dict.fromkeys(re.findall(r"-?[\w.]+", self.variant.stdin))
+        values = [word if _LITERAL.fullmatch(word) else f"'{word}'" for word in words if word.strip(".")]
+        return values[:_MOST_INPUT_VALUES]
+
+    def use_literals(self) -> Iterator[Edit]:
+        for at in dict.fromkeys(node.at for node in self._values):
+            if not _LITERAL.fullmatch(self._text(at)) and self.text[at.end : at.end + 1] != "(":
+                yield from (Edit([at], value) for value in _PLAIN_VALUES)
+
+    def delete_reads(self) -> Iterator[Edit]:
+        """A statement together with a line of the input, since it may be the one that reads it."""
+        lines = sources.split_lines(self.variant.stdin)
+        for kept in range(len(lines)):
+            yield Edit([], stdin="".join(lines[:kept]))
+        for statement in (each for block in self._blocks for each in block):
+            for at in range(min(len(lines) - 1, _MOST_INPUT_VALUES)):
+                yield Edit([statement], stdin="".join(lines[:at] + lines[at + 1 :]))
+
+    def delete_text(self) -> Iterator[Edit]:
+        """What no tree holds: comments, blank lines and breaks in a statement. Without a tree, any tokens."""
+        for start, end in reversed(list(zip(self._starts, self._starts[1:-1]))):
+            yield Edit([Range(start, end)])
+        bodies = [block[0] for block in self._blocks if block]
+        for statement in (each for block in self._blocks for each in block):
+            if not any(statement.holds(body) and body != statement for body in bodies):
+                for found in re.compile(r"\s*\n\s*").finditer(self.text, *statement):
+                    yield Edit([Range(*found.span())], " ")
+        tokens = [] if self.occurrences else [Range(*found.span()) for found in _TOKEN.finditer(self.text)]
+        for size in (32, 16, 8, 6, 5, 4, 3, 2, 1):
+            for first in reversed(range(0, len(tokens) - size + 1, max(size // 4, 1))):
+                yield Edit([Range(tokens[first].start, tokens[first + size - 1].end)])
+
+    def removing(self, place: Range) -> Iterator[Edit]:
+        """The edits that may take away the construct at `place`, those that take least else first."""
+        edits = (
+            *self.use_descendants(),
+            *self.delete_parts(),
+            *self.use_literals(),
+            *self.unwrap_statements(),
+        )
+        edits += tuple(Edit([each]) for block in self._blocks for each in block)
+        near = [each for each in edits if each.ranges[0].holds(place) or place.holds(each.ranges[0])]
+        return iter(sorted(near, key=lambda each: len(self._text(each.ranges[0])) - len(each.replacement)))
+
+
+def _complexity(text: str) -> int:
+    """0 for a literal, 1 for a name, and more for anything longer."""
+    return 0 if _LITERAL.fullmatch(text) else len(_TOKEN.findall(text))
