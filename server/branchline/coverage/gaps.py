@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from branchline.cache import remember
 from branchline.coverage.counts import Coverage
-from branchline.coverage.layout import Layout, NodeId
+from branchline.coverage.layout import Diagram, Layout, NodeId
 from branchline.coverage.naming import naming
 
 
@@ -33,7 +34,7 @@ def ranked_gaps(coverage: Coverage) -> list[Gap]:
     if not groups:
         return []
     layout, against = coverage.layout, coverage.against
-    used = (against or _shipped(layout)).visits
+    used = against.visits if against else _shipped_visits(layout)
     files = against.census.construct_files if against and against.census else {}
     gaps = []
     for name, (counted, others) in groups.items():
@@ -48,6 +49,10 @@ class _Group(NamedTuple):
     counted: list[NodeId]
     """The nodes whose visits are the gap's uses."""
     others: list[NodeId]
+
+    @property
+    def rule(self) -> str:
+        return self.counted[0][0][1]
 
 
 def _by_name(coverage: Coverage) -> dict[str, _Group]:
@@ -72,46 +77,42 @@ def _by_name(coverage: Coverage) -> dict[str, _Group]:
 def _implied_merged(coverage: Coverage, groups: dict[str, _Group]) -> dict[str, _Group]:
     """Code with no SELECT also lacks `SELECT with END` and `SELECT in a loop`. Those are one gap.
 
-    So the parts that an unused rule always has join the gap of a construct that has the rule as a part.
-    If there is none, as for a statement, they become one gap, which also takes the rule's sequence nodes.
+    The parts that an unused rule always has join the gap of a construct that holds the rule. If there is
+    none, as for a statement, they become one gap. The rule's nodes in sequences join that gap too.
     """
-    layout, language = coverage.layout, coverage.language
-    owners: dict[str | None, list[str]] = {}
+    graphs, unavoidable = coverage.layout.graphs, cache(naming(coverage.layout).unavoidable)
+    in_sequences = {n for n, group in groups.items() if group.rule == coverage.language.sequence_rule}
     parts: dict[str, list[str]] = {}
+    holders: dict[str | None, list[str]] = {}
     for name, group in groups.items():
-        (context, rule), node = group.counted[0]
-        symbols = {layout.graphs[diagram[1]].nodes[n].symbol for diagram, n in group.counted}
-        if not coverage.uses[rule] and name in naming(layout).unavoidable((context, rule)):
-            parts.setdefault(rule, []).append(name)
-        for symbol in symbols if len(symbols) == 1 or rule != language.sequence_rule else ():
-            owners.setdefault(symbol, []).append(name)
-        for diagram, node in group.others:
-            owners.setdefault(layout.graphs[diagram[1]].nodes[node].symbol, []).append(name)
-    is_sequence = {name: group.counted[0][0][1] == language.sequence_rule for name, group in groups.items()}
+        if not coverage.uses[group.rule] and name in unavoidable(group.counted[0][0]):
+            parts.setdefault(group.rule, []).append(name)
+        for symbol in {graphs[rule].nodes[node].symbol for (_, rule), node in group.counted + group.others}:
+            holders.setdefault(symbol, []).append(name)
     merged_into: dict[str, str] = {}
-
-    def find(name: str) -> str:
-        while name in merged_into:
-            name = merged_into[name]
-        return name
-
-    def merge(name: str, into: str) -> None:
-        if name in groups and (into := find(into)) != name:
-            counted, others = groups.pop(name)
-            groups[into].others.extend((*counted, *others))
-            merged_into[name] = into
-
     for rule, own in parts.items():
-        users = [name for name in owners.get(rule, ()) if name not in own]
-        outer = next((name for name in users if not is_sequence[name]), own[0])
-        for name in own + [name for name in users if is_sequence[name]]:
-            merge(name, outer)
+        outer = [name for name in holders.get(rule, ()) if name not in own]
+        target = next((name for name in outer if name not in in_sequences), own[0])
+        while target in merged_into:
+            target = merged_into[target]
+        for name in own + [name for name in outer if name in in_sequences]:
+            if name in groups and name != target:
+                counted, others = groups.pop(name)
+                groups[target].others.extend(counted + others)
+                merged_into[name] = target
     return groups
 
 
 @lru_cache(maxsize=4)
-def _shipped(layout: Layout) -> Coverage:
-    return Coverage(layout, layout.language.shipped_profile)
+def _shipped_visits(layout: Layout) -> Mapping[Diagram, list[int]]:
+    language = layout.language
+
+    def count() -> Mapping[Diagram, list[int]]:
+        return Coverage(layout, language.shipped_profile).visits
+
+    if language.ambiguous:  # a user's grammar, which the cache's version does not follow
+        return count()
+    return remember(f"{language.name}-shipped", repr((layout.unfold, layout.depth)), count)
 
 
 def first_names(gaps: Iterable[Gap], most: int = 3) -> str:

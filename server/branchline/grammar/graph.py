@@ -66,7 +66,7 @@ class Graph:
 
     def __init__(self, rule: Expression, n: int) -> None:
         self.expression = unfold(n, rule)
-        self.nodes = list(_nodes(self.expression, Node(None)))
+        self.nodes = list(_nodes(self.expression))
         self.symbols: list[str | None] = [node.symbol for node in self.nodes]
         self.successors: list[list[int]] = [[] for _ in self.nodes]
         """For each vertex, the next ones, the preferred first."""
@@ -226,15 +226,17 @@ class Graph:
         return Path(rule, context, nodes, tuple(s for vertex in vertices if (s := self.symbols[vertex])))
 
 
-def _nodes(expression: Expression, place: Node) -> Iterator[Node]:
-    match expression:
-        case Symbol(name):
-            yield place._replace(symbol=name)
-        case Copy(_, position, length):
-            place = place._replace(position=position, length=length)
-        case Repeat():
-            place = place._replace(loop=True)
-        case _ if expression == EMPTY:
-            yield place
-    for part in parts(expression):
-        yield from _nodes(part, place)
+def _nodes(expression: Expression) -> Iterator[Node]:
+    pending = [(expression, 0, 0, False)]
+    while pending:
+        part, position, length, loop = pending.pop()
+        if isinstance(part, Symbol):
+            yield Node(part.name, position, length, loop)
+        elif isinstance(part, Copy):
+            pending.append((part.body, part.position, part.length, loop))
+        elif isinstance(part, Repeat):
+            pending.append((part.body, position, length, True))
+        elif part == EMPTY:
+            yield Node(None, position, length, loop)
+        else:
+            pending += [(inner, position, length, loop) for inner in reversed(parts(part))]

@@ -203,6 +203,10 @@ class Writer(ABC):
     def program(self, paths: Sequence[Path], rng: Random) -> Draft | None:
         """A program along the first path and as many of the others as fit; None if the first defeats it."""
 
+    def obstacle(self, path: Path) -> str | None:
+        """Why this machine cannot write a path at all, in words for the user."""
+        return None
+
     def insertion(self, path: Path, rng: Random, text: str, line: int) -> Insertion | None:
         """Statements along `path` that are valid in `text` near `line`, or None if it cannot go there.
 
@@ -342,6 +346,10 @@ class Language(ABC):
     def check(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
         """What is wrong in meaning with a whole program that has no syntax error. Runs nothing."""
         return ()
+
+    def check_runnable(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
+        """As `check`, for a program that may read standard input."""
+        return self.check(text, source_format)
 
     def guidance(self) -> Sequence[str]:
         """The rules that `check` enforces, as instructions to an LLM."""
