@@ -87,9 +87,11 @@ def test_augment_stopped_by_a_full_disk_goes_on_to_the_same_rows(files, branchli
 SHARING = """
 import sys
 from branchline import cache
+# Windows refuses to open a file while it is replaced, which is only a miss.
+missed = [None] if sys.platform == "win32" else []
 for turn in range(150):
     cache.save("index-shared", "1", sys.argv[1] * 100_000)
-    assert cache.load("index-shared", "1") in ("a" * 100_000, "b" * 100_000)
+    assert cache.load("index-shared", "1") in ("a" * 100_000, "b" * 100_000, *missed)
 """
 
 

@@ -13,7 +13,10 @@ DATA = """ DCL (CITY, TOWN) CHAR(9), (SUM, TAX) FIXED DEC(9,2), (I, J) FIXED BIN
 
 DIFFERENT_PLI = {
     "CICS options": ("EXEC CICS READ FILE('F') INTO(CITY);", "EXEC CICS READ FILE('F') INTO(CITY) UPDATE;"),
-    "CICS commands": ("EXEC CICS WRITEQ TS QUEUE(CITY) FROM(TOWN);", "EXEC CICS WRITEQ TD QUEUE(CITY) FROM(TOWN);"),
+    "CICS commands": (
+        "EXEC CICS WRITEQ TS QUEUE(CITY) FROM(TOWN);",
+        "EXEC CICS WRITEQ TD QUEUE(CITY) FROM(TOWN);",
+    ),
     "SQL clauses": ("EXEC SQL DELETE FROM T;", "EXEC SQL DELETE FROM T WHERE CURRENT OF C;"),
     "a system entry": ("CALL ORDERS(CITY);", "CALL PLIRETC(CITY);"),
     "an assignment's conversion": ("SUM = TAX; I = J;", "SUM = J; I = TAX;"),
@@ -27,16 +30,28 @@ DIFFERENT_PLI = {
     "what BASED overlays": ("DCL V CHAR(9) BASED(ADDR(CITY));", "DCL V CHAR(9) BASED(ADDR(ORDER));"),
     "an edited picture": ("DCL V PIC'999V9';", "DCL V PIC'ZZ9V.9';"),
     "a jump out of a block": ("L: BEGIN; M: GOTO M; END;", "L: BEGIN; M: GOTO L; END;"),
-    "recursion": ("A: PROC; CALL B; END; B: PROC; CALL C; END;", "A: PROC; CALL A; END; B: PROC; CALL C; END;"),
-    "a dummy argument": ("CALL S(I); S: PROC(N); DCL N FIXED BIN(31); END;", "CALL S(TAX); S: PROC(N); DCL N FIXED BIN(31); END;"),
+    "recursion": (
+        "A: PROC; CALL B; END; B: PROC; CALL C; END;",
+        "A: PROC; CALL A; END; B: PROC; CALL C; END;",
+    ),
+    "a dummy argument": (
+        "CALL S(I); S: PROC(N); DCL N FIXED BIN(31); END;",
+        "CALL S(TAX); S: PROC(N); DCL N FIXED BIN(31); END;",
+    ),
     "AND inside OR": ("P = P & Q; P = Q | R;", "P = P & Q | R; P = Q | R;"),
-    "a built-in inside another": ("CITY = TRIM(TOWN); I = LENGTH(CITY);", "CITY = TRIM(TOWN); I = LENGTH(TRIM(CITY));"),
+    "a built-in inside another": (
+        "CITY = TRIM(TOWN); I = LENGTH(CITY);",
+        "CITY = TRIM(TOWN); I = LENGTH(TRIM(CITY));",
+    ),
     "a sum as a subscript": ("SUM = RATE(I); I = I + J;", "SUM = RATE(I + J); I = I + J;"),
-}  # fmt: skip
+}
 SAME_PLI = {
     "names and values": ("CITY = 'OSLO'; I = J + 7;", "TOWN = 'BERGEN'; J = I + 12;"),
-    "synonyms and case": ("DECLARE V CHARACTER(3) INITIAL('A'); L: GO TO L;", "dcl w char(4) init('b'); m: goto m;"),
-}  # fmt: skip
+    "synonyms and case": (
+        "DECLARE V CHARACTER(3) INITIAL('A'); L: GO TO L;",
+        "dcl w char(4) init('b'); m: goto m;",
+    ),
+}
 DIFFERENT_PYTHON = {
     "and inside or": ("a = p and q\nb = q or r", "a = p and q or r\nb = q or r"),
     "nested comprehensions": ("f([c for c in row])", "f([[c for c in row] for row in grid])"),
@@ -45,16 +60,22 @@ DIFFERENT_PYTHON = {
     "a closure": ("def f(n):\n def g(): return m\n return g", "def f(n):\n def g(): return n\n return g"),
     "recursion": ("def f(n): return g(n)", "def f(n): return f(n)"),
     "a mutable default": ("def f(a=()): return []", "def f(a=[]): return ()"),
-    "a kind of decorator": ("class A:\n @logged\n def f(self): pass", "class A:\n @property\n def f(self): pass"),
+    "a kind of decorator": (
+        "class A:\n @logged\n def f(self): pass",
+        "class A:\n @property\n def f(self): pass",
+    ),
     "a number's spelling": ("print(4096)", "print(0o10000)"),
     "a string's spelling": ("print('a')", "print(r'a')"),
     "a semicolon": ("f()\ng()", "f(); g()"),
     "a continuation line": ("print(1)\nx = a + b", "print(1)\nx = a + \\\n b"),
-}  # fmt: skip
+}
 SAME_PYTHON = {
-    "names and values": ("def area(w):\n return w * 3\nprint('a')", "def cost(n):\n return n * 70\nshow('total')"),
+    "names and values": (
+        "def area(w):\n return w * 3\nprint('a')",
+        "def cost(n):\n return n * 70\nshow('total')",
+    ),
     "comments and spaces": ("f(a, b)", "# why\nf( a,b )  # so\n"),
-}  # fmt: skip
+}
 
 
 def gaps(name, train, production):

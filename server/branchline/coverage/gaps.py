@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from branchline.cache import remember
 from branchline.coverage.counts import Coverage
-from branchline.coverage.layout import Diagram, Layout, NodeId
+from branchline.coverage.layout import Layout, NodeId
 from branchline.coverage.naming import naming
+from branchline.languages import profiles
 
 
 class Gap(NamedTuple):
@@ -34,7 +36,7 @@ def ranked_gaps(coverage: Coverage) -> list[Gap]:
     if not groups:
         return []
     layout, against = coverage.layout, coverage.against
-    used = against.visits if against else _shipped_visits(layout)
+    used = (against or shipped_coverage(layout)).visits
     files = against.census.construct_files if against and against.census else {}
     gaps = []
     for name, (counted, others) in groups.items():
@@ -104,15 +106,16 @@ def _implied_merged(coverage: Coverage, groups: dict[str, _Group]) -> dict[str, 
 
 
 @lru_cache(maxsize=4)
-def _shipped_visits(layout: Layout) -> Mapping[Diagram, list[int]]:
-    language = layout.language
-
-    def count() -> Mapping[Diagram, list[int]]:
-        return Coverage(layout, language.shipped_profile).visits
-
-    if language.ambiguous:  # a user's grammar, which the cache's version does not follow
-        return count()
-    return remember(f"{language.name}-shipped", repr((layout.unfold, layout.depth)), count)
+def shipped_coverage(layout: Layout) -> Coverage:
+    """That of the public code in the language's shipped profile. Do not add to it: it is shared."""
+    language, coverage = layout.language, Coverage(layout, {})
+    if profiles.shipped_file(language.name).is_file():
+        name, version = f"{language.name}-shipped", repr((language.grammar_file, layout.unfold, layout.depth))
+        visits = remember(name, version, lambda: Coverage(layout, language.shipped_profile).visits)
+        for diagram, counts in visits.items():
+            for node, count in filter(itemgetter(1), enumerate(counts)):
+                coverage.visit(diagram, (node,), count)
+    return coverage
 
 
 def first_names(gaps: Iterable[Gap], most: int = 3) -> str:

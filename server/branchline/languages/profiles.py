@@ -109,7 +109,11 @@ def _count(value: object) -> int:
     return value
 
 
+def shipped_file(language: str) -> Path:
+    return Path(__file__).parent / language / f"shipped{SUFFIX}"
+
+
 @cache
 def shipped(language: str) -> Mapping[Key, int]:
-    path = Path(__file__).parent / language / f"shipped{SUFFIX}"
+    path = shipped_file(language)
     return load(path)[language].summary if path.is_file() else {}

@@ -11,7 +11,7 @@ RADIUS = 8
 LETTER = 7.2
 """The advance of one letter of a 12-pixel monospace font."""
 COUNT_WIDTH = 38
-MAX_LABEL = 32
+MAX_LABEL = 60
 
 Point = tuple[int, int]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -49,6 +49,11 @@ class CustomLanguage(Language):
     @cached_property
     def syntax(self) -> Grammar:
         return read_grammar(self._text, str(self.grammar_file))
+
+    @property
+    def shipped_profile(self) -> Mapping[Key, int]:
+        """Empty, even if the grammar's file is named as one of our languages is."""
+        return {}
 
     @cached_property
     def _lalr(self) -> Lark | None:
