@@ -106,7 +106,11 @@ class Pli(Language):
     def excluded(self, context: Context, rule: str, node: Node) -> str | None:
         from branchline.languages.pli.semantics import feasibility
 
-        if self.dialect == CLASSIC and node.symbol and not is_classic(rule, node.symbol):
+        if (
+            self.dialect == CLASSIC
+            and node.symbol
+            and not is_classic(context, rule, node.symbol, node.length)
+        ):
             return "not in classic PL/I"
         return feasibility.excluded(context, rule, node)
 

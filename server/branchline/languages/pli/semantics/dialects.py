@@ -3,31 +3,43 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from branchline.languages.base import Key
+from branchline.languages.pli.syntax.sites import holder
 
 CLASSIC, ENTERPRISE = "classic", "enterprise"
 
 
 @cache
-def _table() -> dict[tuple[str, str], set[str]]:
+def _table() -> dict[tuple[str, str], dict[str, int]]:
+    """For each rule and verb, the symbols, each with the number of them from which the line applies."""
     text = Path(__file__).with_name("classic.txt").read_text(encoding="utf-8").replace("\n  ", " ")
-    table: dict[tuple[str, str], set[str]] = {}
-    for rule, verb, symbols in re.findall(r"(?m)^(\w+) (has|lacks): (.*)", text):
-        table.setdefault((rule, verb), set()).update(symbols.split())
+    table: dict[tuple[str, str], dict[str, int]] = {}
+    for rule, verb, symbols in re.findall(r"(?m)^(\w+) (has|lacks|avoids): (.*)", text):
+        listed = re.findall(r"(\w+):?(\d*)", symbols)
+        table.setdefault((rule, verb), {}).update((symbol, int(times or 1)) for symbol, times in listed)
     return table
 
 
-def is_classic(rule: str, symbol: str) -> bool:
+def is_classic(
+    context: Sequence[str], rule: str, symbol: str, times: int, verbs: Sequence[str] = ("lacks", "avoids")
+) -> bool:
+    """Whether classic PL/I has a child of a rule so many times. `context` ends in its site or its holder."""
     table = _table()
-    if symbol in table["any", "lacks"] or symbol in table.get((rule, "lacks"), ()):
-        return False
-    return symbol in table.get((rule, "has"), (symbol,))
+    rules = ["any", rule, *([holder(context[-1])] if rule == "expression" and context else [])]
+    limits = (table.get((each, verb), {}).get(symbol) for each in rules for verb in verbs)
+    is_listed = any(limit and max(times, 1) >= limit for limit in limits)
+    return not is_listed and symbol in table.get((rule, "has"), (symbol,))
 
 
-def newer_forms(keys: Iterable[Key]) -> list[str]:
-    """The symbols in these keys that classic PL/I lacks."""
-    return [symbol for _, rule, children in keys for symbol in children if not is_classic(rule, symbol)]
+def newer_forms(keys: Iterable[Key]) -> Iterator[str]:
+    """The rules and children in these keys that classic PL/I lacks."""
+    for context, rule, children in keys:
+        yield from [rule] * (rule in _table()["any", "lacks"])
+        for child, times in Counter(children).items():
+            if not is_classic(context, rule, child, times, ["lacks"]):
+                yield child if times == 1 else f"more than one {child}"

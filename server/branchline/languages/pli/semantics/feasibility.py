@@ -52,11 +52,8 @@ _MOST = {
 }
 _UNLIMITED = frozenset({"label", "ordinal_value"})
 """Repetitions in those rules that have no such limit, as the names of a %DECLARE have none."""
-_WITHOUT_ARGUMENTS = frozenset({
-    "arithmetic_builtin", "condition_builtin", "date_builtin", "encoding_builtin", "system_builtin",
-    "storage_builtin", "string_builtin", "macro_builtin",
-})  # fmt: skip
-"""The families in which some function takes none."""
+_WITHOUT_ARGUMENTS = frozenset({"condition_builtin", "date_builtin", "storage_builtin", "macro_builtin"})
+"""The families in which a common function takes no arguments."""
 
 _ANY_TYPE = {"reference", "builtin_call", "parenthesized"}
 _NUMERIC = _ANY_TYPE | {"number", "prefix_operation", "power", "product", "sum"}
@@ -145,5 +142,5 @@ def allows(path: Path) -> bool:
             )
         case "assignment_stmt":
             one_plain_target = path.symbols.count("target") == 1 and "compound_operator" not in symbols
-            return one_plain_target or "DIMACROSS" not in symbols
+            return one_plain_target or "BY" not in symbols
     return True

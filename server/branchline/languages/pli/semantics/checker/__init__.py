@@ -61,7 +61,7 @@ def _check_meaning(program: CheckedProgram, root: SyntaxNode) -> None:
         for warning in program.source.warnings:
             program.report(warning.span, f"{warning.message} (IBM1480)")
     for index, parsed in enumerate(program.source.parses if program.is_classic else ()):
-        for form in newer_forms(each.key for each in parsed.keys)[:1]:
+        if form := next(newer_forms(each.key for each in parsed.keys), None):
             program.report(program.span(index, 0), f"{form} is not in classic PL/I")
 
 
