@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -20,6 +21,7 @@ Shape = tuple[int, ...]
 INDEXES = Interval(1, 8)
 """The values of a variable that serves as a subscript or as the limit of a loop."""
 _ZERO = Interval(0, 0)
+_NOTHING = Interval(math.inf, -math.inf)
 _MOST_MEMBERS = 14
 _MOST_STRUCTURES = 3
 
@@ -47,13 +49,14 @@ class Variable:
     purpose: Purpose = Purpose.DATA
     parent: Variable | None = None
     bounds: tuple[Interval, ...] = ()
+    shape: Shape = (0,)
     members: list[Variable] = field(default_factory=list)
     is_based: bool = False
     """Whether it lies in storage that a pointer leads to."""
     accesses: list[Access] = field(default_factory=list)
     initial: Interval = _ZERO
     """Where its first value lies, whether that is a constant or comes from the input."""
-    assigned: Interval = _ZERO
+    assigned: Interval = _NOTHING
     drift: Interval = _ZERO
     """The most that all the additions to it can amount to."""
     promised: bool = False
@@ -76,10 +79,6 @@ class Variable:
     def lineage(self) -> list[Variable]:
         """Its structures, outermost first, and then itself."""
         return [*self.parent.lineage(), self] if self.parent else [self]
-
-    @property
-    def shape(self) -> Shape:
-        return tuple(len(each.bounds) for each in self.lineage())
 
     @property
     def qualified_name(self) -> str:
@@ -111,11 +110,11 @@ class Scope:
         found = [
             variable
             for variable in (*self.leaves, *self.locals)
-            if variable.purpose is purpose
+            if variable.shape == shape
+            and variable.purpose is purpose
             and variable.type
             and suits(variable.type)
             and variable not in avoid
-            and variable.shape == shape
             and not variable.is_based
         ]
         rng = self._rng
@@ -125,7 +124,7 @@ class Scope:
                 return waiting[-1] if rng.random() < 0.5 else rng.choice(waiting)
         else:
             found = [variable for variable in found if self._can_overwrite(variable, writing_in)]
-        if rng.random() * (len(found) + (0.6 if purpose is Purpose.DATA else 0.15)) < len(found):
+        if rng.random() * (len(found) + (0.3 if purpose is Purpose.DATA else 0.1)) < len(found):
             return rng.choice(found)
         data_type = draw_type(self._choices, rng, len(shape) > 1, suits)
         if data_type is None:
@@ -151,7 +150,7 @@ class Scope:
         data_type = classify(data_type) if isinstance(data_type, str) else data_type
         default_role = {Purpose.INDEX: "position", Purpose.CONTROL: "index"}.get(purpose)
         role = role or default_role or role_of(data_type, shape[-1] > 0)
-        variable = Variable(self._names.new(role), data_type, purpose, is_based=is_based)
+        variable = Variable(self._names.new(role), data_type, purpose, shape=shape, is_based=is_based)
         if purpose is Purpose.INDEX:
             variable.initial = INDEXES
         elif is_read:
