@@ -81,7 +81,12 @@ class PliWriter(Writer):
             if program.formatter.holds(lines):
                 snippet = [line for line in lines if line.marked] or lines
                 return Draft(_text(lines), textwrap.dedent(_text(snippet)), inputs)
-        return None
+        return self._relaxed.program(paths[:1], rng) if style.strict and paths else None
+
+    @cached_property
+    def _relaxed(self) -> PliWriter:
+        """For a path whose set-up needs something that the profile lacks. It writes little else."""
+        return PliWriter(self._language, replace(self._style, strict=False, minimal=True))
 
     def _kinds(self, drawn: str, first: Sequence[Path], is_packaged: bool) -> list[ProgramKind]:
         """The kind that the profile gives, unless the first path needs another."""

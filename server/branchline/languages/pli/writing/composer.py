@@ -78,6 +78,8 @@ class Position:
     """The most statements that an unplanned sequence may have here."""
     exact: bool = False
     """Whether its sequence is a planned path, to which nothing may be added."""
+    ends_a_branch: bool = False
+    """Whether nothing would be cut off if it never came back."""
     trips: int = 1
     """The most times that it can run."""
     loops: tuple[Loop, ...] = ()

@@ -26,7 +26,6 @@ _THROUGH = {
     "prefix_condition": ("prefix",),
     "begin_stmt": ("begin_block",),
     "skip_option": ("put_stmt",),
-    "set_option": ("read_stmt",),
     "title_option": ("open_stmt",),
     "builtin_arguments": ("builtin_call", "expression"),
     "argument": ("call_stmt",),
@@ -75,8 +74,11 @@ def ways(composer: Composer, path: Path) -> Iterator[Callable[[], str]]:
     if path.rule in _VALUES or path.rule.endswith("_builtin"):
         avoid += _WITHOUT_VALUES if path.context == (ELSEWHERE,) else _WITHOUT_VALUES + _RARELY_WITH_VALUES
     through = _THROUGH.get(path.context[0] if path.rule == "expression" and path.context else path.rule, ())
-    for tree in composer.engine.trees(path, rng, through=through, within=_clauses_around(path), avoid=avoid):
-        yield partial(_routed, composer, tree)
+    for stops in dict.fromkeys((through, ())):
+        for tree in composer.engine.trees(
+            path, rng, through=stops, within=_clauses_around(path), avoid=avoid
+        ):
+            yield partial(_routed, composer, tree)
 
 
 def _clauses_around(path: Path) -> Context:
@@ -125,9 +127,5 @@ def _everyday_command(composer: Composer, tree: DerivationTree) -> str:
         and not composer.choices.uses("exec_stmt")[tree.symbols[1]]
     ):
         raise Unwritable("the profile has no such commands")
-    ending = (
-        composer.position.clauses[-1] in ("then", "when")
-        and not composer.position.exact
-        and composer.position.room == 1
-    )
+    ending = composer.position.ends_a_branch
     return _command(composer, commands.everyday(composer.rng, composer.choices, system, ending=ending))

@@ -132,8 +132,6 @@ def _type_function(composer: Composer, tree: DerivationTree, _: Want) -> Value:
 @registered(OPERANDS, "parenthesized")
 def _parenthesized(composer: Composer, tree: DerivationTree, want: Want) -> Value:
     inner = value(composer, tree.children[1], want)
-    if inner.priority == PRIMARY and not tree.route:
-        return inner
     return inner._replace(text=f"({inner.text})", priority=PRIMARY, variable=None)
 
 

@@ -13,6 +13,7 @@ from branchline.languages.pli.writing.formatting import MARK, UNMARK
 
 COMPOUND = frozenset({"if_stmt", "do_group", "select_group", "begin_block", "on_stmt"})
 CONDITIONAL = frozenset({"then", "else", "when", "otherwise", "on"})
+_MAY_JUMP = ("then", "when", "on")
 _DEEPEST = 6
 _TRIES = 3
 _LABELS_OF_THEIR_OWN = frozenset({"prefix", *DECLARATIVES})
@@ -49,6 +50,7 @@ def body(
         clauses=(*outer.clauses, clause),
         room=max(outer.room * 2 // 3, 1),
         exact=block.is_goal,
+        ends_a_branch=False,
         **changes,
     ):
         visible = composer.scope.locals
@@ -79,7 +81,7 @@ def everyday_kinds(composer: Composer, most: int, only: Callable[[str], bool] | 
     def keep(kind: str) -> bool:
         if kind == "macro_stmt":
             return not (only or composer.is_self_contained)
-        if kind in JUMPS and position.clauses[-1] not in ("then", "when", "on"):
+        if kind in JUMPS and position.clauses[-1] not in _MAY_JUMP:
             return False
         is_idle = kind == "null_stmt" and position.clauses[-1] not in ("when", "otherwise")
         return (
@@ -97,8 +99,9 @@ def _everyday(composer: Composer, most: int, only: Callable[[str], bool] | None 
         kinds = everyday_kinds(composer, most, only)
         texts: list[str] = []
         for at, kind in enumerate(kinds, 1):
-            if kind not in JUMPS or at == len(kinds):
-                with composer.journal:
+            ends_a_branch = at == len(kinds) and composer.position.clauses[-1] in _MAY_JUMP
+            if ends_a_branch or kind not in JUMPS:
+                with composer.journal, composer.at(ends_a_branch=ends_a_branch):
                     text = unplanned(composer, kind)
                     if text in texts:
                         raise Unwritable("it is repeated")

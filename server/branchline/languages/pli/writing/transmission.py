@@ -42,8 +42,8 @@ _LEGAL = {
     },
     "opening": {
         "+report": "file_option STREAM? OUTPUT? PRINT? LINESIZE? PAGESIZE? title_option?",
-        "+records_in": "file_option RECORD? INPUT SEQUENTIAL? BUFFERED|UNBUFFERED? title_option?",
-        "+direct": "file_option RECORD? UPDATE DIRECT? KEYED? title_option?",
+        "+direct": "file_option RECORD? UPDATE? DIRECT? KEYED? title_option?",
+        "+records_in": "file_option RECORD? INPUT? SEQUENTIAL? BUFFERED|UNBUFFERED? title_option?",
     },
 }
 """For each statement and kind of file, the options that go together. `|` is a choice, and `?` optional."""
@@ -72,11 +72,12 @@ def _options(composer: Composer, tree: DerivationTree, rule: str) -> tuple[list[
     planned = {option.symbols[0] for option in tree.all(rule) if option.route}
     same = [options for options in legal if sorted(options) == sorted(drawn)]
     if not same:
+        permitted = {symbols[0] for symbols in composer.choices.productions.basis(rule)}
         same = [
             options
             for options in legal
             if planned <= set(options)
-            and all(map(composer.choices.permits, options))
+            and set(options) <= permitted
             and (len(options) == len(drawn) if tree.is_goal else len(options) >= min(2, len(drawn)))
             and not (composer.style.runnable and {"file_option", "STRING"} & (set(options) - planned))
         ]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.pli.syntax.priorities import PRIORITY
 from branchline.languages.pli.writing.composer import Composer
 from branchline.languages.pli.writing.datatypes import Interval
 from branchline.languages.pli.writing.expansion import HOLES, WRITERS, registered
@@ -79,7 +80,7 @@ def value(composer: Composer, tree: DerivationTree, want: Want = ANY) -> Value:
         return _planned(composer, tree, want)
     for _ in range(_DRAWS):
         with composer.journal:
-            if not want.accepts(category_of(composer, tree)):
+            if not want.accepts(category_of(composer, tree)) or _has_idle_brackets(composer, tree):
                 raise Unwritable(want.kind)
             return _checked(composer, _operand(composer, tree, want), want)
         tree = tree.fresh()
@@ -87,9 +88,16 @@ def value(composer: Composer, tree: DerivationTree, want: Want = ANY) -> Value:
     return _operand(composer, tree, want)
 
 
+def _has_idle_brackets(composer: Composer, tree: DerivationTree) -> bool:
+    brackets = tree.child("parenthesized")
+    return bool(
+        brackets and not composer.style.temperature and brackets.children[1].symbols[0] not in PRIORITY
+    )
+
+
 def _planned(composer: Composer, tree: DerivationTree, want: Want) -> Value:
     """The shape is given. If it has another category, PL/I converts the value, but that is a last resort."""
-    operand = tree.children[0]
+    operand, want = tree.children[0], want._replace(non_constant=False)
     category = None if operand.symbol == "builtin_call" and not operand.route else category_of(composer, tree)
     if category and not want.accepts(category):
         if not composer.lenient or category not in EVERYDAY or want.category not in EVERYDAY:
@@ -100,7 +108,7 @@ def _planned(composer: Composer, tree: DerivationTree, want: Want) -> Value:
             converted._replace(range=Interval(1, 1) if converted.is_constant else converted.range),
             want,
         )
-    return _checked(composer, _operand(composer, tree, want), want._replace(non_constant=False))
+    return _checked(composer, _operand(composer, tree, want), want)
 
 
 def _operand(composer: Composer, tree: DerivationTree, want: Want) -> Value:
