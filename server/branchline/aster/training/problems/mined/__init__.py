@@ -1,0 +1,1 @@
+"""Training problems from real code: the pure functions of installed packages, run on guessed inputs."""
