@@ -22,7 +22,7 @@ def expected(files):
 
 
 @pytest.mark.parametrize("language", [None, "python"])
-@pytest.mark.parametrize("name", ["train.json", "train.json.gz", "train.jsonl"])
+@pytest.mark.parametrize("name", ["train.json", "train.json.gz", "train.jsonl", "train.txt"])
 @pytest.mark.parametrize("write", [lines, json.dumps, lambda rows: json.dumps(rows, indent=2)])
 def test_lines_and_arrays_are_told_by_their_content(files, expected, name, write, language):
     data = write([{"text": text} for text in TEXTS]).encode()

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from branchline import settings
-from branchline.coverage.gaps import first_names, ranked_gaps
+from branchline.coverage.gaps import first_names, left_out_gaps, ranked_gaps
 from tests.coverage.indexing import index_of
 
 SHOP = """
@@ -44,6 +44,10 @@ def test_nodes_that_go_together_and_what_a_missing_rule_implies_are_one_gap(comp
     ]
 
 
+def test_an_omitted_part_is_named(compare):
+    assert listed(compare("refund(A) now", ["refund(A)"], ".txt", SHOP)) == [("refund without now", 1, 1)]
+
+
 def test_a_construct_that_the_input_has_elsewhere_is_named_with_its_position(compare):
     coverage = compare("buy A", ["buy A buy B", "buy A buy B buy C buy D"], ".txt", SHOP)
     assert [name for name, *_ in listed(coverage)] == [
@@ -55,8 +59,7 @@ def test_a_construct_that_the_input_has_elsewhere_is_named_with_its_position(com
 
 def test_a_statement_that_the_input_lacks_is_one_construct_with_all_its_uses(compare):
     coverage = compare("x = 1\nprint(x)", ["assert x\nassert x\nprint(x)", "assert x\nprint(x)"])
-    [gap] = [gap for gap in ranked_gaps(coverage) if "assert" in gap.construct and not gap.is_sequence][:1]
-    assert (gap.rule, gap.uses, gap.files) == ("assert_stmt", 3, 2)
+    assert ("assert statement", 3, 2) in listed(coverage)
     assert not any("assert" in gap.construct for gap in ranked_gaps(coverage) if gap.is_sequence)
 
 
@@ -70,6 +73,11 @@ def test_another_order_of_known_statements_lowers_only_the_figure_for_sequences(
 def test_a_statement_is_unfamiliar_if_any_part_of_it_is(compare):
     coverage = compare("x = 1\nprint(x)", ["x = 1\nx = 2\nprint(x)\nx = a or b"])
     assert coverage.familiar_statements == (3, 4)
+
+
+def test_what_production_uses_and_cannot_count_is_still_named(compare):
+    coverage = compare("from a import b", ["from . import b"])
+    assert coverage.percent == 100 and list(left_out_gaps(coverage).values()) == [1]
 
 
 @pytest.mark.parametrize(("against", "example"), [("prod", "a.pli"), ("prod.jsonl", "prod.jsonl:2")])

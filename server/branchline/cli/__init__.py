@@ -12,7 +12,18 @@ import typer
 from branchline import __version__
 from branchline.errors import BranchlineError
 
-COMMANDS = ("coverage", "paths", "augment", "tokens", "synthesize", "serve", "train", "lsp")
+COMMANDS = (
+    "coverage",
+    "paths",
+    "augment",
+    "test",
+    "translate",
+    "tokens",
+    "synthesize",
+    "serve",
+    "train",
+    "lsp",
+)
 
 
 def _print_version(wanted: bool) -> None:

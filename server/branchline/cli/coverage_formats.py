@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from branchline.coverage.counts import Coverage, Share
-from branchline.coverage.gaps import Gap, ranked_gaps
+from branchline.coverage.gaps import Gap, left_out_gaps, ranked_gaps
 from branchline.coverage.index import Index, Totals
 from branchline.coverage.locations import Example, examples
 from branchline.coverage.reading import FileError
@@ -17,6 +17,7 @@ from branchline.languages import profiles
 from branchline.wording import plural
 
 _CONSTRUCTS_SHOWN, _SEQUENCES_SHOWN, _ERRORS_SHOWN, _MEMBERS_SHOWN = 20, 5, 20, 5
+_LEFT_OUT_SHOWN = 5
 _EXAMPLES_IN_JSON = 200
 
 
@@ -54,6 +55,7 @@ def _language_json(corpus: Corpus, name: str) -> dict[str, Any]:
         **_totals_json(corpus.index, name),
         "against": corpus.against and _totals_json(corpus.against, name),
         "excluded": coverage.excluded(),
+        "excluded_gaps": left_out_gaps(coverage),
         "rules": {
             rule: [
                 {"label": coverage.layout.label(rule, node), "count": count}
@@ -110,6 +112,9 @@ def _language_text(corpus: Corpus, name: str) -> Iterator[str]:
         yield from _totals_text("Compared against", corpus.against.totals(name))
     if excluded := coverage.excluded():
         yield from ("", "Nodes left out:", *(f"{n:>9,}  {reason}" for reason, n in excluded.items()))
+    if left_out := left_out_gaps(coverage):
+        yield from ("", "Left out, though the input lacks them and the code compared against uses them:")
+        yield from (f"{uses:>9,}  {name}" for name, uses in list(left_out.items())[:_LEFT_OUT_SHOWN])
     yield from _errors_text("Errors", totals.errors)
     if corpus.against:
         yield from _errors_text("Errors in the code compared against", corpus.against.totals(name).errors)

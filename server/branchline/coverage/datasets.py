@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from branchline import languages, sources
 from branchline.coverage import records
 from branchline.coverage.reading import FileError, Rows
-from branchline.coverage.records import require_pyarrow as require_pyarrow
 from branchline.errors import BranchlineError
 from branchline.settings import SourceFormat, language_named
 from branchline.sources import BadRow

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from operator import itemgetter
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from branchline.cache import remember
 from branchline.coverage.counts import Coverage
-from branchline.coverage.layout import Layout, NodeId
+from branchline.coverage.layout import BY_USER, Layout, NodeId
 from branchline.coverage.naming import naming
 from branchline.languages import profiles
 
@@ -59,11 +60,7 @@ class _Group(NamedTuple):
 
 def _by_name(coverage: Coverage) -> dict[str, _Group]:
     """A construct that the code has nowhere is one group. Otherwise each position that it lacks is one."""
-    names = naming(coverage.layout)
-    present: set[str] = set()
-    for diagram, visits in coverage.visits.items():
-        if any(visits):
-            present.update(each.construct for each, count in zip(names.of(diagram), visits) if count)
+    names, present = naming(coverage.layout), _present(coverage)
     groups: dict[str, _Group] = {}
     for diagram, node in coverage.uncovered():
         box = coverage.layout.graphs[diagram[1]].nodes[node]
@@ -80,15 +77,18 @@ def _implied_merged(coverage: Coverage, groups: dict[str, _Group]) -> dict[str, 
     """Code with no SELECT also lacks `SELECT with END` and `SELECT in a loop`. Those are one gap.
 
     The parts that an unused rule always has join the gap of a construct that holds the rule. If there is
-    none, as for a statement, they become one gap. The rule's nodes in sequences join that gap too.
+    none, as for a statement, they become one gap. Its ε nodes and its nodes in sequences join it too.
     """
     graphs, unavoidable = coverage.layout.graphs, cache(naming(coverage.layout).unavoidable)
     in_sequences = {n for n, group in groups.items() if group.rule == coverage.language.sequence_rule}
     parts: dict[str, list[str]] = {}
+    omissions: dict[str, list[str]] = {}
     holders: dict[str | None, list[str]] = {}
     for name, group in groups.items():
         if not coverage.uses[group.rule] and name in unavoidable(group.counted[0][0]):
             parts.setdefault(group.rule, []).append(name)
+        elif not graphs[group.rule].nodes[group.counted[0][1]].symbol:
+            omissions.setdefault(group.rule, []).append(name)
         for symbol in {graphs[rule].nodes[node].symbol for (_, rule), node in group.counted + group.others}:
             holders.setdefault(symbol, []).append(name)
     merged_into: dict[str, str] = {}
@@ -97,12 +97,37 @@ def _implied_merged(coverage: Coverage, groups: dict[str, _Group]) -> dict[str, 
         target = next((name for name in outer if name not in in_sequences), own[0])
         while target in merged_into:
             target = merged_into[target]
-        for name in own + [name for name in outer if name in in_sequences]:
+        for name in own + omissions.get(rule, []) + [name for name in outer if name in in_sequences]:
             if name in groups and name != target:
                 counted, others = groups.pop(name)
                 groups[target].others.extend(counted + others)
                 merged_into[name] = target
     return groups
+
+
+def left_out_gaps(coverage: Coverage) -> dict[str, int]:
+    """The constructs that only the code compared against has, but that do not count, with their uses there.
+
+    A relative import is one: no program that runs alone can have it. Sequences and the user's own
+    exclusions are not listed.
+    """
+    layout, names = coverage.layout, naming(coverage.layout)
+    present = _present(coverage)
+    uses: Counter[str] = Counter()
+    for diagram, visits in coverage.against.visits.items() if coverage.against else ():
+        if diagram[1] != layout.language.sequence_rule and any(visits):
+            for node in set(names.leaders(diagram[1])):
+                name = names.of(diagram)[node].construct
+                if layout.reasons[diagram][node] not in (None, BY_USER) and name not in present:
+                    uses[name] += visits[node]
+    return dict((+uses).most_common())
+
+
+def _present(coverage: Coverage) -> set[str]:
+    """The constructs that the code has, in whatever position."""
+    names = naming(coverage.layout)
+    visited = ((diagram, visits) for diagram, visits in coverage.visits.items() if any(visits))
+    return {each.construct for d, visits in visited for each, count in zip(names.of(d), visits) if count}
 
 
 @lru_cache(maxsize=4)

@@ -26,6 +26,8 @@ class Naming:
         self._layout = layout
         self._names: dict[Diagram, list[NodeNames]] = {}
         self._leaders: dict[str, list[int]] = {}
+        self._mandatory: dict[str, int] = {}
+        """The leader of the nodes that every path through a rule visits, where there are any."""
 
     def of(self, diagram: Diagram) -> Sequence[NodeNames]:
         """Each node has the names of its leader."""
@@ -35,6 +37,9 @@ class Naming:
             repeated = {one for one, node in zip(leaders, nodes) if node.position != nodes[one].position}
             for leader in set(leaders):
                 name = layout.language.construct(*diagram, nodes[leader])
+                title = layout.language.describe(diagram[1])
+                if leader == self._mandatory.get(diagram[1]) and name.startswith(f"{title} with "):
+                    name = title  # "if statement with IF" would say no more
                 position = _position(nodes[leader], layout.unfold, leader in repeated)
                 own[leader] = NodeNames(name, f"{name}, {position}")
             self._names[diagram] = [own[leader] for leader in leaders]
@@ -51,15 +56,16 @@ class Naming:
 
             def rank(node: int) -> tuple[bool, int, bool, int]:
                 symbol = graph.nodes[node].symbol or ""
-                is_punctuation = grammar.label(symbol) in "()[]{},;:"
                 is_spelled = symbol in grammar.terminals and grammar.terminals[symbol].literal
-                return is_punctuation, frequency[symbol], not is_spelled, node
+                return grammar.is_punctuation(symbol), frequency[symbol], not is_spelled, node
 
             self._leaders[rule] = leaders = list(range(len(graph.nodes)))
             for run in _runs(graph.expression, count()):
                 leader = min(run, key=rank)
                 for node in run:
                     leaders[node] = leader
+            if not graph.has_path(lambda node: node != leader):  # the outermost run comes last
+                self._mandatory[rule] = leader
         return self._leaders[rule]
 
     def unavoidable(self, diagram: Diagram) -> set[str]:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from gzip import GzipFile
+from io import BytesIO
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,12 @@ def has_data_suffix(path: Path) -> bool:
 def is_plain_json(path: Path) -> bool:
     """Whether the suffix is one that much besides data sets has."""
     return path.name.lower().endswith(_JSON)
+
+
+def starts_as_json(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") if path.is_file() else BytesIO() as file:
+        return sources.decode(file.read(64)).lstrip().startswith(("{", "["))
+    return False
 
 
 def refuse_other_formats(path: Path) -> None:

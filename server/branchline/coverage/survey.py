@@ -84,6 +84,8 @@ class Survey:
         own_grammar = self.language not in (None, *languages.SUFFIXES)
         # With a grammar of the user's own, a `.json` file may well be the source.
         is_data = records.has_data_suffix(path) and not (own_grammar and records.is_plain_json(path))
+        if not (is_data or own_grammar or languages.name_for(path.name)) and records.starts_as_json(path):
+            is_data = datasets.holds_text(path, self.text_field)  # each of its rows would be valid Python
         if is_data or profiles.is_profile(path):
             listing.data[path] = finder.settings
             return None

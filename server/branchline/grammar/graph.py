@@ -18,6 +18,7 @@ from branchline.grammar.expression import (
     Series,
     Symbol,
     parts,
+    symbols,
     unfold,
 )
 
@@ -45,6 +46,8 @@ class Node(NamedTuple):
     """How many copies its branch of that repetition has."""
     loop: bool = False
     """Whether one input can visit it again and again."""
+    omitted: tuple[str, ...] = ()
+    """For ε: the symbols of the part that it stands in for."""
 
 
 @dataclass(frozen=True)
@@ -227,16 +230,17 @@ class Graph:
 
 
 def _nodes(expression: Expression) -> Iterator[Node]:
-    pending = [(expression, 0, 0, False)]
+    pending: list[tuple[Expression, int, int, bool, Expression]] = [(expression, 0, 0, False, EMPTY)]
     while pending:
-        part, position, length, loop = pending.pop()
+        part, position, length, loop, parent = pending.pop()
         if isinstance(part, Symbol):
             yield Node(part.name, position, length, loop)
         elif isinstance(part, Copy):
-            pending.append((part.body, part.position, part.length, loop))
+            pending.append((part.body, part.position, part.length, loop, part))
         elif isinstance(part, Repeat):
-            pending.append((part.body, position, length, True))
+            pending.append((part.body, position, length, True, part))
         elif part == EMPTY:
-            yield Node(None, position, length, loop)
+            instead = next((option for option in parts(parent) if option != EMPTY), EMPTY)
+            yield Node(None, position, length, loop, tuple(symbols(instead)))
         else:
-            pending += [(inner, position, length, loop) for inner in reversed(parts(part))]
+            pending += [(inner, position, length, loop, part) for inner in reversed(parts(part))]

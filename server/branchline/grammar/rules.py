@@ -65,6 +65,9 @@ class Grammar:
         }
         return Grammar(self.start, {**self.rules, **rules}, {**terminals, **self.terminals})
 
+    def is_punctuation(self, symbol: str) -> bool:
+        return self.label(symbol) in "()[]{},;:"
+
     def label(self, symbol: str) -> str:
         return self.terminals[symbol].label if symbol in self.terminals else symbol
 

@@ -351,6 +351,10 @@ class Language(ABC):
         """As `check`, for a program that may read standard input."""
         return self.check(text, source_format)
 
+    def check_validity(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
+        """The part of `check` that any correct program passes, however pointless, as a reduced one must."""
+        return self.check(text, source_format)
+
     def guidance(self) -> Sequence[str]:
         """The rules that `check` enforces, as instructions to an LLM."""
         return ()
@@ -363,13 +367,18 @@ class Language(ABC):
         """A node as a programmer would name it, such as `PUT with SKIP`. Nodes of one name are one gap."""
         if rule in self.facts:
             return self.facts[rule].choices[node.symbol or ""]
-        symbol = node.symbol or ""
-        words = self.describe(symbol) if symbol in self.grammar.rules else self.grammar.label(symbol)
+        grammar = self.grammar
+        symbol = node.symbol or min(node.omitted, key=grammar.is_punctuation, default="")
+        words = self.describe(symbol) if symbol in grammar.rules else grammar.label(symbol)
+        if not node.symbol and rule != self.sequence_rule:
+            return f"{self.describe(rule)} without {words or 'anything'}"
         if rule == self.sequence_rule:
-            return f"{words or 'nothing'} in {' in '.join(reversed(context)) or 'a sequence'}"
+            return (
+                f"{words if node.symbol else 'nothing'} in {' in '.join(reversed(context)) or 'a sequence'}"
+            )
         if context and context != (ELSEWHERE,):
-            return f"{words or self.describe(rule)} inside {self.describe(context[-1].replace('.', ' '))}"
-        return f"{self.describe(rule)} {f'with {words}' if words else 'without an optional part'}"
+            return f"{words} inside {self.describe(context[-1].replace('.', ' '))}"
+        return f"{self.describe(rule)} with {words}"
 
     def spellings(self, symbol: str) -> Sequence[str]:
         """A terminal's other spellings, such as `DCL` for DECLARE, by which a search should find it."""
