@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from branchline.grammar.graph import Context, Node, Path
+from branchline.grammar.rules import Grammar
 from branchline.languages.base import (
     Clause,
     Diagnostic,
@@ -18,6 +20,7 @@ from branchline.languages.base import (
     Style,
     Writer,
 )
+from branchline.languages.pli import constructs
 from branchline.languages.pli.semantics.analysis import Analysis
 from branchline.languages.pli.semantics.dialects import CLASSIC, ENTERPRISE, is_classic
 from branchline.languages.pli.semantics.facts import catalogue, needs
@@ -34,18 +37,10 @@ _DECLARATION = re.compile(
     re.I | re.M,
 )
 _TELLING = (
-    *("declare_stmt", "define_stmt", "default_stmt", "procedure_stmt", "macro_stmt", "macro_procedure_stmt"),
-    *(
-        "call_stmt",
-        "do_stmt",
-        "select_stmt",
-        "exec_stmt",
-        "condition",
-        "file_option",
-        "put_stmt",
-        "format_stmt",
-    ),
-)
+    "declare_stmt", "define_stmt", "default_stmt", "procedure_stmt", "macro_stmt", "macro_procedure_stmt",
+    "call_stmt", "do_stmt", "select_stmt", "exec_stmt", "condition", "file_option", "put_stmt", "format_stmt",
+)  # fmt: skip
+"""Rules that a text in another language is unlikely to hold by chance."""
 
 
 class Pli(Language):
@@ -70,6 +65,25 @@ class Pli(Language):
         "arguments": sites.ARGUMENT_LISTS,
     }
 
+    @cached_property
+    def syntax(self) -> Grammar:
+        return tables.grammar()
+
+    def describe(self, symbol: str) -> str:
+        return self.facts[symbol].title if symbol in self.facts else constructs.describe(self.grammar, symbol)
+
+    def construct(self, context: Context, rule: str, node: Node) -> str:
+        if rule in self.facts:
+            return super().construct(context, rule, node)
+        return constructs.construct(self.grammar, context, rule, node.symbol)
+
+    def spellings(self, symbol: str) -> Sequence[str]:
+        return [
+            word
+            for word in tables.spellings_by_terminal().get(symbol, ())
+            if word != self.grammar.label(symbol)
+        ]
+
     def site(self, rule: str, children: Sequence[str], index: int) -> str | None:
         return sites.site(rule, children, index)
 
@@ -90,13 +104,13 @@ class Pli(Language):
 
     def read(self, text: str, source_format: SourceFormat, members: Members | None = None) -> ParseResult:
         with collector_paused():
-            return Analysis(reader.read(text, source_format), members, source_format).result()
+            return Analysis(reader.read_shared(text, source_format), members, source_format).result()
 
     def statement_keys(
         self, text: str, source_format: SourceFormat, members: Members | None = None
     ) -> Counter[frozenset[Key]]:
         with collector_paused():
-            return Analysis(reader.read(text, source_format), members, source_format).statement_keys()
+            return Analysis(reader.read_shared(text, source_format), members, source_format).statement_keys()
 
     def open(self, source_format: SourceFormat, members: Members | None = None) -> Document:
         from branchline.languages.pli.document import PliDocument

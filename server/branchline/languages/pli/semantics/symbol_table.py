@@ -139,7 +139,7 @@ class SymbolTable:
 @lru_cache(maxsize=4096)
 def _exports(member: str, settings: SourceFormat) -> list[Content]:
     """What a member gives to the block that includes it. Its labels mean nothing outside their own file."""
-    table = SymbolTable(reader.read(member, settings))
+    table = SymbolTable(reader.read_shared(member, settings))
     for entry, _, _ in table.entry_points:
         entry.statement = None
     contents = table.contents.get(table.outermost.first, [])

@@ -76,7 +76,7 @@ class LalrParser:
         families, name = self._families, self.token_kinds.classes["NAME"]
         nodes = self.nodes
         kinds += self._end
-        stack: Stack = (self.tables.start, None, None)
+        stack: Stack = (0, None, None)
         choices: list[tuple[int, Stack, tuple[TokenInterpretation, ...]]] = []
         builtins: set[str] = set()
         bare: set[str] = set()

@@ -160,7 +160,7 @@ def _spellings(terminals: set[str]) -> list[str]:
 
 @cache
 def _statement_words() -> list[str]:
-    return [*_spellings(lalr_parser().expected((lalr_parser().tables.start, None, None))), "PROCEDURE"]
+    return [*_spellings(lalr_parser().expected((0, None, None))), "PROCEDURE"]
 
 
 @lru_cache(maxsize=1000)

@@ -90,7 +90,7 @@ def source_areas(text: str, given: SourceFormat) -> Iterator[SourceArea]:
 
 def compiler_options(text: str) -> str:
     """The `*PROCESS` lines at the start of a text, without comments."""
-    leading = _LEADING.match(text)
+    leading = _LEADING.match(text) if "ROCESS" in text or "rocess" in text else None
     return _COMMENT.sub("", leading[0]) if leading and leading["process"] else ""
 
 

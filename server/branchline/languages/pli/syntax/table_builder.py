@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
+import gzip
+import json
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import astuple
+from typing import Any
 
+from branchline import cache
+from branchline.grammar.expression import Expression, Repeat, Symbol, parts
+from branchline.grammar.rules import read_grammar
 from branchline.languages.pli.syntax.lark_internals import BnfRule, expand, lalr_table
-from branchline.languages.pli.syntax.tables import ANY_BUILTIN, START, LalrProduction, LalrTables
+from branchline.languages.pli.syntax.tables import (
+    ANY_BUILTIN,
+    GRAMMAR_FILE,
+    SHIPPED_FILE,
+    START,
+    grammar_texts,
+)
 
 _JOINED = {
     "_executable": {"if_stmt", "do_group", "select_group", "begin_block"},
@@ -17,8 +30,10 @@ _JOINED = {
 """The alternatives that are put together from phrases, and so are not in the tables."""
 
 
-def build(text: str) -> LalrTables:
-    bnf = expand(text, START)
+def build() -> dict[str, Any]:
+    """As `tables` stores them. The same grammar always gives the same result."""
+    texts = grammar_texts()
+    bnf = expand("\n".join(texts), START)
     spellings: dict[str, list[str]] = {}
     for name, words in bnf.literals.items():
         for word in words:
@@ -27,9 +42,44 @@ def build(text: str) -> LalrTables:
     columns = {name: [name] for name in (*bnf.literals, *bnf.patterns)}
     rules, families = _with_one_family(_of_one_statement(bnf.rules))
     rules = _with_shared_columns(rules, keywords, columns)
-    actions, start = lalr_table(rules, START)
-    productions = [LalrProduction(rule.name, rule.children) for rule in rules]
-    return LalrTables(actions, productions, start, spellings, bnf.patterns, columns, families)
+    states = _renumbered(*lalr_table(rules, START))
+    symbols = {symbol: number for number, symbol in enumerate(sorted(set().union(*states)))}
+    rows = {row: number for number, row in enumerate(dict.fromkeys(map(tuple, states)))}
+    grammar = read_grammar(texts[0], str(GRAMMAR_FILE))
+    return {
+        "version": cache.digest("".join(texts)),
+        "symbols": list(symbols),
+        "rows": [[symbols[symbol] for symbol in row] for row in rows],
+        "actions": [[rows[tuple(state)], *state.values()] for state in states],
+        "productions": [[rule.name, *rule.children] for rule in rules],
+        "spellings": spellings,
+        "patterns": bnf.patterns,
+        "columns": columns,
+        "families": families,
+        "grammar": [
+            grammar.start,
+            {name: _stored(expression) for name, expression in grammar.rules.items()},
+            {name: list(astuple(terminal)) for name, terminal in grammar.terminals.items()},
+        ],
+    }
+
+
+def _renumbered(actions: list[dict[str, int]], start: int) -> list[dict[str, int]]:
+    """Lark's numbers depend on hashing. These follow a breadth-first search from the start."""
+    order, numbers = [start], {start: 0}
+    for state in order:
+        for _, target in sorted(actions[state].items()):
+            if target >= 0 and target not in numbers:
+                numbers[target] = len(order)
+                order.append(target)
+    return [{symbol: numbers.get(to, to) for symbol, to in sorted(actions[state].items())} for state in order]
+
+
+def _stored(expression: Expression) -> Any:
+    if isinstance(expression, Symbol):
+        return expression.name
+    separator = [expression.separator] if isinstance(expression, Repeat) else []
+    return [type(expression).__name__, *map(_stored, parts(expression)), *separator]
 
 
 def _of_one_statement(rules: Iterable[BnfRule]) -> list[BnfRule]:
@@ -74,3 +124,7 @@ def _with_shared_columns(
             rule = rule._replace(children=(column, *rest))
         found[rule] = None
     return list(found)
+
+
+if __name__ == "__main__":
+    SHIPPED_FILE.write_bytes(gzip.compress(json.dumps(build(), separators=(",", ":")).encode(), mtime=0))

@@ -1,16 +1,26 @@
-"""The LALR tables of one statement, made by lark from the grammar and kept in the cache."""
+"""The grammar, and the LALR tables of one statement.
+
+Lark needs over a second to make them, so they are shipped in `tables.json.gz`. If the grammar has changed
+since, they are made again and kept in the cache. Running `table_builder` as a module rewrites the file.
+"""
 
 from __future__ import annotations
 
+import json
+import sys
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from branchline import cache as disk
 from branchline.cache import once
+from branchline.grammar.expression import Choice, Expression, Longest, Repeat, Series, Symbol
+from branchline.grammar.rules import Grammar, Terminal
 from branchline.languages.base import shipped_grammar
 
 GRAMMAR_FILE = shipped_grammar("pli.lark")
+SHIPPED_FILE = Path(__file__).with_suffix(".json.gz")
 START = "statement"
 END = "$END"
 ANY_BUILTIN = "any_builtin"
@@ -25,9 +35,8 @@ class LalrProduction(NamedTuple):
 @dataclass(frozen=True)
 class LalrTables:
     actions: list[dict[str, int]]
-    """For each state and symbol, the next state, or the complement of a production's number."""
+    """For each state from 0 and each symbol, the next state, or the complement of a production's number."""
     productions: list[LalrProduction]
-    start: int
     spellings: dict[str, list[str]]
     """The terminals that each keyword (in capitals) or sign can be."""
     patterns: dict[str, str]
@@ -42,14 +51,63 @@ def is_builtin(column: str) -> bool:
     return column.endswith("_builtin>") or column in ("<builtin_subroutine>", "<pseudovariable>")
 
 
+def grammar_texts() -> tuple[str, str]:
+    """The grammar, and what is added to it for the tables."""
+    additions = Path(__file__).with_name("statements.lark")
+    return GRAMMAR_FILE.read_text(encoding="utf-8"), additions.read_text(encoding="utf-8")
+
+
 @once
-def load() -> LalrTables:
-    files = (GRAMMAR_FILE, Path(__file__).with_name("statements.lark"))
-    text = "\n".join(file.read_text(encoding="utf-8") for file in files)
-    return disk.remember("pli-tables", text, lambda: _build(text))
+def _stored() -> Any:
+    version = disk.digest("".join(grammar_texts()))
+    shipped = json.loads(zlib.decompress(SHIPPED_FILE.read_bytes(), wbits=31))
+    return shipped if shipped["version"] == version else disk.remember("pli-tables", version, _build)
 
 
-def _build(text: str) -> LalrTables:
+def _build() -> Any:
     from branchline.languages.pli.syntax import table_builder
 
-    return table_builder.build(text)
+    return table_builder.build()
+
+
+@once
+def load() -> LalrTables:
+    stored, name = _stored(), sys.intern
+    symbols = list(map(name, stored["symbols"]))
+    rows = [[symbols[number] for number in row] for row in stored["rows"]]
+    return LalrTables(
+        [dict(zip(rows[row], actions)) for row, *actions in stored["actions"]],
+        [LalrProduction(name(rule), tuple(map(name, children))) for rule, *children in stored["productions"]],
+        {word: list(map(name, terminals)) for word, terminals in stored["spellings"].items()},
+        {name(terminal): pattern for terminal, pattern in stored["patterns"].items()},
+        {terminal: list(map(name, columns)) for terminal, columns in stored["columns"].items()},
+        {builtin: name(family) for builtin, family in stored["families"].items()},
+    )
+
+
+@once
+def spellings_by_terminal() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for word, terminals in _stored()["spellings"].items():
+        for terminal in terminals:
+            found.setdefault(terminal, []).append(word)
+    return found
+
+
+def grammar() -> Grammar:
+    start, rules, terminals = _stored()["grammar"]
+    return Grammar(
+        start,
+        {name: _expression(stored) for name, stored in rules.items()},
+        {name: Terminal(*stored) for name, stored in terminals.items()},
+    )
+
+
+def _expression(stored: Any) -> Expression:
+    if isinstance(stored, str):
+        return Symbol(stored)
+    kind, *parts = stored
+    if kind == "Repeat":
+        return Repeat(_expression(parts[0]), parts[1])
+    inner = tuple(map(_expression, parts))
+    return Series(inner) if kind == "Series" else Choice(inner) if kind == "Choice" else Longest(inner)
