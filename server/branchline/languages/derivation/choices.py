@@ -9,7 +9,7 @@ from __future__ import annotations
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from random import Random
 
@@ -140,12 +140,18 @@ class Choices:
                 found.append(production)
         return rng.choice(found) if found else None
 
+    @cached_property
+    def _statement_symbols(self) -> set[str]:
+        return {
+            symbol for each in self.productions.basis(self.language.sequence_rule or "") for symbol in each
+        }
+
     def statements(self, clauses: Context, rng: Random, keep: Callable[[str], bool], most: int) -> list[str]:
         """A run of at most `most` kinds of statement that `keep` accepts, in the profile's order."""
         rule = self.language.sequence_rule or ""
 
         def usable(symbol: str) -> bool:
-            return self.permits(symbol) and keep(symbol)
+            return symbol in self._statement_symbols and keep(symbol)
 
         def has_one(production: Production) -> bool:
             return any(map(usable, production))

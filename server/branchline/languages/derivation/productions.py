@@ -27,6 +27,13 @@ Production = tuple[str, ...]
 _UNFOLD = 2
 
 
+def _is_excluded(language: Language, rule: str, symbol: str) -> bool:
+    """Wherever it stands in the rule. A kind of statement is, if no clause can hold it."""
+    if rule != language.sequence_rule:
+        return bool(language.excluded((), rule, Node(symbol)))
+    return all(language.excluded((clause,), rule, Node(symbol, 1, 1)) for clause in language.clauses)
+
+
 class Productions:
     def __init__(
         self, language: Language, banned: frozenset[str], only: frozenset[tuple[str, str]] | None = None
@@ -42,7 +49,7 @@ class Productions:
                 for symbol in set(symbols(expression))
                 if symbol in banned
                 or (only is not None and (rule, symbol) not in only)
-                or (rule != language.sequence_rule and language.excluded((), rule, Node(symbol)))
+                or _is_excluded(language, rule, symbol)
             }
             for rule, expression in grammar.rules.items()
         }

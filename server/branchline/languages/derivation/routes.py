@@ -41,7 +41,8 @@ class Routes:
         found: dict[str, dict[str, list[RouteStep]]] = defaultdict(lambda: defaultdict(list))
         for rule in filter(self.choices.permits, self.language.grammar.rules):
             for children in productions.basis(rule):
-                for index, symbol in enumerate(children):
+                is_usable = rule == self.language.sequence_rule or productions.permits((), rule, children)
+                for index, symbol in enumerate(children if is_usable else ()):
                     found[symbol][rule].append(RouteStep(rule, children, index))
         return found
 
@@ -103,6 +104,8 @@ class Routes:
                 return None
             parents = [rule for rule in self._parents[symbol] if distances.get(rule) == distances[symbol] - 1]
             parents = [rule for rule in parents if rule == top or rule != self.language.sequence_rule]
+            if not parents:
+                return None
             # The root evens out the counts, so that repeated attempts try the rare parents too.
             rule = rng.choices(parents, [1 + choices.uses(rule)[symbol] ** 0.5 for rule in parents])[0]
             route = (self._step(rule, symbol, rng), *route)

@@ -100,11 +100,11 @@ def _choose(composer: Composer, tree: DerivationTree, want: Want) -> None:
     found = [
         (family, name)
         for name, usage in usages().items()
-        if want.accepts(usage.category)
-        and permits(name)
-        and (usage.is_pure or not composer.is_self_contained)
+        if want.accepts(usage.category) and (usage.is_pure or not composer.is_self_contained)
         for family in users[name]
-        if family.endswith("_builtin") and permits(family)
+        if family.endswith("_builtin")
+        and permits(family)
+        and composer.choices.productions.permits((), family, (name,))
     ]
     if not found:
         raise Unwritable(want.kind)

@@ -54,6 +54,7 @@ class Routine:
     name: str
     parameters: Sequence[DataType]
     returns: DataType | None
+    results: Interval = field(default_factory=Interval)
     exit_label: str = ""
     jumps_out: bool = False
 

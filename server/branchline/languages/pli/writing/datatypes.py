@@ -42,6 +42,10 @@ class DataType(NamedTuple):
     length: int = 0
     varying: bool = False
 
+    @property
+    def is_picture(self) -> bool:
+        return "PIC" in self.attributes
+
 
 DEFAULTS = {
     "number": ("FIXED BINARY(31)", "FIXED DECIMAL(11,2)", "FIXED DECIMAL(9)", "FLOAT BINARY(53)"),
@@ -55,6 +59,7 @@ DEFAULTS = {
     "graphic": ("GRAPHIC(8)",),
 }
 """For each category, the types to use where no profile has one that suits."""
+BLANKS = {"number": "0", "text": "' '", "flag": "'0'B", "pointer": "NULL()"}
 
 _STRINGS = {"CHAR": "text", "BIT": "bits", "WIDECHAR": "wide", "UCHAR": "utf", "GRAPHIC": "graphic"}
 _STRING = re.compile(r"\b(CHAR|BIT|WIDECHAR|UCHAR|GRAPHIC)(?:ACTER)?\b(?: ?\((\d+)\))?")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.pli.writing.composer import Composer, ProgramKind
-from branchline.languages.pli.writing.datatypes import DEFAULTS, Interval, draw_type
+from branchline.languages.pli.writing.datatypes import BLANKS, DEFAULTS, Interval, draw_type
 from branchline.languages.pli.writing.expansion import WRITERS, fill, registered
 from branchline.languages.pli.writing.names import role_of, sample_value
 from branchline.languages.pli.writing.scope import Purpose, Variable
@@ -19,8 +19,7 @@ from branchline.languages.pli.writing.values import EVERYDAY, Want, category_of,
 _CASES = 6
 _MOST_INPUTS = 8
 _MOST_PARAMETERS = 3
-_MOST_LISTED = 6
-_BLANK = {"number": "0", "text": "' '", "flag": "'0'B", "pointer": "NULL()"}
+_MOST_LISTED = 8
 
 
 @dataclass
@@ -119,7 +118,7 @@ def _read_from_input(composer: Composer, found: Interface) -> list[Variable]:
         if variable.type
         and variable.type.category in EVERYDAY
         and not (any(variable.shape) or variable.is_based)
-        if runnable or variable.purpose is Purpose.DATA
+        if (not variable.type.is_picture if runnable else variable.purpose is Purpose.DATA)
     ]
     inputs = sorted(inputs, key=lambda variable: not variable.compared_with)[:_MOST_INPUTS]
     names, group = [variable.qualified_name for variable in inputs], 1 if runnable else 4
@@ -184,9 +183,9 @@ def _initial(composer: Composer, variable: Variable, found: Interface) -> str:
     assert variable.type
     category = variable.type.category
     count = math.prod(int(max(bounds.high, 2)) for each in variable.lineage() for bounds in each.bounds)
-    is_blank = not variable.initial.high and category in _BLANK
+    is_blank = not variable.initial.high and category in BLANKS
     values = [
-        _BLANK[category] if is_blank else _sample(composer, variable, variable.initial)
+        BLANKS[category] if is_blank else _sample(composer, variable, variable.initial)
         for _ in range(count if count <= _MOST_LISTED and not is_blank else 1)
     ]
     if not values[0] or (category == "pointer" and not composer.choices.permits("NULL")):
@@ -219,7 +218,10 @@ def _local_declaration(composer: Composer, _: DerivationTree) -> str:
 def planned_in_declaration(composer: Composer, holder: str, expression: DerivationTree) -> str:
     """A block that declares a variable with a planned expression as its bound or as its initial value."""
     if holder == "extent":
-        size = value(composer, expression, Want("index")).text
+        found = value(composer, expression, Want("index"))
+        if found.range.high < 1:
+            raise Unwritable("an array has at least one element")
+        size = found.text
         before, after, text = (
             "BEGIN; DCL {@labels}(",
             ") CHARACTER(8); {@labels} = {string}; {show: {@labels}} END;",

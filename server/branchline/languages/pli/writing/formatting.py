@@ -160,7 +160,12 @@ def _statement(formatter: Formatter, text: str, depth: int) -> tuple[list[str], 
     if _DECLARES.match(code) and re.search(r", \d+ ", code):
         lines = [line for shift, item in _members(words) for line in _wrap(item, indent + shift, right)]
     else:
-        if re.match(r"(DCL|DECLARE) \w", code) and len(words) > 2 and "," not in code and depth <= 1:
+        if (
+            re.match(r"(DCL|DECLARE) \w", code)
+            and len(words) > 2
+            and "," not in code + words[1]
+            and depth <= 1
+        ):
             padded = [words[0], words[1].ljust(formatter.name_width), *words[2:]]
             words = padded if indent + len(" ".join(padded)) <= right else words
         lines = _wrap(words, indent, right, formatter.step)

@@ -173,7 +173,7 @@ def _prefix(composer: Composer, tree: DerivationTree, want: Want) -> Value:
 def _arithmetic(composer: Composer, tree: DerivationTree, want: Want) -> Value:
     """In a subscript every operand is small, so that the result can be one."""
     kind = {"index": "small", "small": "small", "whole": "whole"}.get(want.kind, "number")
-    operands = [value(composer, tree.children[0], Want(kind))]
+    operands = [value(composer, tree.children[0], Want(kind, non_constant=bool(tree.route)))]
     values = operands[0].range
     for sign, child in zip(tree.symbols[1::2], tree.children[2::2]):
         divides = sign == "SLASH"

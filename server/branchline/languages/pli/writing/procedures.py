@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.pli.semantics.feasibility import BLOCKS
 from branchline.languages.pli.writing.composer import Composer, Routine
-from branchline.languages.pli.writing.datatypes import DEFAULTS, DataType, classify
+from branchline.languages.pli.writing.datatypes import BLANKS, DEFAULTS, DataType, Interval, classify
 from branchline.languages.pli.writing.expansion import WRITERS, fill, registered
 from branchline.languages.pli.writing.names import role_of
 from branchline.languages.pli.writing.scope import Variable
@@ -41,7 +41,7 @@ def _call(composer: Composer, tree: DerivationTree) -> str:
         raise Unwritable("a procedure has a plain name")
     listed = tree.child("call_arguments")
     arguments = _arguments(composer, listed)
-    name = _callee(composer, arguments, None)
+    name = _callee(composer, arguments, None).name
     return f"CALL {name}{_listed([each.text for each in arguments]) if listed else ''};"
 
 
@@ -49,91 +49,89 @@ def function_call(composer: Composer, listed: DerivationTree, want: Want) -> Val
     if want.kind in ("index", "small", "long") and not (listed.route and composer.lenient):
         raise Unwritable("its result could be anything")
     category = "number" if want.kind == "any" else want.category
+    arguments = _arguments(composer, listed)
+    routine = _callee(composer, arguments, _result_type(category))
+    return Value(routine.name + _listed([each.text for each in arguments]), category, routine.results)
+
+
+def _result_type(category: str) -> DataType:
     if category not in EVERYDAY:
         raise Unwritable(category)
-    arguments = _arguments(composer, listed)
-    results: list[Value] = []
-    name = _callee(composer, arguments, classify(DEFAULTS[category][category == "number"]), results)
-    found = Value(name + _listed([each.text for each in arguments]), category)
-    return found._replace(range=results[0].range) if results else found
+    return classify(DEFAULTS[category][category == "number"])
 
 
-def _callee(
-    composer: Composer,
-    arguments: Sequence[Value],
-    returns: DataType | None,
-    results: list[Value] | None = None,
-) -> str:
+def _callee(composer: Composer, arguments: Sequence[Value], returns: DataType | None) -> Routine:
     """A procedure that suits these arguments: one that is already there, another program, or a new one."""
     types = [_type_of(argument) for argument in arguments]
     known = [each for each in composer.routines if (each.parameters, each.returns) == (types, returns)]
     if known and composer.chance(len(known) / (len(known) + 2)):
-        return composer.rng.choice(known).name
+        return composer.rng.choice(known)
     position = composer.position
     is_too_deep = position.clauses.count("procedure") >= _DEEPEST
     can_be_external = not composer.is_self_contained and composer.choices.permits("entry_attribute")
     if can_be_external and (is_too_deep or position.room < 2 or composer.chance(0.4)):
         routine = Routine(composer.names.new("module"), types, returns)
         descriptors = _listed([each.attributes for each in types]) if types else ""
-        result = f" RETURNS({returns.attributes})" if returns else ""
-        composer.send("declare", f"DCL {routine.name} ENTRY{descriptors}{result};")
+        composer.send("declare", f"DCL {routine.name} ENTRY{descriptors}{_returns(routine)};")
         composer.journal.append(composer.routines, routine)
-        return routine.name
+        return routine
     if is_too_deep:
         raise Unwritable("the calls are nested too deeply")
     routine = Routine(composer.names.new("function" if returns else "procedure"), types, returns)
     set_up = len(composer.parts["before"]) + len(composer.live)
-    composer.send("procedure", _definition(composer, routine, arguments, composer.tree("procedure"), results))
+    inside = composer.tree("expression", "return_stmt") if returns else composer.tree("block")
+    composer.send("procedure", _definition(composer, routine, arguments, inside))
     needs_nothing = set_up == len(composer.parts["before"]) + len(composer.live) and not routine.jumps_out
     if needs_nothing and not composer.style.runnable:
         composer.journal.append(composer.routines, routine)
-    return routine.name
+    return routine
+
+
+def _returns(routine: Routine) -> str:
+    return f" RETURNS({routine.returns.attributes})" if routine.returns else ""
 
 
 def _definition(
-    composer: Composer,
-    routine: Routine,
-    arguments: Sequence[Value],
-    tree: DerivationTree,
-    results: list[Value] | None = None,
-    result: DerivationTree | None = None,
+    composer: Composer, routine: Routine, arguments: Sequence[Value], inside: DerivationTree | None
 ) -> str:
+    """`inside` is the block of a subroutine, or the expression that a function returns."""
     scope, in_statement = composer.scope, composer.in_statement
     parameters = [
         Variable(composer.names.new(role_of(each, False)), each, initial=argument.range, promised=True)
         for each, argument in zip(routine.parameters, arguments)
     ]
-    outer, scope.locals = scope.locals, parameters
+    outer, scope.locals, composer.in_statement = scope.locals, parameters, []
     try:
-        if not tree.is_goal:
-            tree.fix(["procedure_stmt", "block", "end_stmt"])
-        has_body = not routine.returns or (composer.chance(0.4) and not composer.style.minimal)
-        block = tree.child("block") if has_body else None
-        statements = [body(composer, block, "procedure", routine=routine, in_on_unit=False)]
-        with composer.at(
-            sequence=composer.new_sequence(),
-            clauses=(*composer.position.clauses, "procedure"),
-            loops=(),
-            in_inner_block=True,
-        ):
-            if routine.returns:
-                composer.in_statement = []
-                expression = result or composer.tree("expression", "return_stmt")
-                found = value(composer, expression, Want(routine.returns.category, non_constant=True))
-                statements.append(f"RETURN ({found.text});")
-                (results if results is not None else []).append(found)
-            statements[:0] = [_kept(composer, each) for each in parameters if not each.accesses]
+        if routine.returns and inside:
+            statements = _function_body(composer, routine, parameters, inside)
+        else:
+            text = body(composer, inside, "procedure", routine=routine, in_on_unit=False)
+            with composer.at(sequence=composer.new_sequence()):
+                statements = [*(_kept(composer, each) for each in parameters if not each.accesses), text]
     finally:
         scope.locals, composer.in_statement = outer, in_statement
-    head = _listed([each.name for each in parameters]) if parameters else ""
-    head += f" RETURNS({routine.returns.attributes})" if routine.returns else ""
-    declared = [
-        f"DCL {each.name} {data_type.attributes};" for each, data_type in zip(parameters, routine.parameters)
-    ]
+    listed = _listed([each.name for each in parameters]) if parameters else ""
+    declared = [f"DCL {each.name} {given.attributes};" for each, given in zip(parameters, routine.parameters)]
     label = f"{routine.exit_label}: " if routine.exit_label else ""
-    return " ".join(
-        [f"{routine.name}: PROCEDURE{head};", *declared, *statements, f"{label}END {routine.name};"]
-    )
+    heading = f"{routine.name}: PROCEDURE{listed}{_returns(routine)};"
+    return " ".join([heading, *declared, *statements, f"{label}END {routine.name};"])
+
+
+def _function_body(
+    composer: Composer, routine: Routine, parameters: Sequence[Variable], result: DerivationTree
+) -> list[str]:
+    """A function changes nothing, since PL/I leaves open in which order operands are evaluated.
+
+    Each parameter that its result does not need gives an early way out.
+    """
+    assert routine.returns
+    with composer.at(clauses=(*composer.position.clauses, "procedure"), loops=()):
+        found = value(composer, result, Want(routine.returns.category, non_constant=True))
+    unused = [each for each in parameters if each.type and not each.accesses]
+    routine.results = found.range.hull(Interval(0, 0)) if unused else found.range
+    blank = BLANKS[routine.returns.category]
+    tests = [f"{each.name} = {BLANKS[each.type.category]}" for each in unused if each.type]
+    return [*(f"IF {test} THEN RETURN ({blank});" for test in tests), f"RETURN ({found.text});"]
 
 
 def _kept(composer: Composer, parameter: Variable) -> str:
@@ -147,14 +145,9 @@ def _kept(composer: Composer, parameter: Variable) -> str:
 
 def planned_function(composer: Composer, expression: DerivationTree) -> str:
     """A function that returns a planned expression, and a use of it."""
-    category = category_of(composer, expression) or "number"
-    if category not in EVERYDAY:
-        raise Unwritable(category)
-    returns = classify(DEFAULTS[category][category == "number"])
+    returns = _result_type(category_of(composer, expression) or "number")
     routine = Routine(composer.names.new("function"), [], returns)
-    composer.send(
-        "procedure", _definition(composer, routine, [], composer.tree("procedure"), result=expression)
-    )
+    composer.send("procedure", _definition(composer, routine, [], expression))
     return f"{fill(composer, f'{{set: {returns.attributes}}}')} = {routine.name}();"
 
 
@@ -162,7 +155,9 @@ def planned_function(composer: Composer, expression: DerivationTree) -> str:
 def _procedure(composer: Composer, tree: DerivationTree) -> str:
     """One that stands in a planned sequence, or holds one. It is called if it is in sight."""
     routine = Routine(composer.names.new("procedure"), [], None)
-    text = _definition(composer, routine, [], tree)
+    if not tree.is_goal:
+        tree.fix(["procedure_stmt", "block", "end_stmt"])
+    text = _definition(composer, routine, [], tree.child("block"))
     call = f"CALL {routine.name};"
     if routine.jumps_out:
         call = fill(composer, "IF {test} THEN ") + call

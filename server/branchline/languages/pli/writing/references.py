@@ -22,6 +22,7 @@ from branchline.languages.pli.writing.values import (
 
 LONG_ENOUGH = 16
 """A long string holds any substring whose start and length are both small."""
+_MOST_DIMENSIONS = 3
 _ROOMY = Interval(-99_999, 99_999)
 
 
@@ -30,7 +31,7 @@ def suits(composer: Composer, want: Want, data_type: DataType, *, writes: bool =
         return False
     if want.kind in ("whole", "index", "small", "divisor") and data_type.fractional:
         return False
-    if want.kind in ("index", "small") and "PIC" in data_type.attributes:
+    if want.kind in ("index", "small") and data_type.is_picture:
         return False
     if want.kind == "varying":
         return data_type.varying
@@ -96,7 +97,9 @@ def _clamped(values: Interval) -> Interval:
 def _is_function(composer: Composer, arguments: DerivationTree, want: Want) -> bool:
     """Only the declaration tells `F(X)` from `A(I)`, so what cannot be a subscript makes it a function."""
     expressions = [each for argument in arguments.all("argument") for each in argument.all("expression")]
-    if not expressions or any(category_of(composer, each) not in (None, "number") for each in expressions):
+    if not 0 < len(expressions) <= _MOST_DIMENSIONS or any(
+        category_of(composer, each) not in (None, "number") for each in expressions
+    ):
         return True
     if arguments.route:
         return composer.chance(0.5)
@@ -120,8 +123,10 @@ def _loop_control(composer: Composer, want: Want) -> Value | None:
 
 def _variable(composer: Composer, want: Want, shape: Shape, writes: bool) -> Variable:
     is_index = want.kind in ("index", "small") or (want.kind == "divisor" and composer.style.runnable)
+    # Not every compiler can initialise an array of pictures.
+    shuns_pictures = composer.style.runnable and any(shape)
     return composer.scope.find(
-        lambda data_type: suits(composer, want, data_type, writes=writes),
+        lambda each: suits(composer, want, each, writes=writes) and not (shuns_pictures and each.is_picture),
         shape,
         Purpose.INDEX if is_index else Purpose.DATA,
         () if is_index else composer.in_statement,

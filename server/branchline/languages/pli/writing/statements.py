@@ -225,10 +225,9 @@ def _jump(composer: Composer, tree: DerivationTree) -> str:
     if rule == "return_stmt":
         return _return(composer, tree)
     if rule == "goto_stmt" and routine and (composer.is_packaged or position.clauses[-1] in CONDITIONAL):
-        if not routine.exit_label and not routine.returns:
+        if not routine.exit_label:
             composer.journal.set(routine, "exit_label", composer.names.new("way_out"))
-        if routine.exit_label:
-            return f"GOTO {routine.exit_label};"
+        return f"GOTO {routine.exit_label};"
     if routine:
         composer.journal.set(routine, "jumps_out", True)
     if rule == "goto_stmt":
@@ -261,13 +260,9 @@ def _loop_jump(composer: Composer, tree: DerivationTree) -> str:
 
 
 def _return(composer: Composer, tree: DerivationTree) -> str:
+    """A function has no statements but its own RETURNs, so this one is a subroutine's."""
     position = composer.position
-    returns = position.routine and position.routine.returns
     if not position.routine and (position.in_on_unit or composer.kind is ProgramKind.INSERTION):
         raise Unwritable("there is nothing to return from")
-    tree.expand(lambda symbols: ("expression" in symbols) == bool(returns))
-    if not returns or composer.style.runnable:
-        if returns:
-            raise Unwritable("the range of the function's result is already relied on")
-        return "RETURN;"
-    return f"RETURN ({value(composer, tree.children[2], Want(returns.category)).text});"
+    tree.expand(lambda symbols: "expression" not in symbols)
+    return "RETURN;"
