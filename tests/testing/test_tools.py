@@ -67,7 +67,7 @@ def test_a_set_without_cases_is_judged_by_exit_status_in_any_language(write_set,
     )
     [group] = done.json()["groups"]
     assert (group["ids"], group["message"]) == (["p0", "p1"], "exit status 1: no loops")
-    assert "WHILE" in group["construct"]
+    assert "WHILE" in group["construct"].upper()
     assert group["reduced"].count("\n") <= 5
 
 

@@ -14,7 +14,7 @@ from branchline.errors import BranchlineError
 from branchline.generation.duplicates import Fingerprint, fingerprint
 from branchline.generation.llm_writer import FEWEST_CALLS, LlmWriter
 from branchline.generation.rounds import Slot
-from branchline.generation.toolchain import Case, Toolchain
+from branchline.generation.toolchain import Case, Refusal, Toolchain
 from branchline.generation.writing import Program, write_program
 from branchline.languages.base import Style, Writer
 from branchline.llm import Chat, NoAnswerError, RequestCapError
@@ -29,8 +29,7 @@ class Filled(NamedTuple):
 
     program: Program
     fingerprint: Fingerprint
-    cases: list[Case] | str
-    """Or why the user's command refused it."""
+    cases: list[Case] | Refusal
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class GrammarFiller:
         )
         return [each if isinstance(each, str) else _filled(each, self.judge(each)) for each in programs]
 
-    def judge(self, program: Program) -> list[Case] | str:
+    def judge(self, program: Program) -> list[Case] | Refusal:
         return self.toolchain.judge(program.text, self.language, program.inputs)
 
     def fill(self, slots: Sequence[Slot], workers: Workers) -> Iterator[Filled | str]:
@@ -79,7 +78,7 @@ class GrammarFiller:
             yield from results
 
 
-def _filled(program: Program, cases: list[Case] | str) -> Filled:
+def _filled(program: Program, cases: list[Case] | Refusal) -> Filled:
     return Filled(program, fingerprint(program.text, program.summary), cases)
 
 
@@ -110,11 +109,11 @@ class LlmFiller:
             yield self._or_grammar(slot, result, grammar)
 
     def _ask(self, slot: Slot, grammar: GrammarFiller) -> Filled | str | NoAnswerError:
-        cases: dict[str, list[Case] | str] = {}
+        cases: dict[str, list[Case] | Refusal] = {}
 
         def objection(program: Program) -> str | None:
             cases[program.text] = verdict = grammar.judge(program)
-            return verdict if isinstance(verdict, str) else None
+            return verdict.message if isinstance(verdict, Refusal) else None
 
         writer = LlmWriter(self.chat, grammar.layout, grammar.style, self.repairs, objection)
         try:

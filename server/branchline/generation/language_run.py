@@ -20,6 +20,7 @@ from branchline.generation.options import AugmentOptions
 from branchline.generation.proportions import Proportions
 from branchline.generation.refusals import Refusals
 from branchline.generation.rounds import PATHS_A_PROGRAM, Rounds, Slot
+from branchline.generation.toolchain import Refusal
 from branchline.generation.writing import SHORT, Program, style_for
 from branchline.languages.base import Style, Summary
 from branchline.llm import CancelledError
@@ -157,12 +158,12 @@ class LanguageRun:
             if isinstance(result, str):
                 self.dropped["with no valid program"] += 1
                 self.rounds.missed(slot, result)
-            elif isinstance(result.cases, str):
+            elif isinstance(refusal := result.cases, Refusal):
                 self.dropped["refused by your command"] += 1
-                self._refuse(slot, result.program.summary, result.cases)
-                reject({**self._row(slot, result.program, 0), "message": result.cases})
+                self._refuse(slot, result.program.summary, refusal.message)
+                reject({**self._row(slot, result.program, 0), **refusal._asdict()})
                 if not self.programs and dropped >= _MOST_REFUSED_AT_FIRST:
-                    self.stopped = f"your command accepts no program ({gist(result.cases)})"
+                    self.stopped = f"your command accepts no program ({gist(refusal.message)})"
                     return None
             elif self.duplicates.holds(result.fingerprint):
                 self.dropped["as duplicates"] += 1
@@ -188,7 +189,7 @@ class LanguageRun:
         if program.fallback:
             self.fallbacks[program.fallback] += 1
         row = self._row(slot, program, self._count(program.summary, program.writer))
-        if filled.cases and not isinstance(filled.cases, str):
+        if filled.cases and not isinstance(filled.cases, Refusal):
             row["cases"] = filled.cases
         return row
 

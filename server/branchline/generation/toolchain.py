@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from branchline import cache
 from branchline.generation.checking import suffix
@@ -14,6 +14,12 @@ from branchline.processes.commands import Command
 class Case(TypedDict):
     stdin: str
     stdout: str
+
+
+class Refusal(NamedTuple):
+    message: str
+    stdin: str = ""
+    """The input on which the program failed."""
 
 
 def file_name(language: str) -> str:
@@ -27,11 +33,11 @@ class Toolchain:
     accepted_codes: tuple[int, ...] = (0,)
     run: Command | None = None
 
-    def judge(self, text: str, language: str, inputs: Sequence[str]) -> list[Case] | str:
+    def judge(self, text: str, language: str, inputs: Sequence[str]) -> list[Case] | Refusal:
         """The program's cases, which are none without a command to run it; or why it is refused."""
         name = file_name(language)
         if self.check and (checked := self.check.run(text, name)).status not in self.accepted_codes:
-            return checked.message
+            return Refusal(checked.message)
         if not self.run:
             return []
         cases: list[Case] = []
@@ -40,10 +46,10 @@ class Toolchain:
             if result.status == 0:
                 cases.append(Case(stdin=stdin, stdout=result.stdout))
             elif not cases or result.status is None:
-                return result.message
+                return Refusal(result.message, stdin)
         again = self.run.run(text, name, cases[0]["stdin"])
         if (again.status, again.stdout) != (0, cases[0]["stdout"]):
-            return "two runs on the same input gave different results"
+            return Refusal("two runs on the same input gave different results", cases[0]["stdin"])
         return cases
 
     def identity(self) -> dict[str, object]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from branchline import sources
@@ -22,6 +22,7 @@ _TOKEN = re.compile(r"\w+|\S")
 _PLAIN_VALUES = ("1", "0", "2", "'a'")
 _MOST_DESCENDANTS = 6
 _MOST_INPUT_VALUES = 8
+_MOST_TOKENS_PAIRED = 60
 
 
 class Range(NamedTuple):
@@ -208,6 +209,9 @@ class EditableProgram:
                 for found in re.compile(r"\s*\n\s*").finditer(self.text, *statement):
                     yield Edit([Range(*found.span())], " ")
         tokens = [] if self.occurrences else [Range(*found.span()) for found in _TOKEN.finditer(self.text)]
+        for first, last in combinations(tokens[:_MOST_TOKENS_PAIRED], 2):
+            if self._text(first) + self._text(last) in ("()", "[]", "{}"):
+                yield Edit([first, last])
         for size in (32, 16, 8, 6, 5, 4, 3, 2, 1):
             for first in reversed(range(0, len(tokens) - size + 1, max(size // 4, 1))):
                 yield Edit([Range(tokens[first].start, tokens[first + size - 1].end)])

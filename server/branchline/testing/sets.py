@@ -36,6 +36,8 @@ class SetProgram(NamedTuple):
     language: SetLanguage
     text: str
     cases: Sequence[Case]
+    stdin: str = ""
+    """The input of a program without cases. A row of `rejected.jsonl` has the one on which it failed."""
 
 
 def rows_file(path: Path) -> Path:
@@ -54,7 +56,8 @@ def read_set(path: Path, grammar: Path | None = None) -> list[SetProgram]:
             case {"language": str(name), "text": str(text)} if _are_cases(cases := row.get("cases") or []):
                 if name not in known:
                     known[name] = _language(name, run, grammar)
-                programs.append(SetProgram(str(row.get("id", number)), known[name], text, cases))
+                stdin = str(row.get("stdin") or "")
+                programs.append(SetProgram(str(row.get("id", number)), known[name], text, cases, stdin))
             case _:
                 raise BranchlineError(
                     f"{file}:{number} needs `language` and `text`, and in any `cases`, `stdin` and `stdout`"

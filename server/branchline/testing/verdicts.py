@@ -76,18 +76,18 @@ class Tool:
     compares_output: bool = True
 
     def __call__(self, program: SetProgram) -> ToolVerdict:
-        return self.judge(program.text, self.file_name(program), program.cases)
+        return self.judge(program.text, self.file_name(program), program.cases, program.stdin)
 
     def file_name(self, program: SetProgram) -> str:
         return f"program{self.suffix}" if self.suffix else file_name(program.language.name)
 
-    def judge(self, text: str, name: str, cases: Sequence[Case]) -> ToolVerdict:
+    def judge(self, text: str, name: str, cases: Sequence[Case], stdin: str = "") -> ToolVerdict:
         """Up to the first case that fails. Without cases, only the exit status counts."""
         trials: list[tuple[str, str | None]] = [(case["stdin"], case["stdout"]) for case in cases]
         if not (trials and self.compares_output):
-            trials = [(trials[0][0] if trials else "", None)]
-        for stdin, expected in trials:
-            result = self.command.run(text, name, stdin)
-            if failure := failure_in(result, stdin, expected):
+            trials = [(trials[0][0] if trials else stdin, None)]
+        for given, expected in trials:
+            result = self.command.run(text, name, given)
+            if failure := failure_in(result, given, expected):
                 break
         return ToolVerdict(failure, result.seconds)
