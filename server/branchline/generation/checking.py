@@ -23,7 +23,8 @@ def examine(layout: Layout, text: str, paths: Sequence[Path], style: Style) -> C
     """A good program has no error, uses nothing that the user excluded, and takes the first of `paths`."""
     language = layout.language
     parsed = language.read(text, style.source_format)
-    diagnostics = parsed.errors or language.check(text, style.source_format)
+    check = language.check_runnable if style.runnable else language.check
+    diagnostics = parsed.errors or check(text, style.source_format)
     findings = [f"line {each.span.line + 1}: {each.message}" for each in diagnostics]
     if layout.unwanted:
         used = layout.unwanted & symbols_in(parsed.summary)

@@ -53,7 +53,7 @@ class GrammarFiller:
         return layout_for(language, self.unfold, self.style.depth, self.exclude_rules)
 
     @cached_property
-    def _writer(self) -> Writer:
+    def writer(self) -> Writer:
         return self.layout.language.writer(self.style)
 
     def without(self, symbols: Sequence[str]) -> GrammarFiller:
@@ -63,7 +63,7 @@ class GrammarFiller:
     def __call__(self, slots: Sequence[Slot]) -> list[Filled | str]:
         """For each slot a program, or why there is none."""
         programs = (
-            write_program(self.layout, self._writer, slot.paths, self.style, f"{self.seed}/{slot.number}")
+            write_program(self.layout, self.writer, slot.paths, self.style, f"{self.seed}/{slot.number}")
             for slot in slots
         )
         return [each if isinstance(each, str) else _filled(each, self.judge(each)) for each in programs]

@@ -108,7 +108,7 @@ class LanguageRun:
         if not self._slots:
             if given_up := self.refusals.give_up():
                 self.grammar = self.grammar.without(given_up)
-            self._slots += self.rounds.plan(self.grammar.layout)
+            self._slots += self.rounds.plan(self.grammar.layout, self.grammar.writer)
         return self._slots[0] if self._slots else None
 
     def replay(self, row: ProgramRow, rejected: Mapping[str, Any]) -> None:

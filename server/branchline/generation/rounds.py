@@ -17,6 +17,7 @@ from branchline.coverage.layout import Layout, NodeId
 from branchline.coverage.planning import Planner, Strategy
 from branchline.generation.proportions import Proportions
 from branchline.grammar.graph import Path
+from branchline.languages.base import Writer
 
 PATHS_A_PROGRAM = 12
 _PATHS_THAT_USUALLY_FIT = 3
@@ -54,7 +55,7 @@ class Rounds:
         self.why_missed: dict[NodeId, str] = {}
         self._misses: Counter[NodeId] = Counter()
 
-    def plan(self, layout: Layout) -> list[Slot]:
+    def plan(self, layout: Layout, writer: Writer) -> list[Slot]:
         """Small rounds at first, so that plans follow real counts; large ones later, to fill all cores.
 
         `layout` is the coverage's own, or one that excludes more.
@@ -64,7 +65,7 @@ class Rounds:
         rng = Random(f"{self.seed}/round/{self.planned}")
         planner = Planner(self._within(layout), rng, weights=self.weights, given_up=given_up)
         aims: Sequence[NodeId | None] = ()
-        groups = self._for_gaps(planner, size)
+        groups = self._for_gaps(planner, writer, size)
         self.aims_at_gaps = bool(groups)
         # Many paths give a writer more that fit together. That is worth planning only while gaps are left.
         few = min(_PATHS_THAT_USUALLY_FIT, self.paths_a_program)
@@ -92,7 +93,7 @@ class Rounds:
         }
         return narrower
 
-    def _for_gaps(self, planner: Planner, size: int) -> list[list[Path]]:
+    def _for_gaps(self, planner: Planner, writer: Writer, size: int) -> list[list[Path]]:
         target, visits = self.coverage.target, self.coverage.visits
         if not any(
             worth and count < target
@@ -100,8 +101,9 @@ class Rounds:
             for worth, count in zip(worths, visits[diagram])
         ):
             return []
-        paths = islice(planner.paths(self.strategy), size * self.paths_a_program)
-        urgent = list(takewhile(lambda _: planner.target == target, paths))
+        paths = takewhile(lambda _: planner.target == target, planner.paths(self.strategy))
+        writable = (each for path in paths for each in self._writable(path, planner, writer))
+        urgent = list(islice(writable, size * self.paths_a_program))
         # A node that keeps failing goes alone, so that it cannot take others down with it.
         hard = (
             [planner.plainest((path.context, path.rule), node) or path]
@@ -110,6 +112,19 @@ class Rounds:
         )
         easy = [path for path in urgent if not self._hard_nodes(path)]
         return [*_dealt(easy, min(_PATHS_THAT_USUALLY_FIT, self.paths_a_program), size), *islice(hard, size)]
+
+    def _writable(self, path: Path, planner: Planner, writer: Writer) -> Iterator[Path]:
+        """The path itself or, if the writer can never take it, plainer paths through its gaps."""
+        if not writer.obstacle(path):
+            yield path
+            return
+        diagram = (path.context, path.rule)
+        for node in self.coverage.gaps(path):
+            plainer = planner.plainest(diagram, node) or path
+            if obstacle := writer.obstacle(plainer):
+                self._misses[diagram, node], self.why_missed[diagram, node] = _GIVE_UP_AFTER_MISSES, obstacle
+            else:
+                yield plainer
 
     def _hard_nodes(self, path: Path) -> list[int]:
         diagram = (path.context, path.rule)

@@ -118,5 +118,6 @@ def without(construct: Construct, language: SetLanguage, variant: Variant) -> Va
 def _diagnostics(language: SetLanguage, text: str) -> set[str]:
     reader, source_format = language.layout.language, language.source_format
     return {
-        each.message for each in reader.read(text, source_format).errors or reader.check(text, source_format)
+        each.message
+        for each in reader.read(text, source_format).errors or reader.check_runnable(text, source_format)
     }
