@@ -36,7 +36,13 @@ class Oracle:
             if result.status != 0:
                 return "invalid"
             expected = result.stdout if self.expects_output else None
-        return failure_in(self.tool.run(text, self.file_name, stdin), stdin, expected) or "passes"
+        failure = failure_in(self.tool.run(text, self.file_name, stdin), stdin, expected)
+        # An edit can leave a value undefined, and then the reference disagrees even with itself.
+        if failure and failure.kind == "output" and self.reference:
+            return (
+                failure if self.reference.run(text, self.file_name, stdin).stdout == expected else "invalid"
+            )
+        return failure or "passes"
 
 
 class Reducer:
@@ -119,5 +125,5 @@ def _diagnostics(language: SetLanguage, text: str) -> set[str]:
     reader, source_format = language.layout.language, language.source_format
     return {
         each.message
-        for each in reader.read(text, source_format).errors or reader.check_runnable(text, source_format)
+        for each in reader.read(text, source_format).errors or reader.check_validity(text, source_format)
     }
