@@ -12,8 +12,8 @@ from branchline.aster.training.problems import stream, validation
 from branchline.aster.training.problems.generated.columns import Unfit, column_of
 from branchline.aster.training.problems.generated.constants import CONSTANTS
 from branchline.aster.training.problems.generated.growth import Grower
-from branchline.aster.training.problems.generated.library import idioms
-from branchline.aster.training.problems.generated.notation import Choice, Hole, Idiom, parse
+from branchline.aster.training.problems.generated.steps import StepPattern, parse, patterns
+from branchline.idioms.notation import Alternatives, Hole
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +39,15 @@ def test_the_stream_has_loops_recursion_dates_patterns_and_scripts(tasks):
     for idiom in ("while ", "    for ", "strptime", "re.sub", "key=", "accumulate", "input()"):
         assert idiom in sources
     assert re.search(r"(?<!def) f\(", sources)
-    assert {len(task.spec.examples[0].args) for task in tasks} == {1, 2, 3}
+    assert {len(task.spec.examples[0].args) for task in tasks} >= {1, 2, 3}
     assert len({task.source for task in tasks}) > len(tasks) / 3.5
+
+
+def test_a_fifth_of_the_tasks_are_named_idioms_with_their_words(tasks):
+    named = [task for task in tasks if task.origin == "idiom"]
+    assert 0.15 < len(named) / len(tasks) < 0.25
+    assert all(task.description and len(task.parameters) == len(task.spec.examples[0].args) for task in named)
+    assert len({task.name for task in named}) > 300
 
 
 def test_a_seed_gives_the_same_stream_whatever_the_hash_seed():
@@ -59,24 +66,24 @@ def test_other_seeds_and_validation_give_other_tasks(tasks):
 
 def holes(template):
     for node in template:
-        if isinstance(node, Choice):
+        if isinstance(node, Alternatives):
             for option in node.options:
                 yield from holes(option)
         elif isinstance(node, Hole):
             yield node
-            yield from holes(node.argument or [])
+            yield from (hole for argument in node.arguments for hole in holes(argument))
 
 
 def test_every_hole_in_the_idiom_files_has_a_filler():
     functions = {"test", "num", "str", "list", "any", "part", "key"}
     values = {*CONSTANTS, "layout", "twin", "peer", "akin", "words", "ints", "text"}
-    for idiom in idioms():
+    for idiom in patterns():
         for hole in holes(idiom.template):
-            assert hole.name.lower() in (functions if hole.argument else values), idiom.text
+            assert hole.name.lower() in (functions if hole.arguments else values), idiom.text
 
 
 def grow(monkeypatch, text, *earlier, guard=""):
-    idiom = Idiom(text, parse(text, {}), "ints", "num", 1, 1, parse(guard, {}))
+    idiom = StepPattern(text, parse(text, {}), "ints", "num", 1, 1, parse(guard, {}))
     monkeypatch.setattr(f"{Grower.__module__}.menu", lambda *_: ([idiom], [1]))
     return Grower(Random(0)).step([column_of(values) for values in earlier], frozenset(), 0, set())
 

@@ -15,6 +15,10 @@ _START_SECONDS = 60
 
 
 class SearchProposer:
+    engine = "search"
+    tries: tuple[bool, ...] = (True, False)
+    """Whether each try takes hints. A fragment that hangs or exhausts memory takes the worker with it."""
+
     def __init__(self) -> None:
         self._worker: WorkerProcess | None = None
         self._searching: WorkerProcess | None = None
@@ -23,10 +27,10 @@ class SearchProposer:
     def warm(self, wait: bool) -> None:
         with self._lock:
             if not (self._worker and self._worker.running()):
-                self._worker = WorkerProcess("branchline.synthesis.search_worker")
+                self._worker = WorkerProcess("branchline.synthesis.search_worker", self.engine)
             if wait:
                 with contextlib.suppress(WorkerGone):
-                    self._worker.send(("function", [], 0, False))
+                    self._worker.send(("function", [], {}, 0, False))
                     self._worker.receive(_START_SECONDS)
 
     def hint(self, sources: list[str]) -> None:
@@ -38,8 +42,7 @@ class SearchProposer:
     def propose(self, job: Job) -> Iterator[list[Candidate]]:
         spec = job.request.spec
         examples = [(example.args, example.output) for example in spec.examples[:_MOST_EXAMPLES]]
-        # A fragment that hangs or exhausts memory takes the worker with it. The second try takes no hints.
-        for takes_hints in (True, False):
+        for takes_hints in self.tries:
             self.warm(wait=False)
             with self._lock:
                 worker, self._worker = self._worker, None
@@ -54,13 +57,14 @@ class SearchProposer:
                         (
                             spec.kind,
                             examples,
+                            vars(job.request.intent),
                             time.time() + job.seconds_left - _WIND_DOWN_SECONDS,
                             takes_hints,
                         )
                     )
                     self._searching = worker
                 while (found := worker.receive(job.seconds_left + 0.5)) is not None:
-                    yield [Candidate(found[0], "search", "cpu", found[1])]
+                    yield [Candidate(found[0], self.engine, "cpu", *found[1:])]
                 finished = True
                 return
             except WorkerGone:
@@ -68,7 +72,7 @@ class SearchProposer:
                     return
             finally:
                 self._release(worker, reusable=finished)
-        raise BranchlineError("the search ran out of memory or crashed")
+        raise BranchlineError(f"the {self.engine} ran out of memory or crashed")
 
     def stop(self) -> None:
         """End the search in progress. Killing it is quicker than letting it free what it built."""

@@ -5,14 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
-from functools import lru_cache
 from itertools import permutations
 from typing import Any
 
 from branchline.execution.operators import CHOICES
 from branchline.synthesis.search.bank import kind_of
 from branchline.synthesis.search.goals import Goal
-from branchline.synthesis.search.parsing import dates_in, formats_of, numbers_in
+from branchline.synthesis.search.parsing import dates_in, formats_of, number_formats, numbers_in
 from branchline.synthesis.search.terms import Term, combine, constant, literal_cost
 
 STRFTIME = "$0.strftime($1)"
@@ -154,7 +153,7 @@ def _rescaled(term: Term) -> Iterator[Term]:
 def _number_pieces(term: Term, target: list[str]) -> Iterator[Term]:
     first = term.values[0]
     whole = all(isinstance(value, int) for value in term.values)
-    for spec, cost in _number_formats(target[0], whole):
+    for spec, cost in number_formats(target[0], whole):
         if format(first, spec) in target[0]:
             values = [format(value, spec) for value in term.values]
             yield combine(f"format($0, {spec!r})" if spec else "str($0)", cost, term, values=values)
@@ -166,20 +165,3 @@ def _number_pieces(term: Term, target: list[str]) -> Iterator[Term]:
             yield combine(
                 f"str(Decimal(str($0)).quantize(Decimal('{unit}'), ROUND_HALF_UP))", 7, term, values=values
             )
-
-
-@lru_cache(maxsize=256)
-def _number_formats(text: str, whole: bool) -> list[tuple[str, int]]:
-    """Format specifications that could have written a number in this text."""
-    specs = {"": 3} if whole else {"": 4, "g": 6}
-    for number in re.findall(r"\d[\d,]*(?:\.\d+)?%?", text):
-        digits, _, decimals = number.removesuffix("%").rstrip(",").partition(".")
-        kind = f".{len(decimals)}f" if decimals or not whole else "d"
-        width = len(digits) + (len(decimals) + 1 if decimals else 0)
-        specs.setdefault(kind, 3)
-        specs.setdefault("," + kind.removesuffix("d"), 4)
-        specs.setdefault(f"0{width}{kind}", 4 if digits.startswith("0") else 5)
-        specs.setdefault(f"+{kind}", 6)
-        if number.endswith("%"):
-            specs[f".{len(decimals)}%"] = 3
-    return list(specs.items())

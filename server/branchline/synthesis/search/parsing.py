@@ -28,6 +28,8 @@ _RUNS = {
 _DATE_ORDERS = {"Ymd": 0, "mdY": 0, "dmY": 0, "mY": 1, "Ym": 1, "md": 2, "dm": 2, "m": 2, "Ydm": 5, "": 0}
 _TIME_ORDERS = {"": 0, "HM": 0, "HMS": 0, "HMSf": 1, "H": 2}
 _FAMILY = str.maketrans("ybBI", "YmmH", "aAp")
+_UNAMBIGUOUS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y")
+_CLOCKS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M%p", "%I %p", "%I%p")
 _ORDINAL_ENDING = r"(?<=\d)(st|nd|rd|th)\b"
 _FIRST_THAT_READS = """for $x in $1:
     try:
@@ -103,18 +105,27 @@ def mixed_dates_in(term: Term) -> Iterator[Term]:
     """The term read as a date by the first of a few formats that works, if no single one does."""
     if not all(isinstance(text, str) and 5 < len(text) < 50 for text in term.values):
         return
-    options = [{f: cost for f, cost in formats_of(text).items() if _read(text, f)} for text in term.values]
-    if not all(options) or set.intersection(*map(set, options)):
-        return
     for day_first in (False, True):
-        layouts: list[str] = []
-        for formats in sorted(options, key=len):
-            if not any(layout in formats for layout in layouts):
-                layouts.append(min(formats, key=lambda f: (formats[f], f.startswith("%d") != day_first)))
-        values = [next(day for layout in layouts if (day := _read(text, layout))) for text in term.values]
-        yield combine(
-            _FIRST_THAT_READS, 3 + day_first, term, constant(tuple(layouts), cost=len(layouts)), values=values
-        )
+        layouts = layouts_for(term.values, day_first)
+        values = [
+            next(filter(None, (_read(text, layout) for layout in layouts)), None) for text in term.values
+        ]
+        if len(layouts) > 1 and all(values):
+            yield combine(_FIRST_THAT_READS, 3 + day_first, term, constant(layouts, cost=2), values=values)
+
+
+def layouts_for(texts: list[str], day_first: bool) -> tuple[str, ...]:
+    """Formats that read the dates among these texts. If it takes several, other common ones follow."""
+    options = [{f: cost for f, cost in formats_of(text).items() if _read(text, f)} for text in texts]
+    layouts: list[str] = []
+    for formats in sorted(filter(None, options), key=len):
+        if not any(layout in formats for layout in layouts):
+            layouts.append(min(formats, key=lambda f: (formats[f], f.startswith("%d") != day_first)))
+    if len(layouts) > 1 and all("%d" in layout and ":" not in layout for layout in layouts):
+        layouts += [layout for layout in _UNAMBIGUOUS if layout not in layouts]
+    elif len(layouts) > 1 and not any("%d" in layout or "%Y" in layout for layout in layouts):
+        layouts += [layout for layout in _CLOCKS if layout not in layouts]
+    return tuple(layouts)
 
 
 def numbers_in(term: Term) -> Iterator[Term]:
@@ -149,3 +160,20 @@ def numbers_in(term: Term) -> Iterator[Term]:
 
 def parsed_seeds(term: Term) -> list[Seed]:
     return [Seed(parsed) for parsed in (*dates_in(term), *numbers_in(term))]
+
+
+@lru_cache(maxsize=256)
+def number_formats(text: str, whole: bool) -> list[tuple[str, int]]:
+    """Format specifications that could have written a number in this text."""
+    specs = {"": 3} if whole else {"": 4, "g": 6}
+    for number in re.findall(r"\d[\d,]*(?:\.\d+)?%?", text):
+        digits, _, decimals = number.removesuffix("%").rstrip(",").partition(".")
+        kind = f".{len(decimals)}f" if decimals or not whole else "d"
+        width = len(digits) + (len(decimals) + 1 if decimals else 0)
+        specs.setdefault(kind, 3)
+        specs.setdefault("," + kind.removesuffix("d"), 4)
+        specs.setdefault(f"0{width}{kind}", 4 if digits.startswith("0") else 5)
+        specs.setdefault(f"+{kind}", 6)
+        if number.endswith("%"):
+            specs[f".{len(decimals)}%"] = 3
+    return list(specs.items())

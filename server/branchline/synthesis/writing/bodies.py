@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from branchline.execution.examples import Example
 from branchline.pyast.bindings import names_in, own_nodes
@@ -13,7 +14,7 @@ from branchline.pyast.imports import import_lines
 from branchline.pyast.resolution import fresh, resolved
 from branchline.pyast.simplification import assign, call, load, simplified
 from branchline.pyast.subexpressions import in_steps
-from branchline.synthesis.reading.stubs import Stub
+from branchline.synthesis.reading.stubs import Module, Stub
 from branchline.synthesis.writing import meanings
 from branchline.synthesis.writing.imports import Imports
 from branchline.synthesis.writing.naming import name_variables
@@ -34,17 +35,23 @@ class Body:
 
 def style_of(stub: Stub) -> Style:
     module = stub.module
-    blocks = [
+    blocks = (
         (module.indent(node.lineno - 1), module.indent(node.body[0].lineno - 1))
         for node in (stub.node, *module.tree.body)
         if isinstance(node, ast.FunctionDef | ast.ClassDef)
-    ]
+    )
     indent = next((inner[len(outer) :] for outer, inner in blocks if len(inner) > len(outer)), "    ")
+    return Style(indent, *_spelling_of(module))
+
+
+@lru_cache(maxsize=2)
+def _spelling_of(module: Module) -> tuple[str, bool]:
+    """The file's usual quote, and whether text beyond ASCII must be escaped."""
     code = re.sub(r"(?s)\"\"\".*?\"\"\"|'''.*?'''|#[^\n]*", "", module.text[:50_000])
     quotes = Counter(found[0] for found in re.findall(r"\"[^\"\n]*\"|'[^'\n]*'", code))
     is_legacy = re.search(r"coding[:=]\s*(?!utf)\w", "".join(module.lines[:2]), re.IGNORECASE)
     has_raw_bytes = re.search("[\udc80-\udcff]", module.text)
-    return Style(indent, "'" if quotes["'"] > quotes['"'] else '"', bool(is_legacy or has_raw_bytes))
+    return "'" if quotes["'"] > quotes['"'] else '"', bool(is_legacy or has_raw_bytes)
 
 
 def write_body(

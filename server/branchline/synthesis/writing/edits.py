@@ -2,9 +2,10 @@
 
 import ast
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from branchline.pyast.imports import import_lines, imported_by
 from branchline.sources import line_end, split_lines
 from branchline.synthesis.reading.stubs import Module, Stub, first_line
 from branchline.synthesis.writing.bodies import Body, body_margin, style_of
@@ -26,10 +27,12 @@ def applied(text: str, edits: Iterable[Edit]) -> str:
     for line in lines:
         offsets.append(offsets[-1] + len(line))
     # Of two insertions at one place, the one listed first comes first in the text.
-    for edit in reversed(sorted(edits, key=lambda edit: (edit.start, edit.end))):  # noqa: C413
+    pieces, done = [], 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
         start, end = (offsets[line] + column for line, column in (edit.start, edit.end))
-        text = text[:start] + edit.text + text[end:]
-    return text
+        pieces += [text[done:start], edit.text]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
 
 
 def with_body(stub: Stub, body: Body, *others: Edit, at: Edit | None = None) -> str:
@@ -37,6 +40,21 @@ def with_body(stub: Stub, body: Body, *others: Edit, at: Edit | None = None) -> 
 
     The body goes at the end of the function, unless `at` is the edit that inserts it.
     """
+    imports = _import_edits(stub.module, body.new_imports)
+    return applied(stub.module.text, [*imports, *others, *_body_edits(stub, body, at)])
+
+
+def with_bodies(module: Module, written: Sequence[tuple[Stub, Body]]) -> str:
+    """The file with several bodies in place, and one import statement for each module."""
+    statements = {statement for _, body in written for statement in body.new_imports}
+    whole = {statement for statement in statements if statement.startswith("import")}
+    members = ast.parse("\n".join(statements - whole)).body
+    merged = import_lines({full: name for node in members for name, full in imported_by(node)})
+    edits = [edit for stub, body in written for edit in _body_edits(stub, body)]
+    return applied(module.text, [*_import_edits(module, [*whole, *merged]), *edits])
+
+
+def _body_edits(stub: Stub, body: Body, at: Edit | None = None) -> list[Edit]:
     module, newline = stub.module, line_end(stub.module.text)
     lines = list(body.lines)
     removals = [_removal(module, node) for node in stub.placeholders]
@@ -46,7 +64,7 @@ def with_body(stub: Stub, body: Body, *others: Edit, at: Edit | None = None) -> 
         if stub.docstring:
             lines.insert(0, body_margin(stub, style_of(stub)) + module.source(stub.docstring))
     insertion = at or _after_line(module, stub.last_line, newline.join(lines))
-    return applied(module.text, [*_import_edits(module, body.new_imports), *others, *removals, insertion])
+    return [*removals, insertion]
 
 
 def ghost_edits(stub: Stub, body: Body, line: int, insert_only: bool) -> tuple[Edit, str]:

@@ -3,6 +3,7 @@
 import ast
 import builtins
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from branchline.pyast.bindings import bound_names, names_in, own_nodes, rename
 from branchline.pyast.imports import imported_by
@@ -34,19 +35,11 @@ class Imports:
 
     @classmethod
     def of(cls, tree: ast.Module, before_line: int, parameters: list[str]) -> "Imports":
-        others = bound_names(tree) | set(parameters)
-        sources: dict[str, set[str]] = {}
-        for node in own_nodes(tree):
-            for name, full in imported_by(node):
-                sources.setdefault(name, set()).add(full)
+        bound, imported = _top_level(tree)
         available = {
-            full: name
-            for node in tree.body
-            if node.lineno <= before_line
-            for name, full in imported_by(node)
-            if name not in others and len(sources[name]) == 1
+            full: name for line, name, full in imported if line <= before_line and name not in parameters
         }
-        return cls(others | set(sources), available)
+        return cls(bound | set(parameters), available)
 
     def spell(self, statements: list[ast.stmt]) -> None:
         """Replace each full name, and each built-in that the file hides, by what reaches it."""
@@ -69,3 +62,20 @@ class Imports:
         what = full if full in self.available else module
         self.used[what] = self.available[what]
         return self.used[what] if what == full else f"{self.used[what]}.{member}"
+
+
+@lru_cache(maxsize=2)
+def _top_level(tree: ast.Module) -> tuple[set[str], list[tuple[int, str, str]]]:
+    """All that a file binds; and the line, name and full name of each import that nothing rebinds."""
+    others = bound_names(tree)
+    sources: dict[str, set[str]] = {}
+    for node in own_nodes(tree):
+        for name, full in imported_by(node):
+            sources.setdefault(name, set()).add(full)
+    imported = [
+        (node.lineno, name, full)
+        for node in tree.body
+        for name, full in imported_by(node)
+        if name not in others and len(sources[name]) == 1
+    ]
+    return others | set(sources), imported

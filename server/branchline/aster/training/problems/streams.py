@@ -5,6 +5,7 @@ from itertools import islice
 from random import Random
 
 from branchline.aster.training.problems.generated.functions import functions
+from branchline.aster.training.problems.generated.named import named_tasks
 from branchline.aster.training.problems.generated.scripts import script
 from branchline.aster.training.problems.public.pool import Pool, task_of
 from branchline.aster.training.problems.task import Task, choose_examples
@@ -12,13 +13,14 @@ from branchline.execution.examples import Kind, Spec
 
 SIZES = (2, 3, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 6, 8, 8)
 _SCRIPT_SHARE = 0.08
+_NAMED_SHARE = 0.2
 _TASKS_PER_FUNCTION = 3
 _MIXED_FUNCTIONS = 256
 
 
 def _generated(rng: Random, sizes: Sequence[int], repeats: int) -> Iterator[Task]:
     """A function costs more than its examples, so each serves a few tasks, shuffled apart."""
-    grown = functions(rng)
+    grown, named = functions(rng), named_tasks(rng, sizes)
     while True:
         tasks = []
         for function in islice(grown, _MIXED_FUNCTIONS):
@@ -28,6 +30,7 @@ def _generated(rng: Random, sizes: Sequence[int], repeats: int) -> Iterator[Task
             for _ in range(repeats):
                 spec = Spec(kind, choose_examples(rng, examples, rng.choice(sizes)))
                 tasks.append(Task(source, spec, None, "generated"))
+        tasks += islice(named, int(len(tasks) * _NAMED_SHARE / (1 - _NAMED_SHARE)))
         rng.shuffle(tasks)
         yield from tasks
 

@@ -10,7 +10,7 @@ from typing import Any
 from branchline.aster.training.problems.generated import inputs
 from branchline.aster.training.problems.generated.columns import ROWS, Column, Unfit, column_of
 from branchline.aster.training.problems.generated.growth import ANYTHING, NAMES, Grower, Step, enclosed
-from branchline.aster.training.problems.generated.notation import PARAMETERS, SUBJECT
+from branchline.aster.training.problems.generated.steps import PARAMETERS, SUBJECT
 from branchline.execution.examples import Example
 from branchline.execution.operators import NAMESPACE
 from branchline.pyast.imports import imports_for

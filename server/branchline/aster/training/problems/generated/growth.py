@@ -19,17 +19,15 @@ from branchline.aster.training.problems.generated.columns import (
     kinds_of,
 )
 from branchline.aster.training.problems.generated.constants import CONSTANTS, pick, second_argument
-from branchline.aster.training.problems.generated.library import menu
-from branchline.aster.training.problems.generated.notation import (
+from branchline.aster.training.problems.generated.steps import (
     PARAMETERS,
     RECURSION,
     SUBJECT,
-    Choice,
-    Hole,
-    Idiom,
-    Template,
+    StepPattern,
+    menu,
 )
 from branchline.execution.operators import NAMESPACE
+from branchline.idioms.notation import Alternatives, Hole, Pattern
 
 VALUES = frozenset({"num", "str", "part", "item", "same", "list", "other"})
 ANYTHING = VALUES | {"test"}
@@ -70,7 +68,7 @@ NAMES = re.compile(r"(?<![\w'\\%.])[^\W\d]\w*(?![\w'])")
 
 
 class Step(NamedTuple):
-    idiom: Idiom
+    idiom: StepPattern
     text: str
     result: Column
     failed_rows: list[int]
@@ -130,7 +128,7 @@ class Grower:
                     del self.parameters[arity:]
         raise Unfit
 
-    def _apply(self, idiom: Idiom, text: str, guard: str, history: list[Column], depth: int) -> Step:
+    def _apply(self, idiom: StepPattern, text: str, guard: str, history: list[Column], depth: int) -> Step:
         if 'f"' in text and _NESTED_QUOTING.search(text):
             raise Unfit
         for cue, pattern, replacement in _RESPELLINGS:
@@ -234,14 +232,14 @@ class _Filling:
         self.rolls: dict[str, float] = {}
         self.separator = " "
 
-    def fill(self, template: Template) -> str:
+    def fill(self, template: Pattern) -> str:
         return "".join([node if isinstance(node, str) else self._node(node) for node in template])
 
-    def _node(self, node: Choice | Hole) -> str:
-        if isinstance(node, Choice):
+    def _node(self, node: Alternatives | Hole) -> str:
+        if isinstance(node, Alternatives):
             roll = self.rolls.setdefault(node.link, self.rng.random()) if node.link else self.rng.random()
             return self.fill(node.options[int(roll * len(node.options))])
-        argument = self.fill(node.argument) if node.argument else ""
+        argument = self.fill(node.arguments[0]) if node.arguments else ""
         text = self.linked.get(node.name + node.link) if node.link else None
         if text is None:
             text = self._function(node.name, argument) if argument else self._constant(node.name)

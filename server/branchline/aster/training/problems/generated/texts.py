@@ -170,11 +170,12 @@ def date_format(rng: Random) -> str:
     return rng.choice(DATE_FORMATS[:9]) + rng.choice("    T") + rng.choice(TIME_FORMATS[:5])
 
 
-def _laid_out(layout: str) -> Draw:
+def laid_out(layout: str) -> Draw:
     variants = []
     for variant in layout.split("~"):
         pieces = re.split(r"\{(\w+)\}", variant)
-        variants.append(("{}".join(pieces[::2]).format, [FIELDS[name] for name in pieces[1::2]]))
+        literal = [piece.replace("{", "{{").replace("}", "}}") for piece in pieces[::2]]
+        variants.append(("{}".join(literal).format, [FIELDS[name] for name in pieces[1::2]]))
 
     def draw(rng: Random) -> str:
         fill, fields = variants[int(rng.random() * len(variants))]
@@ -225,7 +226,7 @@ def text_theme(rng: Random) -> Draw:
     if roll < 0.24:
         return _run(rng.sample(_PROSE, 6), 3, 7, " ")
     layout = _invented_layout(rng) if roll < 0.38 else rng.choice(rng.choices(_FAMILIES, _FAMILY_WEIGHTS)[0])
-    return _laid_out(layout.replace("{sep}", rng.choice(SEPARATORS)))
+    return laid_out(layout.replace("{sep}", rng.choice(SEPARATORS)))
 
 
 def short_text_theme(rng: Random) -> Draw:
@@ -238,4 +239,4 @@ def short_text_theme(rng: Random) -> Draw:
     layouts = """{word} {word} {word} {word} {word} {Word} {wOrd} {wOrd} {First} {First} {city} {a} {n}
         {code} {A}{nn} {word}.{ext} {word}~{n} {word}~{word}~ {First}+{Last} {word}:{nn} {pad}{word}{pad}
         {word}+{word}"""
-    return _laid_out(rng.choice(layouts.split()).replace("+", " "))
+    return laid_out(rng.choice(layouts.split()).replace("+", " "))

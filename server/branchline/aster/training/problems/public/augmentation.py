@@ -17,7 +17,7 @@ from branchline.aster.training.problems.public.cleaning import clean
 from branchline.aster.training.problems.public.guessing import Arguments, argument_guesser
 from branchline.aster.training.problems.public.stdin import stdin_guesser
 from branchline.aster.training.problems.task import choose_examples
-from branchline.execution.channel import Channel
+from branchline.execution.channel import RestrictedChannel
 from branchline.execution.examples import Example, Kind, Spec
 from branchline.execution.sandbox import Sandbox
 from branchline.execution.tasks import task_from_row
@@ -152,6 +152,7 @@ def augment(box: Sandbox, row: dict[str, Any], seed: int, mutants: int) -> dict[
         "kind": spec.kind,
         "leaves": sources[ranked[0]],
         "description": row.get("description") or None,
+        "name": row.get("entry"),
         "inputs": list(map(repr, inputs)),
         "solutions": solutions,
         "mutants": relatives,
@@ -159,7 +160,7 @@ def augment(box: Sandbox, row: dict[str, Any], seed: int, mutants: int) -> dict[
 
 
 def main(seed: str, mutants: str) -> None:
-    channel = Channel.to_parent()
+    channel = RestrictedChannel.to_parent()
     warnings.simplefilter("ignore")
     with Sandbox(output_bytes=1 << 14) as box, suppress(EOFError, BrokenPipeError):
         while True:

@@ -99,4 +99,5 @@ def task_of(rng: Random, problem: Problem, program: list[Any], count: int, origi
         Spec(problem["kind"], examples),
         problem["description"] if origin == "public" else None,
         origin,
+        problem.get("name") if origin == "public" else None,
     )

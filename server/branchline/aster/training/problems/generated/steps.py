@@ -1,13 +1,69 @@
-"""Every idiom: the rows of the operator table, and the larger patterns in `idioms/`."""
+"""The steps that random functions grow by: rows of the operator table, and the patterns in `idioms/steps/`.
+
+[ints -> num] 6 1      a section for lists of ints. Its patterns share weight 6 as a step of a function,
+                       and weight 1 as the inner function of another pattern.
+3* sum($x)             an expression, three times as likely as its neighbours. A paragraph with
+                       `return` in it is one pattern of several statements.
+$x                     the subject: the value so far
+$sep  $sep1  $Sep      a constant that suits the subject (`constants.py`), sometimes made a parameter.
+                       With a digit it is drawn once; with a capital it is pasted without quotes.
+$test(x)  $num1(x)     an inner function, grown from other patterns and applied to `x`
+"""
 
 import re
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
+from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import accumulate
 
-from branchline.aster.training.problems.generated.notation import Idiom, parse, read_idioms, read_macros
 from branchline.execution.operators import CHOICES, OPERATORS, Operator
+from branchline.idioms import notation
+from branchline.idioms.library import texts_in
+from branchline.idioms.notation import Pattern, read_macros, without_definitions
+
+# Placeholders are single letters that no constant holds, so plain replacement is safe.
+SUBJECT = "ξ"
+PARAMETERS = "βγ"
+RECURSION = re.compile(r"\bf\(")
+_SECTION = re.compile(r"^\[(\w+) -> (\w+)\] ([\d.]+) ?([\d.]*)$", re.MULTILINE)
+
+
+@dataclass(frozen=True, eq=False)
+class StepPattern:
+    text: str
+    template: Pattern
+    takes: str
+    gives: str
+    weight: float
+    inner_weight: float
+    guard: Pattern | None = None
+    """A condition without which the step could be huge or slow."""
+
+    @cached_property
+    def recursive(self) -> bool:
+        return bool(RECURSION.search(self.text))
+
+
+def parse(text: str, macros: dict[str, str]) -> Pattern:
+    return notation.parse(re.sub(r"\$x\b", SUBJECT, text), macros)
+
+
+def _read_patterns(text: str, macros: dict[str, str]) -> Iterator[StepPattern]:
+    _, *fields = _SECTION.split(without_definitions(text))
+    for takes, gives, weight, inner_weight, body in zip(*[iter(fields)] * 5):
+        entries = []
+        for paragraph in body.strip().split("\n\n"):
+            for entry in [paragraph] if "return " in paragraph else paragraph.splitlines():
+                share = re.match(r"([\d.]+)\* ", entry)
+                entries.append((float(share[1]), entry[share.end() :]) if share else (1.0, entry))
+        total = sum(share for share, _ in entries)
+        for portion, entry in entries:
+            # An inner function stands inside an expression, so it cannot have statements.
+            inner = 0 if "\n" in entry else float(inner_weight or 0) * portion / total
+            yield StepPattern(
+                entry, parse(entry, macros), takes, gives, float(weight) * portion / total, inner
+            )
+
 
 _TAKES = {
     "N": "num",
@@ -71,7 +127,7 @@ def _with_holes(template: str, holes: dict[str, str]) -> str:
     return re.sub(r"\$(\d|[xy])", lambda slot: holes[slot[1]], template)
 
 
-def _table_idioms() -> Iterator[Idiom]:
+def _table_patterns() -> Iterator[StepPattern]:
     """Rows with loops or inner functions are left to the idiom files, which give them in more forms."""
     for operator in OPERATORS:
         takes = _TAKES.get(operator.args[0])
@@ -88,18 +144,19 @@ def _table_idioms() -> Iterator[Idiom]:
         rarity = operator.cost - 3 + 2 * ("math.pi" in text)
         # A guard is checked on the values at hand, of which an inner function sees only a sample.
         inner_weight = 0 if guard else 1.2 * 0.5**rarity
-        yield Idiom(text, parse(text, {}), takes, gives, 0.45 * 0.7**rarity, inner_weight, parse(guard, {}))
+        yield StepPattern(
+            text, parse(text, {}), takes, gives, 0.45 * 0.7**rarity, inner_weight, parse(guard, {})
+        )
 
 
 @cache
-def idioms() -> tuple[Idiom, ...]:
-    folder = files("branchline.aster.training.problems.generated") / "idioms"
-    sources = [path.read_text("utf-8") for path in sorted(folder.iterdir(), key=lambda path: path.name)]
+def patterns() -> tuple[StepPattern, ...]:
+    sources = texts_in("steps")
     macros = read_macros("\n".join(sources))
-    return (*_table_idioms(), *(idiom for source in sources for idiom in read_idioms(source, macros)))
+    return (*_table_patterns(), *(idiom for source in sources for idiom in _read_patterns(source, macros)))
 
 
-def _weight(idiom: Idiom, inner: float) -> float:
+def _weight(idiom: StepPattern, inner: float) -> float:
     # People follow one elaborate step with simple ones, not with another.
     brevity = min(1, 60 / len(idiom.text)) ** 1.5 if inner else 1
     emphasis = _LOOP_EMPHASIS if "\n    " in idiom.text else 1
@@ -107,11 +164,11 @@ def _weight(idiom: Idiom, inner: float) -> float:
 
 
 @cache
-def menu(kinds: frozenset[str], gives: frozenset[str], inner: float) -> tuple[list[Idiom], list[float]]:
+def menu(kinds: frozenset[str], gives: frozenset[str], inner: float) -> tuple[list[StepPattern], list[float]]:
     """The idioms that apply, and their cumulative weights. `inner` blends in the taste for simple ones."""
     weighted = [
         (idiom, weight)
-        for idiom in idioms()
+        for idiom in patterns()
         if idiom.takes in kinds and idiom.gives in gives and (weight := _weight(idiom, inner))
     ]
     return [idiom for idiom, _ in weighted], list(accumulate(weight for _, weight in weighted))

@@ -1,3 +1,0 @@
-from branchline.pyast.mutation import variants
-
-__all__ = ["variants"]

@@ -1,3 +1,0 @@
-from branchline.pyast.simplification import call
-
-__all__ = ["call"]

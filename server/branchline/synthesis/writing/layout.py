@@ -1,3 +1,0 @@
-from branchline.synthesis.writing.printer import literal
-
-__all__ = ["literal"]
