@@ -1,6 +1,6 @@
 /** The editor that the user last worked in. VS Code has no active editor while the panel has the focus. */
 import * as vscode from "vscode";
-import { languageOf } from "./pli";
+import { languageOf } from "./languages";
 
 export class CurrentEditor {
   private last: vscode.TextEditor | undefined;

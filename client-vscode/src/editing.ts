@@ -1,31 +1,29 @@
-/** Palette commands for what the server offers as code actions and lenses. */
+/** Commands that edit the active document. The server works out each edit. */
 import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
-import type { CodeAction } from "vscode-languageclient";
 import type { Server } from "./server";
 
-export async function generateExample(server: Server): Promise<void> {
+/** Runs one of the server's commands, such as `writeBody`, at the cursor's line. */
+export async function atCursor(server: Server, command: string): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   if (!editor) return;
-  const client = await server.running();
-  const { document, selection } = editor;
-  const offered = await client.sendRequest<{ data?: { feature?: string } }[]>("textDocument/codeAction", {
-    textDocument: { uri: document.uri.toString() },
-    range: client.code2ProtocolConverter.asRange(selection),
-    context: { diagnostics: [] },
-  });
-  const action = offered.find((each) => each.data?.feature === "example");
-  const resolved = action && (await client.sendRequest<CodeAction>("codeAction/resolve", action));
-  if (resolved?.edit)
-    await vscode.workspace.applyEdit(await client.protocol2CodeConverter.asWorkspaceEdit(resolved.edit));
+  const cursor = { uri: editor.document.uri.toString(), line: editor.selection.active.line };
+  await server.request("workspace/executeCommand", { command: `branchline.${command}`, arguments: [cursor] });
 }
 
-export async function synthesize(server: Server): Promise<void> {
+/** VS Code's own comment commands know nothing of margins, so our PL/I language gives them no delimiters. */
+export async function toggleComment(server: Server): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   if (!editor) return;
-  await server.running();
-  const place = { uri: editor.document.uri.toString(), line: editor.selection.active.line };
-  await vscode.commands.executeCommand("branchline.writeBody", place);
+  const { document, selections } = editor;
+  const { version } = document;
+  const { code2ProtocolConverter, protocol2CodeConverter } = await server.running();
+  const ranges = selections.map((selection) => code2ProtocolConverter.asRange(selection));
+  const edits = await server.request("branchline/toggleComment", { uri: document.uri.toString(), ranges });
+  if (document.version !== version) return;
+  await editor.edit((builder) => {
+    for (const { range, newText } of edits) builder.replace(protocol2CodeConverter.asRange(range), newText);
+  });
 }
 
 /** Opens a function that has examples and no body, with the cursor where the body goes. */

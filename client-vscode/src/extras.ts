@@ -4,67 +4,85 @@ import { mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
 import * as os from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
-import { type Plan, plan } from "./installPlan";
+import { installs } from "./installPlan";
 import { basePythons, type Environment, ownEnvironment, pythonSetting } from "./interpreter";
-import { log, messageOf, showError } from "./log";
+import { ExplainedError, log, messageOf, notify, showError } from "./log";
 import { interpreterOf, type Python, run } from "./python";
+import type { Server } from "./server";
+import { configuration } from "./settings";
 
-const EXTRAS = ["aster", "llm"];
-const PURPOSE: Record<string, string> = {
-  aster: "Synthesis works now, by search. The ASTer model finds more functions, and needs PyTorch.",
-  llm: "The LLM that you set needs the openai library.",
+/** By their keys in `bundled/extras.json`. */
+const OFFERS = {
+  model: {
+    extras: ["model"],
+    question:
+      "Synthesis works now, by search. The ASTer model finds more functions, and needs NumPy " +
+      "(a download of about 20 MB). Install it in an environment of Branchline's own?",
+  },
+  gpu: {
+    extras: ["model", "gpu"],
+    question:
+      "The ASTer model runs on the CPU. With PyTorch (about 6 GB) it would use this machine's GPU. " +
+      "Install it in an environment of Branchline's own?",
+  },
 };
 
 /** A failure that another Python may not have: it lacks `venv`, or there is no wheel for it yet. */
 class UnsuitablePython extends Error {}
+
+function output(command: string, ...words: string[]): Promise<string | undefined> {
+  return run(command, words, { cwd: os.homedir(), timeout: 30_000 }).then(
+    ({ stdout }) => stdout,
+    () => undefined,
+  );
+}
 
 export class Extras {
   private busy = false;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
-    private readonly restart: () => Promise<void>,
+    private readonly server: Server,
   ) {}
 
-  /** Ask, unless the user has said No before. */
+  /** Ask, unless the user has said No before. PyTorch is never offered unasked. */
   async offer(extra: string): Promise<void> {
-    if (this.context.globalState.get(`declined.${extra}`)) log.info(`Not offering ${extra}: the user has declined it`);
-    else await this.ask(extra);
+    if (extra !== "model") return;
+    if (this.context.globalState.get("declined.model")) log.info("Not offering the model: the user has declined it");
+    else await this.ask("model");
   }
 
-  async ask(extra = "aster"): Promise<void> {
+  async installWhatIsMissing(): Promise<void> {
+    if (this.busy) return notify("info", "The installation is running already.");
+    if (configuration().get("modelUrl"))
+      return notify("info", "There is nothing to install: the model runs at branchline.modelUrl.");
+    const installed = await this.server.request("branchline/extras", {});
+    if (!installed.includes("model")) return this.ask("model");
+    if (!installed.includes("gpu") && (await output("nvidia-smi", "--list-gpus"))?.includes("GPU"))
+      return this.ask("gpu");
+    notify("info", "There is nothing to install: the ASTer model is ready.");
+  }
+
+  private async ask(name: keyof typeof OFFERS): Promise<void> {
     if (this.busy) return;
-    // openai is small, so it comes along with torch and spares a second offer.
-    const extras = extra === "aster" ? EXTRAS : [extra];
-    const pythons = await basePythons();
-    const steps = await this.plan(extras, pythons);
-    const choice = await vscode.window.showInformationMessage(
-      `${PURPOSE[extra] ?? ""} Install ${steps.summary} in an environment of Branchline's own?`,
-      "Install",
-      "No",
-    );
-    if (choice) await this.context.globalState.update(`declined.${extra}`, choice === "No");
-    if (choice === "Install") await this.installWithProgress(extras, steps, pythons);
+    const choice = await vscode.window.showInformationMessage(OFFERS[name].question, "Install", "No");
+    if (choice) await this.context.globalState.update(`declined.${name}`, choice === "No");
+    if (choice === "Install") await this.installWithProgress(OFFERS[name].extras);
   }
 
-  private async plan(extras: string[], pythons: Python[]): Promise<Plan> {
+  /** The arguments of each `pip install`. */
+  private async steps(extras: string[], pythons: Python[]): Promise<string[][]> {
     const listed = await readFile(this.context.asAbsolutePath("bundled/extras.json"), "utf8");
     const requirements = JSON.parse(listed) as Record<string, string[]>;
-    const output = (command: string, ...words: string[]): Promise<string> =>
-      run(command, words, { cwd: os.homedir(), timeout: 30_000 }).then(({ stdout }) => stdout);
     let pipConfiguration: string | undefined;
-    for (const { executable } of pythons) {
-      pipConfiguration ??= await output(executable, "-I", "-m", "pip", "config", "list").catch(() => undefined);
+    for (const { executable } of extras.includes("gpu") ? pythons : []) {
+      pipConfiguration ??= await output(executable, "-I", "-m", "pip", "config", "list");
     }
-    const gpus = await output("nvidia-smi", "--list-gpus").catch(() => "");
-    const machine = { platform: process.platform, cuda: gpus.includes("GPU"), pipConfiguration };
-    return plan(
-      extras.flatMap((extra) => requirements[extra] ?? []),
-      machine,
-    );
+    const wanted = extras.flatMap((extra) => requirements[extra] ?? []);
+    return installs(wanted, { platform: process.platform, pipConfiguration });
   }
 
-  private async installWithProgress(extras: string[], steps: Plan, pythons: Python[]): Promise<void> {
+  private async installWithProgress(extras: string[]): Promise<void> {
     if (this.busy) return;
     this.busy = true;
     const options = {
@@ -79,25 +97,24 @@ export class Extras {
         token.onCancellationRequested(() => stop.abort());
         const python = (command: string, words: string[]): Promise<void> =>
           runLogged(command, words, stop.signal, (message) => progress.report({ message }));
-        return this.install(extras, steps, pythons, python);
+        return this.install(extras, python);
       });
-      await this.restart();
-      void vscode.window.showInformationMessage("Installed. Branchline uses it from now on.");
+      await this.server.restart();
+      notify("info", "Installed. Branchline uses it from now on.");
     } catch (error) {
-      if (!stop.signal.aborted) void showError(`The installation failed: ${messageOf(error)}`);
+      const again = { "Try Again": () => this.installWithProgress(extras) };
+      const message = `The installation failed, and synthesis goes on without it. ${messageOf(error)}`;
+      if (!stop.signal.aborted) showError(new ExplainedError(message, again));
     } finally {
       this.busy = false;
     }
   }
 
-  private async install(
-    extras: string[],
-    steps: Plan,
-    pythons: Python[],
-    python: (command: string, words: string[]) => Promise<void>,
-  ): Promise<void> {
+  private async install(extras: string[], python: (command: string, words: string[]) => Promise<void>): Promise<void> {
+    const pythons = await basePythons();
+    const steps = await this.steps(extras, pythons);
     const fill = async (environment: Environment): Promise<void> => {
-      for (const words of steps.installs) {
+      for (const words of steps) {
         await python(interpreterOf(environment.folder), ["-m", "pip", "install", "--no-input", ...words]);
       }
       environment.extras = [...new Set([...environment.extras, ...extras])];

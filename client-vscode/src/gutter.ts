@@ -1,7 +1,7 @@
 /** Marks beside the lines that hold a construct which the workspace hardly uses. */
 import * as vscode from "vscode";
 import { log, messageOf } from "./log";
-import { languageOf } from "./pli";
+import { languageOf } from "./languages";
 import type { Server } from "./server";
 import { configuration } from "./settings";
 
@@ -10,8 +10,9 @@ const PAUSE_MS = 400;
 export function markRareLines(context: vscode.ExtensionContext, server: Server): vscode.Disposable {
   const mark = vscode.window.createTextEditorDecorationType({
     gutterIconPath: context.asAbsolutePath("media/rare.svg"),
-    overviewRulerColor: "#17b57f99",
+    overviewRulerColor: "#3794ff99",
     overviewRulerLane: vscode.OverviewRulerLane.Left,
+    after: { color: new vscode.ThemeColor("editorCodeLens.foreground"), fontStyle: "italic", margin: "0 0 0 2em" },
   });
 
   async function draw(editor: vscode.TextEditor): Promise<void> {
@@ -23,6 +24,8 @@ export function markRareLines(context: vscode.ExtensionContext, server: Server):
     const marks = lines.map(({ line, message }) => ({
       range: document.lineAt(line).range,
       hoverMessage: new vscode.MarkdownString().appendText(`Rare: ${message}.`),
+      // An extension's gutter icon can have no tooltip, so the reason stands at the end of the line.
+      renderOptions: { after: { contentText: message } },
     }));
     editor.setDecorations(mark, marks);
   }

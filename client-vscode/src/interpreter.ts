@@ -1,8 +1,12 @@
-/** Which Python runs the server: the setting, else our own environment, else the newest. */
+/**
+ * Which Python runs the server: our own environment, else the setting, else the newest, as that can parse the most.
+ * The version that is counted and written is the project's, whichever runs.
+ */
 import { existsSync } from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { ExplainedError, openSetting } from "./log";
 import { discover, interpreterOf, probe, type Python } from "./python";
 import { configuration } from "./settings";
 
@@ -14,7 +18,10 @@ export interface Environment {
   setting: string;
 }
 
-export class NoPython extends Error {}
+const REMEDIES = {
+  "Get Python": () => vscode.env.openExternal(vscode.Uri.parse("https://www.python.org/downloads/")),
+  "Open Setting": () => openSetting("python"),
+};
 
 export function pythonSetting(): string {
   return configuration().get("python", "").trim();
@@ -26,14 +33,18 @@ export async function basePythons(): Promise<[Python, ...Python[]]> {
   if (setting) {
     const python = await probe(setting.replace(/^~(?=[/\\])/, os.homedir()));
     if (python) return [python];
-    throw new NoPython(`The setting branchline.python names ${setting}, which is not Python 3.11 or later.`);
+    throw new ExplainedError(
+      `The setting branchline.python names ${setting}, which is not Python 3.11 or later.`,
+      REMEDIES,
+    );
   }
   const workspace = (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
   const [newest, ...others] = await discover(vscode.workspace.isTrusted ? [] : workspace);
   if (newest) return [newest, ...others];
-  throw new NoPython(
+  throw new ExplainedError(
     "Branchline needs Python 3.11 or later, and found none. Install it from python.org or with your " +
       "package manager, or name one in the setting branchline.python.",
+    REMEDIES,
   );
 }
 

@@ -2,31 +2,45 @@
 import { createInterface } from "node:readline";
 import * as vscode from "vscode";
 import {
+  CloseAction,
+  type CloseHandlerResult,
   DidChangeConfigurationNotification,
+  ErrorAction,
+  ErrorCodes,
   LanguageClient,
   type LanguageClientOptions,
-  type Middleware,
+  ResponseError,
   RevealOutputChannelOn,
   State,
   type StaticFeature,
 } from "vscode-languageclient/node";
-import { joinGhostTextUndo } from "./ghostText";
-import { NoPython, serverPython } from "./interpreter";
-import { log, showError } from "./log";
-import { FOREIGN_PLI, isForeign, OWN_PLI } from "./pli";
+import { serverPython } from "./interpreter";
+import { DOCUMENT_SELECTOR } from "./languages";
+import { ExplainedError, log, notify, showError } from "./log";
+import { middleware } from "./middleware";
+import { CancellableProgress } from "./progress";
 import type { Notifications, Requests } from "./protocol";
 import type { Settings } from "./settings";
 
-const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 /** The only commands that a link in a hover may run. */
 const HOVER_COMMANDS = ["branchline.hideTokenHover"];
+const RESTARTS = 4;
+const RESTARTS_WITHIN_MS = 180_000;
+const LOST = [ErrorCodes.PendingResponseRejected, ErrorCodes.ConnectionInactive, ErrorCodes.MessageWriteError];
+const RESTART = { "Restart Server": () => vscode.commands.executeCommand("branchline.restart") };
 
 export class Server {
   private client: LanguageClient | undefined;
   private queue: Promise<void> | undefined;
+  private crashes: number[] = [];
   /** Kept current, because the client restarts a crashed server by itself. */
   private values: object = {};
+  /** Why there is no server, though one is wanted. */
+  failure: Error | undefined;
   private readonly listeners = new Map<string, ((params: never) => unknown)[]>();
+  private readonly progress = new CancellableProgress(
+    (token) => void this.client?.sendNotification("window/workDoneProgress/cancel", { token }),
+  );
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when the coverage may differ from what was last asked for. */
   readonly onDidChange = this.changed.event;
@@ -52,9 +66,7 @@ export class Server {
   /** The first call starts the server. */
   async running(): Promise<LanguageClient> {
     await (this.queue ?? this.restart());
-    if (!this.client || this.client.state === State.Stopped) {
-      throw new Error("Branchline's server is not running. Run “Branchline: Restart Server”.");
-    }
+    if (this.failure || !this.client) throw this.failure ?? new ExplainedError("The server is starting.", RESTART);
     return this.client;
   }
 
@@ -62,7 +74,12 @@ export class Server {
     method: M,
     params: Parameters<Requests[M]>[0],
   ): Promise<ReturnType<Requests[M]>> {
-    return (await this.running()).sendRequest(method, params);
+    try {
+      return await (await this.running()).sendRequest(method, params);
+    } catch (error) {
+      if (!(error instanceof ResponseError && LOST.some((code) => code === error.code))) throw error;
+      throw new ExplainedError("Branchline's server stopped before it had finished this. Try again.");
+    }
   }
 
   on<M extends keyof Notifications>(method: M, handle: (params: Notifications[M]) => unknown): void {
@@ -71,9 +88,7 @@ export class Server {
 
   /** Restarts wait for one another. */
   restart(): Promise<void> {
-    this.queue = (this.queue ?? Promise.resolve())
-      .then(() => this.start())
-      .catch((error: unknown) => void explain(error));
+    this.queue = (this.queue ?? Promise.resolve()).then(() => this.start()).catch((error: Error) => this.fail(error));
     return this.queue;
   }
 
@@ -85,6 +100,7 @@ export class Server {
 
   private async start(): Promise<void> {
     await this.stop();
+    [this.failure, this.crashes] = [undefined, []];
     const python = await serverPython(this.context);
     log.info(`Starting the bundled server on Python ${python.version.join(".")} at ${python.executable}`);
     // PYTHONPATH comes before site-packages, and -P keeps the current folder out: nothing shadows the bundle.
@@ -92,27 +108,54 @@ export class Server {
     const options = { cwd: bundled, env: { ...process.env, PYTHONPATH: bundled } };
     const executable = { command: python.executable, args: ["-P", "-m", "branchline", "lsp"], options };
     this.values = await this.settings.values();
-    const client = new LanguageClient("branchline", "Branchline", executable, this.options());
+    const client: LanguageClient = new LanguageClient(
+      "branchline",
+      "Branchline",
+      executable,
+      this.options(() => client),
+    );
     client.registerFeature(announceTraits);
     for (const [method, handlers] of this.listeners) {
       client.onNotification(method, (params: unknown) => handlers.forEach((handle) => handle(params as never)));
     }
-    client.onDidChangeState(() => this.changed.fire());
+    client.onDidChangeState(({ newState }) => {
+      if (newState !== State.Running) this.progress.endAll();
+      this.changed.fire();
+    });
     this.client = client;
-    await client.start();
+    await client.start().catch(() => {
+      throw new ExplainedError(`Branchline's server did not start on ${python.executable}. The log says why.`, RESTART);
+    });
   }
 
-  private options(): LanguageClientOptions {
+  private fail(error: Error): void {
+    if (!this.failure) showError(error);
+    this.failure = error;
+    this.changed.fire();
+  }
+
+  private crashed(): CloseHandlerResult {
+    this.crashes = [...this.crashes.filter((time) => Date.now() - time < RESTARTS_WITHIN_MS), Date.now()];
+    if (this.crashes.length > RESTARTS) {
+      const message = `Branchline's server stopped ${this.crashes.length} times in three minutes, and is off for now.`;
+      this.fail(new ExplainedError(message, RESTART));
+      return { action: CloseAction.DoNotRestart, handled: true };
+    }
+    const message = "Branchline's server stopped unexpectedly, and is starting again. Your files are unchanged.";
+    notify("warning", message, { "Show Logs": () => log.show() });
+    return { action: CloseAction.Restart, handled: true };
+  }
+
+  private options(client: () => LanguageClient): LanguageClientOptions {
     return {
-      documentSelector: ["python", OWN_PLI, ...FOREIGN_PLI].flatMap((language) =>
-        SCHEMES.map((scheme) => ({ language, scheme })),
-      ),
+      documentSelector: DOCUMENT_SELECTOR,
       initializationOptions: () => ({ branchline: this.values }),
       markdown: { isTrusted: { enabledCommands: HOVER_COMMANDS } },
       outputChannel: log,
       stdioOptions: { stdout: copyToLog, stderr: copyToLog },
       revealOutputChannelOn: RevealOutputChannelOn.Never,
-      middleware: { ...yieldToOtherExtensions, workspace: { handleApplyEdit: joinGhostTextUndo } },
+      errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed: () => this.crashed() },
+      middleware: { ...middleware(client), handleWorkDoneProgress: this.progress.middleware },
     };
   }
 }
@@ -123,25 +166,15 @@ function copyToLog(input: NodeJS.ReadableStream): void {
 }
 
 const announceTraits: StaticFeature = {
-  fillClientCapabilities: (capabilities) =>
-    (capabilities.experimental = { commands: HOVER_COMMANDS, ghostTextInsertsOnly: true }),
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = {
+      commands: HOVER_COMMANDS,
+      ghostTextInsertsOnly: true,
+      installsExtras: true,
+      untrustedWorkspace: !vscode.workspace.isTrusted,
+    };
+  },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
   clear: () => undefined,
 };
-
-/** Where another extension serves PL/I, its diagnostics, colours, outline and folding are the only ones. */
-const yieldToOtherExtensions: Middleware = {
-  handleDiagnostics: (uri, diagnostics, next) => next(uri, isForeign(uri) ? [] : diagnostics),
-  provideDocumentSemanticTokens: (document, token, next) => (isForeign(document.uri) ? null : next(document, token)),
-  provideDocumentSymbols: (document, token, next) => (isForeign(document.uri) ? null : next(document, token)),
-  provideFoldingRanges: (document, context, token, next) =>
-    isForeign(document.uri) ? null : next(document, context, token),
-};
-
-async function explain(error: unknown): Promise<void> {
-  const choice = await showError(error, ...(error instanceof NoPython ? ["Get Python", "Open Setting"] : []));
-  if (choice === "Get Python") await vscode.env.openExternal(vscode.Uri.parse("https://www.python.org/downloads/"));
-  if (choice === "Open Setting")
-    await vscode.commands.executeCommand("workbench.action.openSettings", "branchline.python");
-}

@@ -1,10 +1,10 @@
-/** The choice of a Python and of a PyTorch build, which need no VS Code. */
+/** The choice of a Python and of pip's index, which need no VS Code. */
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
 import { after, test } from "node:test";
-import { type Machine, plan } from "../src/installPlan";
+import { installs } from "../src/installPlan";
 import { discover } from "../src/python";
 
 const root = mkdtempSync(path.join(os.tmpdir(), "branchline-"));
@@ -36,21 +36,14 @@ test("the newest released Python comes first, and none that is too old or forbid
   assert.ok(existsSync(`${newest}.ran`) && !existsSync(`${forbidden}.ran`));
 });
 
-const PLANS: [Machine, RegExp, string | undefined][] = [
-  [{ platform: "linux", cuda: false, pipConfiguration: "" }, /CPU build \(about 1 GB\) from pytorch.org/, "cpu"],
-  [{ platform: "linux", cuda: true, pipConfiguration: "" }, /CUDA build \(about 6 GB\) from pip/, undefined],
-  [{ platform: "win32", cuda: false, pipConfiguration: "" }, /CPU build .* from pip/, undefined],
-  [{ platform: "win32", cuda: true, pipConfiguration: "" }, /CUDA build .* from pytorch.org/, "cu128"],
-  [{ platform: "darwin", cuda: false, pipConfiguration: "" }, /CPU build .* from pip/, undefined],
-  [{ platform: "linux", cuda: false, pipConfiguration: "global.index-url='x'" }, /6 GB\) from pip/, undefined],
-  [{ platform: "linux", cuda: false, pipConfiguration: undefined }, /6 GB\) from pip/, undefined],
-];
-
-test("the PyTorch build suits the machine, and a user's own index is never passed over", () => {
-  for (const [machine, summary, index] of PLANS) {
-    const steps = plan(["torch>=2.5", "numpy"], machine);
-    assert.match(steps.summary, summary);
-    assert.equal(/whl\/(\w+)/.exec(steps.installs.join())?.[1], index);
-    assert.deepEqual(steps.installs.at(-1), ["torch>=2.5", "numpy"]);
-  }
+test("PyTorch comes from its own index on Windows alone, and a user's own index is never passed over", () => {
+  const steps = (
+    platform: NodeJS.Platform,
+    pipConfiguration?: string,
+    requirements = ["torch>=2.5", "numpy"],
+  ): string[] => installs(requirements, { platform, pipConfiguration }).map((words) => words.join(" "));
+  assert.match(steps("win32", "").join(), /^--index-url \S+cu\d+ torch>=2.5,torch>=2.5 numpy$/);
+  assert.deepEqual(steps("win32", "", ["numpy"]), ["numpy"]);
+  for (const usual of [steps("linux", ""), steps("win32", "global.index-url='x'"), steps("win32")])
+    assert.deepEqual(usual, ["torch>=2.5 numpy"]);
 });

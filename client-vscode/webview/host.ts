@@ -1,5 +1,5 @@
 /** The page's side of the messages to the extension. */
-import type { Choice, Host, ToPanel } from "../src/protocol";
+import type { Choice, Host, News, ToPanel } from "../src/protocol";
 
 /** What survives while the panel is hidden, and a reload of the window. */
 export interface Saved {
@@ -19,9 +19,9 @@ export function ask<M extends keyof Host>(method: M, params: Parameters<Host[M]>
   }) as ReturnType<Host[M]>;
 }
 
-export function listen(onChange: () => void): void {
+export function listen(onNews: (news: News) => void): void {
   addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
-    if ("changed" in data) return onChange();
+    if ("news" in data) return onNews(data);
     if (data.error === undefined) waiting.get(data.id)?.resolve(data.result as never);
     else waiting.get(data.id)?.reject(new Error(data.error));
     waiting.delete(data.id);

@@ -21,6 +21,12 @@ def plain(value):
     return [plain(item) for item in value] if isinstance(value, list) else value
 
 
+async def until(condition):
+    async with asyncio.timeout(SECONDS):
+        while not condition():
+            await asyncio.sleep(0.02)
+
+
 def buffer_of(text, language):
     """An open document without a server, and the position of `$0` in it."""
     before = text.partition("$0")[0].split("\n")

@@ -74,6 +74,7 @@ async def test_an_unsaved_buffer_counts_and_a_file_from_elsewhere_does_not(edito
     assert (await editor.settled())["python"]["files"] == 1
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a link takes a privilege there")
 async def test_typing_counts_once_in_a_link_wherever_it_leads(editor, files, tmp_path_factory):
     root, outside = files({"a.py": "x = 1\n"}), tmp_path_factory.mktemp("shared") / "b.py"
     outside.write_text("x = 1\n")
@@ -230,7 +231,8 @@ PIECES = [
 async def test_after_random_edits_the_index_equals_a_fresh_one(editor, name, encoding):
     file = "edited" + languages.SUFFIXES[name][0]
     text = max((EXAMPLES / name).rglob("*" + file[6:]), key=lambda path: path.stat().st_size).read_text()
-    await editor.start(encoding=encoding)
+    dialect = {"python": "3.11", "pli": "enterprise"}[name]
+    await editor.start({"dialect": dialect}, encoding=encoding)
     editor.open(file, text)
     rng, codec = Random(0), {"utf-16": "utf-16-le", "utf-8": "utf-8"}[encoding]
 
@@ -246,7 +248,7 @@ async def test_after_random_edits_the_index_equals_a_fresh_one(editor, name, enc
             text = text[:start] + piece + text[end:]
         if number % 25 == 0:
             reading = languages.load(name).read(text, SourceFormat())
-            fresh = Coverage(layout_for(languages.load(name), 2, 1), reading.summary)
+            fresh = Coverage(layout_for(languages.load(name, dialect), 2, 1), reading.summary)
             status = (await editor.settled())[name]
             expected = (sources.count_lines(text), reading.statements, len(reading.errors), fresh.covered)
             assert (status["lines"], status["statements"], status["errors"], status["covered"]) == expected

@@ -1,5 +1,4 @@
 import asyncio
-import json
 import threading
 
 import pytest
@@ -7,7 +6,7 @@ from lsprotocol import types
 
 from branchline.lsp.examples import HERE, IN_NEW_FILE
 from tests.conftest import EXAMPLES
-from tests.lsp.conftest import SECONDS
+from tests.lsp.conftest import SECONDS, until
 
 TEXTS = {
     "python": ("a.py", "def total(orders):\r\n\tcount = 0\r\n$0\treturn count\r\n"),
@@ -79,8 +78,7 @@ async def test_an_example_lands_where_the_cursor_was_though_lines_came_during_a_
     await editor.start({"llmUrl": mock_llm.url, "llmModel": "slow"})
     cursor = editor.open("a.py", "def f(x):\n    x += 1\n$0    return x\n")
     chosen = asyncio.ensure_future(editor.choose("a.py", (await editor.actions("a.py", cursor))[0]))
-    while not mock_llm.requests:
-        await asyncio.sleep(0.02)
+    await until(lambda: mock_llm.requests)
     above = "def g(y):\n    y += 1\n    y += 2\n    return y\n"
     editor.edit("a.py", types.Range(*[types.Position(0, 0)] * 2), above)
     await editor.settled()
@@ -102,13 +100,31 @@ async def test_an_example_in_a_new_file_overwrites_nothing(editor, files):
     assert after["pli"]["errors"] == 0
 
 
-async def test_augmentation_runs_from_the_editor(editor, files):
-    root = files({"a.py": "x = 1"})
-    await editor.start()
-    result = await editor.request("branchline/augment", out="set", count=5)
-    rows = [json.loads(line) for line in (root / "set/programs.jsonl").read_text().splitlines()]
-    assert result["programs"] == len(rows) == 5
-    assert result["languages"][0]["after"] > result["languages"][0]["before"]
+async def test_the_wait_for_a_hanging_llm_can_be_cancelled_and_inserts_nothing(editor, mock_llm):
+    released = threading.Event()
+    mock_llm.reply = lambda messages: released.wait(SECONDS) and 500
+    await editor.start({"llmUrl": mock_llm.url, "llmModel": "hanging"})
+    cursor = editor.open("a.py", "x = 1\n$0")
+    chosen = asyncio.ensure_future(editor.choose("a.py", (await editor.actions("a.py", cursor))[0]))
+    await until(lambda: mock_llm.requests)
+    await editor.cancel_progress("Asking the LLM")
+    await chosen
+    released.set()
+    assert editor.text("a.py") == "x = 1\n" and len(mock_llm.requests) == 1
+
+
+async def test_with_a_real_llm_the_action_gives_valid_code_and_says_if_the_grammar_stepped_in(
+    editor, real_llm
+):
+    await editor.start({"llmUrl": real_llm, "llmModel": "local"})
+    cursor = editor.open("a.py", "x = 1\n$0")
+    before = (await editor.settled())["python"]
+    await editor.choose("a.py", (await editor.actions("a.py", cursor))[0])
+    after = (await editor.settled())["python"]
+    assert after["covered"] > before["covered"] and after["errors"] == 0
+    titles = [reports[0].title for reports in editor.client.progress_reports.values()]
+    assert "Asking the LLM for an example" in titles
+    assert all("not the LLM: rejected" in each.message for each in editor.client.messages)
 
 
 async def test_the_code_action_uses_the_llm_when_one_is_set(editor, files, mock_llm, tmp_path_factory):

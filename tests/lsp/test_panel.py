@@ -1,5 +1,6 @@
 import json
 import re
+from html import unescape
 
 import pytest
 from lsprotocol import types
@@ -26,7 +27,8 @@ async def test_the_view_follows_edits_and_counts_one_file_on_request(editor, fil
     assert "-: 1 visit" in await diagram(editor, "unary_operation", only=editor.uri("b.py"))
 
     report = await editor.request("branchline/report")
-    assert "<title>~: 1 visit</title>" in report
+    assert "<title>-: 2 visits</title>" in report
+    assert "<title>-: 1 visit</title>" in await editor.request("branchline/report", only=editor.uri("b.py"))
 
 
 async def test_the_nearest_context_takes_over_when_d_changes(editor, files):
@@ -80,7 +82,7 @@ async def test_a_location_is_one_position_of_a_sequence_and_shows_no_sequence_nu
     where = {"language": "pli", "rule": "block", "context": ["procedure"]}
     node = (await diagram(editor, **where))["call_stmt: 1 visit; item 2 of 2"]
     found = await editor.request("branchline/locations", **where, node=node)
-    assert found["title"] == "call_stmt, item 2 of 2"
+    assert "CALL" in found["title"].upper() and found["title"].endswith("as the 2nd of 2")
     assert [place["text"] for place in found["locations"]] == ["CALL TWO;"]
 
 
@@ -107,6 +109,33 @@ async def test_an_example_repeats_by_its_seed_and_covers_its_node(editor, name, 
     start = types.Position(**example["edit"]["range"]["start"])
     editor.edit(f"untitled:{name}", types.Range(start, start), example["edit"]["newText"])
     assert f"{label}: never visited" not in await diagram(editor, rule, language)
+
+
+async def test_the_first_locations_come_from_the_shortest_file_and_errors_have_theirs(editor, files):
+    files({"a.py": "x = ~1\ny = ~2\nz = = 3\n", "b.py": "z = ~0\n"})
+    await editor.start()
+    node = (await diagram(editor, "unary_operation"))["~: 3 visits"]
+    asked = {"language": "python", "rule": "unary_operation", "node": node}
+    first, whole = [
+        await editor.request("branchline/locations", **asked, first=each) for each in (True, False)
+    ]
+    assert [each["text"] for each in whole["locations"]] == ["z = ~0", "x = ~1", "y = ~2"]
+    assert first["locations"] == whole["locations"][:1] and first["total"] == 3
+    [error] = (await editor.request("branchline/errors", language="python"))["locations"]
+    assert (error["uri"], error["range"]["start"]["line"]) == (editor.uri("a.py"), 2)
+
+
+async def test_the_first_gap_of_the_overview_has_an_example_that_fills_it(editor):
+    async def first_gap():
+        html = (await editor.request("branchline/view", language="pli"))["html"]
+        return json.loads(unescape(re.search(r'data-gap="(.*?)"', html)[1]))
+
+    await editor.start()
+    editor.open("untitled:a", LEDGER)
+    gap = await first_gap()
+    example = await editor.request("branchline/example", language="pli", **gap)
+    editor.open("untitled:b", example["program"])
+    assert await first_gap() != gap
 
 
 async def test_a_wrong_request_gets_a_reason(editor):

@@ -211,3 +211,11 @@ async def test_only_a_run_that_was_asked_for_calls_the_llm(editor, mock_llm):
             await asyncio.sleep(0.02)
     editor.close("a.py")
     assert not await pending
+
+
+async def test_a_real_llm_that_finds_nothing_is_named_and_nothing_is_written(editor, real_llm):
+    editor.configure(llmUrl=real_llm, llmModel="local", synthesisTimeout=3)
+    editor.open("a.py", HOPELESS)
+    reply = await editor.execute((await editor.lenses())[0])
+    assert not reply["written"] and editor.text("a.py") == HOPELESS.replace("$0", "")
+    assert any("LLM" in each.message for each in editor.client.messages)

@@ -1,15 +1,17 @@
 import re
+from html import unescape
 from html.parser import HTMLParser
 
 import pytest
 
 from branchline import languages
 from branchline.coverage.counts import Coverage
+from branchline.coverage.gaps import ranked_gaps
 from branchline.coverage.layout import layout_for
-from branchline.coverage.report import render_html
+from branchline.coverage.report import link, render_html
+from branchline.coverage.report.analysis import GapAnalysis
 from branchline.coverage.report.figures import Figures
 from branchline.coverage.report.overview import overview
-from branchline.coverage.report.proposals import Proposals
 from branchline.settings import SourceFormat
 
 PYTHON = "def f(x):\n    for y in x:\n        print(-y, -x)\n"
@@ -73,7 +75,7 @@ def test_sections_come_first_and_names_stay_text():
         sections={"Sum": "<p>12 programs</p>"},
         title="<t>",
     )
-    assert re.findall(r'data-sheet="\d"[^>]*>([^<]*)', html) == ["Sum", "&lt;before&gt;", "after"]
+    assert re.findall(r'data-sheet="[^"]*">([^<]*)', html) == ["Sum", "&lt;before&gt;", "after"]
     assert "<p>12 programs</p>" in html
     assert "<t>" not in html
 
@@ -86,15 +88,15 @@ def test_the_command_writes_nothing_of_the_workspace(branchline, files):
         }
     )
     html = branchline("coverage", folder / "zq_folder", "--format", "html", "-n", "1", "--depth", "0").stdout
-    assert "PL/I grammar coverage" in html
-    assert "Python grammar coverage" in html
+    assert re.search(r"PL/I \(\w+\) grammar coverage", html)
+    assert re.search(r"Python 3\.\d+ grammar coverage", html)
     assert "zq_" not in html.lower()
     assert folder.name not in html
 
 
 def test_a_deep_unfolding_keeps_the_visited_contexts_and_says_what_it_drops():
     html = render_html({"Python": covering(PYTHON, depth=3)})
-    assert '["module", "def", "for"]' in Page(html).values("data-in")
+    assert '["module","def","for"]' in Page(html).values("data-in")
     assert "less visited" in html
     assert len(html) < 20_000_000
 
@@ -107,11 +109,29 @@ def test_the_figures_add_up_to_the_coverage(target):
 
 def test_a_reference_that_leaves_no_node_still_draws():
     coverage = covering(PYTHON, depth=1, against=covering("", depth=1))
-    assert "of the 0 nodes" in overview(Figures(coverage), Proposals(coverage).next_paths, None, 600)
+    assert "of the 0 choices" in overview(Figures(coverage), GapAnalysis(coverage), None, 600)
 
 
-def test_each_proposed_path_closes_a_gap_in_a_diagram_of_its_own():
-    coverage = covering(PYTHON, 2, 1)
-    paths = Proposals(coverage).next_paths
-    assert len({(path.context, path.rule) for path in paths}) == len(paths) > 3
-    assert all(map(coverage.gaps, paths))
+def test_the_ranked_gaps_come_before_any_picture_and_with_their_uses():
+    coverage = covering(PYTHON, against=covering(PYTHON + "while 1:\n    del x\n" * 3 + "assert x\n"))
+    html = overview(Figures(coverage), GapAnalysis(coverage), None, 600)
+    rows = re.findall(r'class="name">(.*?)</span><small>(\d+) use', html[: html.index('class="squares')])
+    listed = [(unescape(re.sub("</?code>", "`", name)), int(uses)) for name, uses in rows]
+    gaps = sorted(ranked_gaps(coverage), key=lambda gap: gap.is_sequence)
+    assert listed == [(gap.construct, gap.uses) for gap in gaps] and listed[0][1] >= 3
+
+
+def test_an_analysis_holds_until_a_gap_opens_or_closes():
+    analysis = GapAnalysis(covering("x = 1\n" * 5))
+    assert analysis.holds_for(covering("y = 2\n" * 6)) and not analysis.holds_for(covering("x = -1\n" * 5))
+
+
+def test_a_marked_node_says_why_and_a_section_links_to_it():
+    diagram = ((), "unary_operation")
+    html = render_html(
+        {"Set": covering(PYTHON)},
+        sections={"Failures": link("Set", diagram, "<minus>")},
+        marks={"Set": {(diagram, 0): "4 of <4> fail"}},
+    )
+    assert Page(html).values("data-marked").count("[0]") == 1 and "; 4 of &lt;4&gt; fail</title>" in html
+    assert 'data-sheet="Set" data-rule="unary_operation" data-context="[]">&lt;minus&gt;<' in html

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,8 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from branchline import languages, sources
-from branchline.languages.base import Document, Language, ParseResult, Span
+from branchline.coverage.reading import Entry, FileError
+from branchline.languages.base import Document, Language, Members, ParseResult, Span
 from branchline.settings import SourceFormat
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -112,9 +113,16 @@ class LineMarker:
 class Parser:
     """An incremental parser, and its result for the text that it was last given."""
 
-    def __init__(self, language: Language, source_format: SourceFormat) -> None:
-        self._open = partial(language.open, source_format)
-        self._latest: tuple[str, Document, ParseResult] | None = None
+    def __init__(self, language: Language, source_format: SourceFormat, members: Members | None) -> None:
+        self._open = partial(language.open, source_format, members)
+        self._latest: tuple[str | None, Document, ParseResult] | None = None
+
+    def includes(self, members: Set[str]) -> bool:
+        return self._latest is not None and not members.isdisjoint(self._latest[2].includes)
+
+    def invalidate(self) -> None:
+        """The same text may now mean something else, because a member that it includes has changed."""
+        self._latest = self._latest and (None, *self._latest[1:])
 
     def parse(self, text: str) -> tuple[Document, ParseResult]:
         if self._latest is None or self._latest[0] is not text:
@@ -153,11 +161,19 @@ class Buffer(Lines):
             return self.text.split() not in map(str.split, self.saved_texts)
         return self.in_workspace
 
-    def assign(self, language: str | None, source_format: SourceFormat, in_workspace: bool) -> None:
+    def assign(
+        self,
+        language: str | None,
+        source_format: SourceFormat,
+        in_workspace: bool,
+        members: Members | None = None,
+    ) -> None:
         self.language = languages.load(language) if language else None
         self.in_workspace = in_workspace and language is not None
         if self.language:
-            self.parser, self.background_parser = (Parser(self.language, source_format) for _ in range(2))
+            self.parser, self.background_parser = (
+                Parser(self.language, source_format, members) for _ in range(2)
+            )
 
     def is_in(self, language: str) -> bool:
         return self.language is not None and self.language.name == language
@@ -185,6 +201,14 @@ class Buffer(Lines):
     @property
     def parsed(self) -> ParseResult:
         return self.parser.parse(self.readable_text)[1]
+
+    @property
+    def entry(self) -> Entry:
+        """What the index keeps of it."""
+        assert self.language
+        entry = Entry.of(self.name, self.language.name, self.readable_text, self.parsed)
+        too_large = FileError(self.name, 1, f"this is {sources.TOO_LARGE}")
+        return entry if self.readable_text is self.text else entry._replace(errors=(too_large,))
 
     @property
     def readable_text(self) -> str:

@@ -65,6 +65,7 @@ def register(server: Server) -> None:
     def saved(params: types.DidSaveTextDocumentParams) -> None:
         if buffer := project.buffer(params.text_document.uri):
             buffer.saved_texts = [buffer.text]
+            project.edited(buffer)
         project.touched(spellings(params.text_document.uri))
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)

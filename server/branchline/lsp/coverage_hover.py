@@ -7,11 +7,14 @@ IF A & (B $0| C) THEN    ->    OR: 12 times in the workspace
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from branchline.coverage.counts import Coverage
-from branchline.languages.base import Span, Use
+from branchline.coverage.layout import Diagram
+from branchline.coverage.naming import naming
+from branchline.languages.base import Language, Span, Use
 from branchline.lsp.buffers import Buffer
 from branchline.lsp.markup import Markup
 
@@ -37,24 +40,29 @@ def keyword_at(buffer: Buffer, uses: Sequence[Use], line: int, column: int) -> K
             continue
         for child, (symbol, span) in enumerate(zip(children, use.children)):
             if (
-                symbol not in grammar.rules
-                and span
+                span
                 and span.holds(line, column)
                 and span.line == span.end_line
+                and symbol in grammar.terminals
             ):
                 written = " ".join(buffer.lines[line][span.column : span.end_column].upper().split())
-                spellings = map(str.upper, (grammar.label(symbol), *language.spellings(symbol)))
-                if _OPERATOR.fullmatch(written) or (
-                    written[0].isalpha() and written != "NAME" and written in spellings
-                ):
+                if _OPERATOR.fullmatch(written) or _spells(written, symbol, language):
                     return Keyword(use, child, span)
     return None
+
+
+def _spells(written: str, symbol: str, language: Language) -> bool:
+    spellings = map(str.upper, (language.grammar.label(symbol), *language.spellings(symbol)))
+    return written.lstrip("%")[:1].isalpha() and symbol != "NAME" and written in spellings
 
 
 def describe(coverage: Coverage, keyword: Keyword, uses: Sequence[Use], markup: Markup) -> str:
     """The construct, the construct that holds it, and what the symbol table says of it."""
     counts = dict(filter(None, (_count(coverage, *each) for each in _aspects(coverage, keyword, uses))))
-    lines = [f"{markup.bold(markup.text(name))}: {how_often(count)}" for name, count in counts.items()]
+    lines = [
+        f"{markup.bold(markup.text(name.replace('`', '')))}: {how_often(count)}"
+        for name, count in counts.items()
+    ]
     lines[:1] = [f"{first} in the workspace" for first in lines[:1]]
     return markup.line_break.join(lines[:_MOST_LINES])
 
@@ -76,13 +84,16 @@ def _count(coverage: Coverage, use: Use, child: int) -> tuple[str, int] | None:
     node = graph.node_of(children, child)
     if node is None or diagram not in coverage.visits:
         return None
-    name = coverage.language.construct(*diagram, graph.nodes[node])
-    same = (
-        visits
-        for other, visits in zip(graph.nodes, coverage.visits[diagram])
-        if other.symbol == children[child] and coverage.language.construct(*diagram, other) == name
-    )
-    return name, sum(same)
+    name = naming(coverage.layout).of(diagram)[node].construct
+    return name, construct_counts(coverage, diagram)[name]
+
+
+def construct_counts(coverage: Coverage, diagram: Diagram) -> Counter[str]:
+    """How often each construct of a diagram occurs, at whatever position of a list."""
+    names, counts = naming(coverage.layout), Counter[str]()
+    for node, (each, leader) in enumerate(zip(names.of(diagram), names.leaders(diagram[1]))):
+        counts[each.construct] += coverage.visits[diagram][node] * (leader == node)
+    return counts
 
 
 def how_often(count: int) -> str:

@@ -9,6 +9,7 @@ def total(orders):              def total(orders):
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Iterator
 from functools import partial
 from itertools import count, filterfalse
@@ -20,12 +21,13 @@ from lsprotocol import types
 
 from branchline import sources
 from branchline.coverage.counts import Coverage
+from branchline.coverage.naming import naming
 from branchline.errors import BranchlineError
 from branchline.generation.checking import suffix
-from branchline.generation.examples import example_program, next_paths
-from branchline.generation.writing import Program, style_for
+from branchline.generation.examples import example_program, example_style, next_paths
+from branchline.generation.writing import Program
 from branchline.grammar.graph import Path
-from branchline.llm import Chat, Endpoint
+from branchline.llm import CancelledError, Chat, Endpoint
 from branchline.lsp.buffers import Buffer
 from branchline.lsp.example_writing import in_background, place_example
 from branchline.lsp.progress import progress_bar
@@ -38,10 +40,6 @@ INSERT_EXAMPLE = "branchline.insertExample"
 SELECT_EXAMPLE = "branchline.selectExample"
 NEW_EXAMPLE = "branchline.newExample"
 _INFO = types.MessageType.Info
-
-
-class _CancelledByUser(Exception):
-    pass
 
 
 def register(server: Server) -> None:
@@ -89,7 +87,7 @@ def register(server: Server) -> None:
             program = await _from_llm(server, coverage) or await in_background(
                 lambda: example_program(coverage, next_paths(coverage, Random()), Random())
             )
-        except _CancelledByUser:
+        except CancelledError:
             return None
         if program is None:
             server.tell("no valid program was found for any of the gaps that are left", _INFO)
@@ -123,7 +121,7 @@ async def _example_edit(server: Server, buffer: Buffer, line: int, chosen: bool)
     cursor, coverage = buffer.mark(line), server.project.coverage(buffer.language.name).copy()
     try:
         program = await _from_llm(server, coverage) if chosen else None
-    except _CancelledByUser:
+    except CancelledError:
         return None
     example = program and await place_example(buffer, cursor, coverage, lambda: program.paths, 0, program)
     example = example or await place_example(
@@ -142,27 +140,23 @@ async def _from_llm(server: Server, coverage: Coverage) -> Program | None:
     """None without an LLM, or when it fails; the grammar then fills in."""
     from branchline.generation.llm_writer import LlmWriter
 
-    def ask(endpoint: Endpoint) -> Program | str:
+    def ask(endpoint: Endpoint, cancel: threading.Event) -> Program | str:
         path = next(next_paths(coverage, Random()), None)
-        chat = Chat(endpoint, timeout=60, retries=1)
-        writer = LlmWriter(chat, coverage.layout, style_for(coverage, SourceFormat()))
+        chat = Chat(endpoint, timeout=60, retries=1, cancel=cancel)
+        writer = LlmWriter(chat, coverage.layout, example_style(coverage, SourceFormat()))
         return writer.write(path, str(random())) if path else "there is no gap left"
 
-    cancelled = False
     try:
         if not (endpoint := Endpoint.named_in(server.settings)):
             return None
         async with progress_bar(
             server, "Asking the LLM for an example", cancellable=True, measured=False
         ) as bar:
-            try:
-                result = await bar.run(partial(ask, endpoint))
-            finally:
-                cancelled = bar.cancel.is_set()
+            result = await bar.run(partial(ask, endpoint, bar.cancel))
+    except CancelledError:
+        raise
     except BranchlineError as error:
         result = str(error)
-    if cancelled:
-        raise _CancelledByUser
     if isinstance(result, Program):
         return result
     server.tell(f"this example comes from the grammar, not the LLM: {result}", _INFO)
@@ -172,13 +166,13 @@ async def _from_llm(server: Server, coverage: Coverage) -> Program | None:
 def _purpose(coverage: Coverage, path: Path) -> str:
     nodes, gaps = coverage.layout.graphs[path.rule].nodes, coverage.gaps(path)
     node = max(gaps or path.nodes, key=lambda node: nodes[node].symbol is not None)
-    name = coverage.language.construct(path.context, path.rule, nodes[node])
+    name = naming(coverage.layout).of((path.context, path.rule))[node].construct.replace("`", "")
     return f"an example that fills the gap “{name}”" if gaps else f"an example of the rare “{name}”"
 
 
 def _load_writer(coverage: Coverage) -> None:
     next(next_paths(coverage, Random()), None)
-    coverage.language.writer(style_for(coverage, SourceFormat()))
+    coverage.language.writer(example_style(coverage, SourceFormat()))
 
 
 def _create(folder: FilePath, ending: str, text: str) -> FilePath:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import attrs
 from lsprotocol import types
 
+from branchline import languages
 from branchline.lsp.server import Server
 
 KINDS = ["keyword", "operator", "variable", "label", "function", "number", "string", "comment", "macro"]
@@ -14,12 +15,16 @@ _NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 @attrs.define
 class LanguageParams:
     uri: str
+    text: str | None = None
+    """For a document that is no file, such as a member on a host."""
 
 
 def register(server: Server) -> None:
     @server.request("branchline/language", LanguageParams)
     def language(params: LanguageParams) -> str | None:
         """What the index read a file as. An editor cannot tell for `.inc`, or for a member with no suffix."""
+        if params.text is not None:
+            return "pli" if languages.load("pli").recognises(params.text) else None
         entry = server.project.index.entries.get(server.project.name_of(params.uri))
         return entry.language if entry and entry.statements else None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from importlib.util import find_spec
 
 import attrs
 
@@ -11,11 +12,13 @@ from branchline.lsp.server import Server
 
 STATUS = "branchline/status"
 COVERAGE_CHANGED = "branchline/coverageChanged"
-_SECONDS_BETWEEN_WHILE_INDEXING = 0.25
+EXTRAS = "branchline/extras"
+_EXTRAS = {"model": "numpy", "gpu": "torch"}
+"""What the extension can install, and a module by which the request above tells that it is there."""
 
 
 @attrs.define
-class StatusParams:
+class NoParams:
     pass
 
 
@@ -41,6 +44,10 @@ class WorkspaceStatus:
     indexing: bool
     unfold: int
     depth: int
+    from_file: dict[str, int]
+    """N and D before the editor's own settings."""
+    against: str | None
+    against_error: str | None
     languages: list[LanguageStatus]
     skipped: dict[str, int]
 
@@ -48,40 +55,44 @@ class WorkspaceStatus:
 def current(server: Server) -> WorkspaceStatus:
     project = server.project
     languages = []
-    for name in project.index.languages():
+    for name in project.languages():
         coverage, totals = project.coverage(name), project.index.totals(name)
         counts = (totals.files, totals.lines, totals.statements, len(totals.errors))
         covered = (coverage.nodes, coverage.covered, coverage.percent)
         words = (coverage.language.full_title, project.fallbacks.get(name))
         languages.append(LanguageStatus(name, coverage.language.title, *counts, *covered, *words))
+    settings, from_file = project.settings, project.file_settings
     return WorkspaceStatus(
-        project.indexing, project.settings.unfold, project.settings.depth, languages, dict(project.skipped)
+        project.indexing,
+        settings.unfold,
+        settings.depth,
+        {"unfold": from_file.unfold, "depth": from_file.depth},
+        settings.against,
+        project.against_error,
+        languages,
+        dict(project.skipped),
     )
 
 
 def register(server: Server) -> None:
-    pending: asyncio.TimerHandle | None = None
+    pending = False
 
     def notify() -> None:
         nonlocal pending
+        pending = False
         try:
             server.protocol.notify(COVERAGE_CHANGED, current(server))
         except BranchlineError as error:
             server.project.warn(str(error))
-        finally:
-            if pending:
-                pending.cancel()
-            pending = None
 
     def changed() -> None:
         nonlocal pending
-        loop = asyncio.get_running_loop()
-        if pending and not server.project.indexing:
-            pending.cancel()
-            pending = None
-        pending = pending or loop.call_later(
-            _SECONDS_BETWEEN_WHILE_INDEXING * server.project.indexing, notify
-        )
+        if not pending:
+            pending = True
+            asyncio.get_running_loop().call_soon(notify)
 
     server.project.on_change.append(changed)
-    server.request(STATUS, StatusParams)(lambda _: current(server))
+    server.request(STATUS, NoParams)(lambda _: current(server))
+    server.request(EXTRAS, NoParams)(
+        lambda _: [name for name, module in _EXTRAS.items() if find_spec(module)]
+    )

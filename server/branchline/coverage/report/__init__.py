@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterator, Mapping
 from html import escape
 from importlib.resources import files
@@ -14,14 +15,18 @@ from importlib.resources import files
 from branchline import __version__
 from branchline.coverage.counts import Coverage
 from branchline.coverage.index import Totals
+from branchline.coverage.layout import Diagram, NodeId
+from branchline.coverage.report.analysis import GapAnalysis
 from branchline.coverage.report.figures import Figures
-from branchline.coverage.report.overview import overview, rule_list
-from branchline.coverage.report.pieces import LOGO, encoded, tab
-from branchline.coverage.report.proposals import Proposals
+from branchline.coverage.report.overview import overview
+from branchline.coverage.report.pieces import LOGO, encoded, goes_to, tab
 from branchline.coverage.report.rule import rule_page
+from branchline.coverage.report.rule_list import rule_list
 
-_WIDTH = 1040
-_NODES_OF_ONE_RULE = 20_000
+_WIDTH, _PHONE_WIDTH = 1040, 340
+_CONTEXTS_FOR_A_PHONE = 4
+"""So many of a rule's contexts are drawn a second time. The others are scaled to fit."""
+_NODES_OF_ONE_RULE = 10_000
 """A deep unfolding has thousands of contexts. The file keeps the most visited, so that it can be mailed."""
 
 
@@ -30,26 +35,25 @@ def render_html(
     *,
     totals: Mapping[str, Totals] | None = None,
     sections: Mapping[str, str] | None = None,
+    marks: Mapping[str, Mapping[NodeId, str]] | None = None,
     title: str = "Grammar coverage",
 ) -> str:
     """A page with a tab for each of the named `coverages`, whose `totals` go by the same names.
 
     Each of `sections` is a tab before those: a name, and HTML in which the caller has escaped all text.
+    `marks` has, by the names of `coverages`, the nodes to draw in an alarm colour and the reason for each.
     """
     sheets: list[tuple[str, float | None, str]] = [
         (name, None, f'<main class="prose">{html}</main>') for name, html in (sections or {}).items()
     ]
     for name, coverage in coverages.items():
-        sheets.append((name, coverage.percent, _sheet(coverage, (totals or {}).get(name))))
-    tabs = "".join(
-        tab(str(index), name, percent, not index) for index, (name, percent, _) in enumerate(sheets)
-    )
+        figures = Figures(coverage, (marks or {}).get(name))
+        sheets.append((name, coverage.percent, _sheet(figures, (totals or {}).get(name))))
+    tabs = "".join(tab(name, percent) for name, percent, _ in sheets)
     style = _asset("page.css") + _asset("diagram.css")
     script = _asset("page.js") + _asset("file.js")
     policy = f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}"
-    templates = "".join(
-        f'<template id="sheet{index}">{html}</template>' for index, (*_, html) in enumerate(sheets)
-    )
+    templates = "".join(f'<template data-name="{escape(name)}">{html}</template>' for name, _, html in sheets)
     return (
         f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
@@ -62,24 +66,35 @@ def render_html(
     )
 
 
-def _sheet(coverage: Coverage, totals: Totals | None) -> str:
-    figures, proposals = Figures(coverage), Proposals(coverage)
-    first = overview(figures, proposals.next_paths, totals, _WIDTH)
-    return f"{rule_list(figures, None)}<main>{first}</main>{''.join(_rule_pages(figures, proposals))}"
+def link(name: str, diagram: Diagram, text: str) -> str:
+    """For a section: a link to a diagram of the coverage called `name`."""
+    target = f'data-sheet="{escape(name)}" {goes_to(diagram[1], diagram[0])}'
+    return f'<button class="link" {target}>{escape(text)}</button>'
 
 
-def _rule_pages(figures: Figures, proposals: Proposals) -> Iterator[str]:
+def _sheet(figures: Figures, totals: Totals | None) -> str:
+    analysis = GapAnalysis(figures.coverage)
+    first = overview(figures, analysis, totals, _WIDTH)
+    pages = _rule_pages(figures, analysis, first)
+    return f"{rule_list(figures, None)}<main>{first}</main>{''.join(pages)}"
+
+
+def _rule_pages(figures: Figures, analysis: GapAnalysis, first_page: str) -> Iterator[str]:
     """A rule's busiest context comes first, and opens when a link names none."""
-    planned = {(path.context, path.rule): path for path in proposals.next_paths}
+    marked = {diagram for diagram, _ in figures.marks}
+    linked = set(re.findall(r'data-rule="[^"]*" data-context="[^"]*"', first_page))
     for rule, graph in figures.layout.graphs.items():
-        busiest = figures.busiest(rule)[: max(1, _NODES_OF_ONE_RULE // len(graph.nodes))]
-        kept = list(dict.fromkeys([*busiest, *(context for context, name in planned if name == rule)]))
+        most = max(1, _NODES_OF_ONE_RULE // len(graph.nodes))
+        kept = [
+            context
+            for rank, context in enumerate(figures.busiest(rule))
+            if rank < most or (context, rule) in marked or goes_to(rule, context) in linked
+        ]
         offered = [context for context in figures.layout.contexts_of(rule) if context in kept]
-        for context in kept:
-            diagram = (context, rule)
-            page = rule_page(
-                figures, diagram, planned.get(diagram) or proposals.within(diagram), offered, _WIDTH
-            )
+        for rank, context in enumerate(kept):
+            widths = [_WIDTH, _PHONE_WIDTH] if rank < _CONTEXTS_FOR_A_PHONE else [_WIDTH]
+            path = analysis.proposed_path((context, rule))
+            page = rule_page(figures, (context, rule), path, offered, widths)
             yield f'<template data-page="{escape(rule)}" data-in="{encoded(context)}">{page}</template>'
 
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import compress
 from operator import not_
 from typing import NamedTuple
 
 from branchline.coverage.counts import Coverage
-from branchline.coverage.layout import Diagram
+from branchline.coverage.layout import Diagram, NodeId
 from branchline.grammar.graph import Context, Node
-from branchline.grammar.railroad import Stop
+from branchline.grammar.railroad import NodeView
 
 HEATS = range(6)
 """0 is never visited."""
@@ -27,6 +27,10 @@ class Tally(NamedTuple):
     @property
     def nodes(self) -> int:
         return sum(self.by_heat)
+
+    @property
+    def is_unused(self) -> bool:
+        return 0 < self.by_heat[0] == self.nodes
 
     @property
     def percent(self) -> str:
@@ -51,8 +55,8 @@ def position(node: Node, unfold: int) -> str:
 class Figures:
     """Holds as long as the coverage does not change."""
 
-    def __init__(self, coverage: Coverage) -> None:
-        self.coverage, self.layout = coverage, coverage.layout
+    def __init__(self, coverage: Coverage, marks: Mapping[NodeId, str] | None = None) -> None:
+        self.coverage, self.layout, self.marks = coverage, coverage.layout, marks or {}
         most = max(max(visits) for visits in coverage.visits.values())
         base = next((base for base in (2, 3, 5) if base**5 > most), 10)
         self.thresholds = [base**power for power in range(5)]
@@ -85,17 +89,24 @@ class Figures:
             self.layout.contexts_of(rule), key=lambda context: -sum(self.coverage.visits[context, rule])
         )
 
-    def stops(self, diagram: Diagram) -> list[Stop]:
+    def label(self, rule: str, node: int) -> str:
+        """An ε, the way past an optional part, is labelled in words."""
+        is_epsilon = not self.layout.graphs[rule].nodes[node].symbol
+        return "(none)" if is_epsilon else self.layout.label(rule, node).replace("`", "")
+
+    def node_views(self, diagram: Diagram) -> list[NodeView]:
         rule = diagram[1]
         graphs, reasons = self.layout.graphs, self.coverage.reasons[diagram]
         return [
-            Stop(
-                self.layout.label(rule, index),
+            NodeView(
+                self.label(rule, index),
                 visits,
                 self.heat(visits),
                 node.symbol if node.symbol in graphs else None,
                 reasons[index],
-                position(node, self.layout.unfold),
+                "; ".join(
+                    filter(None, (position(node, self.layout.unfold), self.marks.get((diagram, index))))
+                ),
             )
             for index, (node, visits) in enumerate(zip(graphs[rule].nodes, self.coverage.visits[diagram]))
         ]

@@ -27,7 +27,7 @@ def mosaics(figures: Figures, width: int) -> str:
     drawn, middles, filled = [], {}, 0
     for rule in rules:
         tally = figures.by_rule[rule]
-        title = f"<title>{escape(rule)}: {tally.covered:,} of {plural(tally.nodes, 'node')}</title>"
+        title = f"<title>{escape(rule)}: {tally.covered:,} of {plural(tally.nodes, 'choice')}</title>"
         target = f'<path class="target" d="{_runs(filled, tally.nodes, rows)}"/>'
         drawn.append(f"<g {goes_to(rule)}>{title}{target}{_squares(tally.by_heat, filled, rows)}</g>")
         middles[rule] = (filled + tally.nodes // 2) // rows * _PITCH + 4
@@ -35,7 +35,7 @@ def mosaics(figures: Figures, width: int) -> str:
     drawn += _landmarks(figures, middles, columns * _PITCH, rows * _PITCH)
     heading = "Rule by rule" if apart else "The grammar"
     return (
-        f'<div class="above"><h2>{heading} <small>a square is a node</small></h2>'
+        f'<div class="above"><h2>{heading} <small>a square is a choice</small></h2>'
         f"{legend(figures, of_diagram=False)}</div>{_svg('mosaic', ''.join(drawn), columns, rows + 2)}"
         f"{_sequences(figures, apart) if apart else ''}"
     )
@@ -71,7 +71,7 @@ def _sequences(figures: Figures, rule: str) -> str:
         for name, tally in tallies.items()
         if tally.nodes
     )
-    unit = f"; a square is {scale} nodes" * (scale > 1)
+    unit = f"; a square is {scale} choices" * (scale > 1)
     heading = f"<h2>Statement sequences <small>by enclosing construct{unit}</small></h2>"
     return f'{heading}<div class="tiles">{tiles}</div>'
 

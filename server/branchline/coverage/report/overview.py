@@ -1,102 +1,101 @@
-"""One language at a glance: the percentage, all its nodes, the next paths, and its rules."""
+"""One language at a glance: its figures, its gaps, and all its nodes."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from html import escape
 
+from branchline.coverage.counts import Coverage, Share
+from branchline.coverage.gaps import shipped_coverage
 from branchline.coverage.index import Totals
-from branchline.coverage.report.figures import HEATS, Figures, total
+from branchline.coverage.report.analysis import GapAnalysis
+from branchline.coverage.report.figures import Figures, total
+from branchline.coverage.report.gap_list import gap_lists
 from branchline.coverage.report.mosaic import mosaics
-from branchline.coverage.report.pieces import bar, gain, goes_to, line_map, percentage, place
-from branchline.grammar.expression import symbols
-from branchline.grammar.graph import Path
+from branchline.coverage.report.pieces import bar, percentage
+from branchline.coverage.report.rule_list import UNUSED
 from branchline.wording import plural
 
 
-def overview(figures: Figures, paths: Sequence[Path], totals: Totals | None, width: int) -> str:
+def overview(figures: Figures, analysis: GapAnalysis, totals: Totals | None, width: int) -> str:
+    coverage = figures.coverage
     return (
-        _summary(figures, totals) + mosaics(figures, width) + _next_paths(figures, paths) + _left_out(figures)
+        _summary(figures, analysis, totals)
+        + gap_lists(analysis.gaps, coverage.against is not None)
+        + mosaics(figures, width)
+        + _explanation(coverage)
+        + _left_out(coverage)
     )
 
 
-def _summary(figures: Figures, totals: Totals | None) -> str:
-    coverage, layout = figures.coverage, figures.layout
-    rules = [tally for tally in figures.by_rule.values() if tally.nodes]
-    facts = [
-        (sum(tally.by_heat[0] for tally in rules), "nodes never visited"),
-        (sum(tally.by_heat[0] == tally.nodes for tally in rules), f"of {plural(len(rules), 'rule')} unused"),
-    ]
-    if totals:
-        facts.append((totals.lines, f"lines in {plural(totals.files, 'file')}"))
-        facts += [(len(totals.errors), "errors" if totals.errors[1:] else "error")] * bool(totals.errors)
-    cells = "".join(f"<li><b>{number:,}</b>{words}</li>" for number, words in facts)
-    compared = " that the code compared against uses" if coverage.against else ""
+def _summary(figures: Figures, analysis: GapAnalysis, totals: Totals | None) -> str:
+    coverage = figures.coverage
+    shares = {
+        "of constructs": coverage.constructs,
+        "of statement sequences": coverage.sequences,
+        "of the compared statements hold nothing unseen": analysis.familiar_statements or Share(0, 0),
+    }
+    parts = "".join(
+        f'<li title="{share.part:,} of {share.whole:,}"><b>{percentage(share.percent)}%</b> {words}</li>'
+        for words, share in shares.items()
+        if share.whole
+    )
+    return (
+        f"<h1>{escape(coverage.language.full_title)} grammar coverage</h1>"
+        f'<ul class="figures"><li class="total"><b>{percentage(coverage.percent)}%</b>'
+        f"{bar(total(figures.by_rule.values()))}</li>{parts}</ul>"
+        f'<p class="verdict">{_verdict(coverage)}</p><p class="counts">{_counts(figures, totals)}</p>'
+    )
+
+
+def _verdict(coverage: Coverage) -> str:
+    """What the percentage is of, and what would be a good one."""
     often = f" at least {coverage.target} times" if coverage.target > 1 else ""
+    makes = (
+        f'The code makes <b id="covered">{coverage.covered:,}</b> of the {plural(coverage.nodes, "choice")}'
+    )
+    if coverage.against:
+        return (
+            f"{makes} that the code compared against makes{often}. A training or test set should reach 100%."
+        )
+    public = shipped_coverage(coverage.layout)
+    usual = f" Even a large body of public code makes about {public.percent:.0f}%." if public.covered else ""
+    return f"{makes} that the language offers{often}.{usual} Only a training or test set needs 100%."
+
+
+def _counts(figures: Figures, totals: Totals | None) -> str:
+    rules = [tally for tally in figures.by_rule.values() if tally.nodes]
+    unused = sum(tally.is_unused for tally in rules)
+    items = [f"{plural(totals.lines, 'line')} in {plural(totals.files, 'file')}"] if totals else []
+    if unused:
+        words = f"{unused:,} of {plural(len(rules), 'rule')} unused"
+        items.append(f'<button class="link" id="unused" data-search="{UNUSED}">{words}</button>')
+    if totals and totals.errors:
+        items.append(
+            f'<button class="link" id="errors" data-errors>{plural(len(totals.errors), "error")}</button>'
+        )
+    if totals and totals.missing_members:
+        hint = "Their names are of unknown type. The setting for include folders says where else to look."
+        missing = f"{len(totals.missing_members):,} of {plural(totals.members, 'included member')} not found"
+        items.append(f'<span title="{hint}">{missing}</span>')
+    return " · ".join(items)
+
+
+def _explanation(coverage: Coverage) -> str:
+    layout = coverage.layout
     return (
-        f'<div class="summary">{_ring(figures)}<div>'
-        f"<h1>{escape(coverage.language.title)} grammar coverage</h1>"
-        f'<p>The code visits <b id="covered">{coverage.covered:,}</b> of the {plural(coverage.nodes, "node")}'
-        f"{compared}{often}, with N={layout.unfold} and D={layout.depth}.</p>"
-        f'<ul class="facts">{cells}</ul></div></div>'
+        '<details id="explanation"><summary>How this is counted</summary>'
+        "<p>Each rule of the grammar is a diagram. A <b>choice</b>, which the command line calls a node, is "
+        "one box in a diagram: a keyword, an option, a part that is left out, a construct inside another, "
+        "or a fact such as a conversion between two types.</p>"
+        f"<p>In a list or a sequence of statements, the first {plural(layout.unfold, 'item')} count apart "
+        f"(N={layout.unfold}). A sequence also counts apart for the {plural(layout.depth, 'block')} around "
+        f"it, such as a loop or an else (D={layout.depth}). Higher numbers give a lower percentage."
+        "</p></details>"
     )
 
 
-def _ring(figures: Figures) -> str:
-    whole = total(figures.by_rule.values())
-    circle = f'cx="60" cy="60" r="51" pathLength="{whole.nodes or 1}"'
-    arcs, length = [], sum(whole.by_heat[1:])
-    for heat in HEATS[1:]:
-        arcs.append(f'<circle class="heat{heat}" {circle} stroke-dasharray="{length} {whole.nodes}"/>')
-        length -= whole.by_heat[heat]
-    percent = percentage(figures.coverage.percent)
-    return (
-        f'<svg class="ring" viewBox="0 0 120 120" role="img" aria-label="{percent}% covered">'
-        f'<g transform="rotate(-90 60 60)"><circle class="heat0" {circle}/>{"".join(arcs)}</g>'
-        f'<text x="60" y="69">{percent}<tspan>%</tspan></text></svg>'
-    )
-
-
-def _next_paths(figures: Figures, paths: Sequence[Path]) -> str:
-    cards = "".join(
-        f'<button class="card" id="path{index}" {goes_to(path.rule, path.context, path)}><span class="where">'
-        f"<code>{escape(path.rule)}</code>{' in ' * bool(path.context)}{place(path.context)}"
-        f"</span>{line_map(figures, path)}{gain(figures, path)}</button>"
-        for index, path in enumerate(paths)
-    )
-    return f'<h2>Next under-covered paths</h2><div class="cards">{cards}</div>' if paths else ""
-
-
-def _left_out(figures: Figures) -> str:
-    excluded = figures.coverage.excluded()
+def _left_out(coverage: Coverage) -> str:
+    excluded = coverage.excluded()
     rows = "".join(f"<tr><td>{nodes:,}</td><td>{escape(why)}</td></tr>" for why, nodes in excluded.items())
-    title = f"Left out of the percentage: {plural(sum(excluded.values()), 'node')}"
+    title = f"Left out of the percentage: {plural(sum(excluded.values()), 'choice')}"
     return f'<details id="left-out"><summary>{title}</summary><table>{rows}</table></details>' if rows else ""
-
-
-def rule_list(figures: Figures, current: str | None) -> str:
-    """From the least covered up. Search looks at a rule's name and at the words in its diagram."""
-    grammar, tallies = figures.coverage.language.grammar, figures.by_rule
-
-    def need(rule: str) -> tuple[float, int]:
-        nodes = tallies[rule].nodes
-        return tallies[rule].covered / nodes if nodes else 2, -nodes
-
-    rows: list[str] = []
-    for rule in sorted(tallies, key=need):
-        tally = tallies[rule]
-        words = dict.fromkeys(
-            grammar.label(s) for s in symbols(grammar.rules[rule]) if s not in grammar.rules
-        )
-        rows.append(
-            f'<button id="rule-{escape(rule)}" {goes_to(rule)} data-words="{escape(" ".join(words))}" '
-            f'tabindex="{-bool(rows)}" aria-current="{str(rule == current).lower()}">'
-            f"<code>{escape(rule)}</code><span>{tally.covered:,}/{tally.nodes:,}</span>{bar(tally)}</button>"
-        )
-    return (
-        '<nav class="rules" aria-label="Rules"><div class="find">'
-        '<input id="search" type="search" '
-        'placeholder="Find a rule, keyword or built-in" aria-label="Find a rule">'
-        "</div><h2>Rules <small>least covered first</small></h2>"
-        f'<div class="list">{"".join(rows)}<p class="none">No rule matches.</p></div></nav>'
-    )

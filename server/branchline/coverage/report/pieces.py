@@ -7,7 +7,7 @@ from html import escape
 
 from branchline.coverage.report.figures import HEATS, Figures, Tally
 from branchline.grammar.graph import Context, Path
-from branchline.grammar.railroad.pen import abbreviate
+from branchline.grammar.railroad import abbreviate
 from branchline.wording import plural
 
 LOGO = (
@@ -17,20 +17,15 @@ LOGO = (
 _STOPS_SHOWN = 12
 
 
-def goes_to(rule: str, context: Context | None = None, path: Path | None = None) -> str:
+def goes_to(rule: str, context: Context | None = None) -> str:
     """The attributes by which `page.js` knows where a click leads."""
     attributes = f'data-rule="{escape(rule)}"'
-    if context is not None:
-        attributes += f' data-context="{encoded(context)}"'
-    return attributes + (f' data-path="{encoded(path.nodes)}"' if path else "")
+    return attributes if context is None else f'{attributes} data-context="{encoded(context)}"'
 
 
 def encoded(value: object) -> str:
-    return escape(json.dumps(value))
-
-
-def place(context: Context) -> str:
-    return escape(" › ".join(context))
+    """An attribute's value, spelled as JavaScript's `JSON.stringify` would."""
+    return escape(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
 def bar(tally: Tally) -> str:
@@ -50,7 +45,7 @@ def line_map(figures: Figures, path: Path) -> str:
     graph = figures.layout.graphs[path.rule]
     shown = [node for node in path.nodes if graph.nodes[node].symbol] or path.nodes[:1]
     stops = [
-        f'<span class="stop{" new" * (node in new)}">{escape(figures.layout.label(path.rule, node))}</span>'
+        f'<span class="stop{" new" * (node in new)}">{escape(figures.label(path.rule, node))}</span>'
         for node in shown[:_STOPS_SHOWN]
     ]
     more = '<span class="stop">…</span>' * (len(shown) > _STOPS_SHOWN)
@@ -59,7 +54,7 @@ def line_map(figures: Figures, path: Path) -> str:
 
 def gain(figures: Figures, path: Path) -> str:
     new = len(figures.coverage.gaps(path))
-    text = "+" + plural(new, "node") if new else "rare"
+    text = "+" + plural(new, "choice") if new else "rare"
     return f'<span class="gain">{text}</span>'
 
 
@@ -68,7 +63,7 @@ def legend(figures: Figures, *, of_diagram: bool) -> str:
         f'<i class="heat{heat}">{abbreviate(least)}{"+" * (heat == HEATS[-1])}</i>'
         for heat, least in enumerate(figures.thresholds, 1)
     )
-    others = '<span><i class="excluded">–</i>left out</span><span><i class="route"></i>proposed path</span>'
+    others = '<span><i class="excluded">–</i>left out</span><span><i class="route"></i>not yet written</span>'
     return (
         f'<p class="legend"><span><i class="heat0">0</i>never visited</span><span><b>{heats}</b>visits</span>'
         f"{others * of_diagram}</p>"
@@ -80,9 +75,6 @@ def percentage(percent: float) -> str:
     return f"{int(percent * 10) / 10:g}"
 
 
-def tab(key: str, name: str, percent: float | None, current: bool) -> str:
+def tab(name: str, percent: float | None) -> str:
     figure = "" if percent is None else f"<span>{percentage(percent)}%</span>"
-    return (
-        f'<button id="tab-{escape(key)}" data-sheet="{escape(key)}" aria-current="{str(current).lower()}">'
-        f"{escape(name)}{figure}</button>"
-    )
+    return f'<button data-sheet="{escape(name)}">{escape(name)}{figure}</button>'

@@ -1,28 +1,58 @@
-"""Where the code visits a node. The index keeps no locations, so files are parsed again."""
+"""The panel's lists of locations: where the code visits a node, and where it has errors."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+import attrs
+from lsprotocol import types
+
 from branchline import languages
-from branchline.coverage.discovery import Finder
 from branchline.coverage.layout import Diagram, Layout
-from branchline.coverage.reading import Entry
+from branchline.coverage.locations import Children, children_read, entries_holding, spans
+from branchline.coverage.members import MemberLibrary
+from branchline.coverage.naming import naming
+from branchline.coverage.reading import Entry, SourceFile
 from branchline.errors import BranchlineError
 from branchline.languages.base import Document, Key, ParseResult, Span
 from branchline.lsp.buffers import Lines
-from branchline.lsp.panel.subject import LOCATIONS, Location, Locations, LocationsParams
+from branchline.lsp.panel.subject import Subject
 from branchline.lsp.server import Server
 
+LOCATIONS = "branchline/locations"
+ERRORS = "branchline/errors"
 _LONGEST_TEXT = 160
+_MOST_ERRORS = 500
 _LOCATIONS_FOR_A_FILE_READ = 4
 """Keeps the list for a node that is scattered over a thousand files as quick as any other."""
 
-Children = Callable[[Key], list[int]]
-"""From a key to those of its children that the node reads. An ε reads the child that follows it."""
+
+@attrs.define(kw_only=True)
+class LocationsParams(Subject):
+    limit: int = 50
+    first: bool = False
+    """Whether to stop at the first file that has any, so that the user sees something at once."""
+
+
+@attrs.define
+class Location:
+    uri: str
+    range: types.Range
+    text: str
+    """Its first line, or an error's message."""
+
+
+@attrs.define
+class Locations:
+    title: str
+    total: int
+    excluded: str | None
+    """Why the node does not count."""
+    locations: list[Location]
 
 
 def register(server: Server) -> None:
@@ -30,89 +60,100 @@ def register(server: Server) -> None:
 
     @server.request(LOCATIONS, LocationsParams)
     async def locations(params: LocationsParams) -> Locations:
-        from branchline.coverage.report.figures import Figures
-
         coverage = params.coverage(server)
         diagram, node = params.diagram(coverage), params.node or 0
-        visits, limit = coverage.visits[diagram][node], max(params.limit, 0)
-        children = children_read(coverage.layout, diagram, node)
+        total = coverage.visits[diagram][node]
+        wanted, children = min(total, max(params.limit, 0)), children_read(coverage.layout, diagram, node)
         found: list[Location] = []
-        for buffer in list(project.buffers.values()):
-            wanted = buffer is server.buffer(params.only) if params.only else buffer.counted
-            if wanted and buffer.is_in(params.language):
-                found += _locations(buffer.uri, buffer, buffer.document, buffer.parsed, children)
-        if len(found) < min(visits, limit) and not params.only:
-            held = {buffer.name for buffer in project.buffers.values() if buffer.counted}
-            entries = project.index.entries.items()
-            closed = {name: e for name, e in entries if e.language == params.language and name not in held}
-            finders = [Finder(*folder) for folder in project.folders.items()]
-            keys = set(filter(children, project.index.summaries[params.language]))
-            files = islice(_holding(closed, keys), -(-limit // _LOCATIONS_FOR_A_FILE_READ))
-            more = _on_disk(files, finders, children, server.position_encoding)
-            found += await asyncio.to_thread(list, islice(more, min(visits, limit) - len(found)))
-        stop = Figures(coverage).stops(diagram)[node]
-        return Locations(
-            ", ".join(filter(None, (stop.label, stop.place))), visits, stop.excluded, found[:limit]
+        for buffer in params.buffers(server):
+            if len(found) < (1 if params.first else wanted):
+                found += _locations(buffer.uri, buffer, buffer.document, buffer.parsed, children, wanted)
+        if len(found) < wanted and not params.only and not (found and params.first):
+            held, index = project.open_names(), project.index
+            closed = {
+                n: e for n, e in index.entries.items() if e.language == params.language and n not in held
+            }
+            keys = set(filter(children, index.summaries[params.language]))
+            files = 1 if params.first else -(-params.limit // _LOCATIONS_FOR_A_FILE_READ)
+            search = _search_of(coverage.layout, diagram, node, server.position_encoding)
+            sources = (
+                project.sources[name] for name in _shortest_holding(closed, keys) if name in project.sources
+            )
+            more = search.locations(islice(sources, files), closed, index.members)
+            found += await asyncio.to_thread(list, islice(more, wanted - len(found)))
+        names = naming(coverage.layout).of(diagram)[node]
+        title = names.placed if coverage.layout.graphs[diagram[1]].nodes[node].length else names.construct
+        return Locations(title.replace("`", ""), total, coverage.reasons[diagram][node], found[:wanted])
+
+    @server.request(ERRORS, Subject)
+    def errors(params: Subject) -> Locations:
+        errors, uris = (
+            params.totals(server).errors,
+            {each.name: each.uri for each in project.buffers.values()},
         )
+        found = [
+            Location(
+                uris.get(file) or Path(file).as_uri(),
+                types.Range(*[types.Position(line - 1, 0)] * 2),
+                message,
+            )
+            for file, line, message in errors[:_MOST_ERRORS]
+        ]
+        return Locations("Errors", len(errors), None, found)
 
 
-def children_read(layout: Layout, diagram: Diagram, node: int) -> Children:
-    graph = layout.graphs[diagram[1]]
-    symbol = graph.nodes[node].symbol
-
-    def children(key: Key) -> list[int]:
-        context, rule, symbols = key
-        if (
-            rule != diagram[1]
-            or (symbol and symbol not in symbols)
-            or layout.diagram(context, rule) != diagram
-        ):
-            return []
-        return [index for index, step in enumerate(graph.steps(symbols) or ()) if node in step]
-
-    return children
+def _shortest_holding(entries: Mapping[str, Entry], keys: Set[Key]) -> Iterator[str]:
+    """Short files come first, because they are the quickest to parse and to read."""
+    for name in sorted(entries, key=lambda name: (entries[name].lines, name)):
+        yield from entries_holding({name: entries[name]}, keys)
 
 
-def _holding(entries: Mapping[str, Entry], keys: set[Key]) -> Iterator[Path]:
-    return (Path(name) for name in sorted(entries) if not entries[name].summary.keys().isdisjoint(keys))
+class _Search:
+    """One node's locations in closed files. They are kept, as the panel asks again after each edit."""
 
+    def __init__(self, layout: Layout, diagram: Diagram, node: int, position_encoding: str) -> None:
+        self._children, self._encoding = children_read(layout, diagram, node), position_encoding
+        self._found: dict[str, tuple[Entry, list[Location]]] = {}
 
-def _on_disk(
-    files: Iterable[Path], finders: list[Finder], children: Children, encoding: str
-) -> Iterator[Location]:
-    for file in files:
-        source = next((finder.source(file) for finder in finders if file.is_relative_to(finder.root)), None)
-        if source is None:
-            continue
+    def locations(
+        self, sources: Iterable[SourceFile], entries: Mapping[str, Entry], members: MemberLibrary
+    ) -> Iterator[Location]:
+        for source in sources:
+            entry = entries[source.name]
+            if source.name not in self._found or self._found[source.name][0] is not entry:
+                self._found[source.name] = (entry, self._read(source, members))
+            yield from self._found[source.name][1]
+
+    def _read(self, source: SourceFile, members: MemberLibrary) -> list[Location]:
         try:
             text = source.text()
         except BranchlineError:  # it has changed since it was counted, and the index will follow
-            continue
-        document = languages.load(source.language).open(source.source_format)
-        reading = document.update(text)
-        yield from _locations(file.as_uri(), Lines(text, encoding), document, reading, children)
+            return []
+        document = languages.load(source.language).open(
+            source.source_format, members.members_for(source.name)
+        )
+        parsed, uri = document.update(text), Path(source.name).as_uri()
+        return _locations(uri, Lines(text, self._encoding), document, parsed, self._children)
 
 
-def spans(document: Document, reading: ParseResult, children: Children) -> list[Span]:
-    return sorted(
-        next(filter(None, use.children[index : index + 1]), use.span)
-        for use in document.uses_of(set(filter(children, reading.summary)))
-        for index in children(use.key)
-    )
+_search_of = lru_cache(maxsize=1)(_Search)
 
 
 def _locations(
-    uri: str, text: Lines, document: Document, reading: ParseResult, children: Children
+    uri: str,
+    text: Lines,
+    document: Document,
+    parsed: ParseResult,
+    children: Children,
+    most: int | None = None,
 ) -> list[Location]:
-    return [
-        Location(uri, text.range(span), _excerpt(text, span, reading.source_format.margins))
-        for span in spans(document, reading, children)
-    ]
+    found = spans(document, parsed, children)[:most]
+    return [Location(uri, text.range(span), _excerpt(text, span, document)) for span in found]
 
 
-def _excerpt(text: Lines, span: Span, margins: tuple[int, int] | None) -> str:
+def _excerpt(text: Lines, span: Span, document: Document) -> str:
     """Without sequence numbers, and from a long line only the part around the span's start."""
-    first, last = margins or (1, None)
-    start = max(first - 1, span.column - _LONGEST_TEXT // 2)
-    shown = " ".join("".join(text.lines[span.line : span.line + 1])[start:last][:_LONGEST_TEXT].split())
+    left, right = document.margins(span.line)
+    start = max(left, span.column - _LONGEST_TEXT // 2)
+    shown = " ".join("".join(text.lines[span.line : span.line + 1])[start:right][:_LONGEST_TEXT].split())
     return "".join(character if character.isprintable() else "\ufffd" for character in shown)

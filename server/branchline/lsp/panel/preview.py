@@ -6,8 +6,13 @@ import re
 from random import Random
 from textwrap import dedent
 
+import attrs
+from lsprotocol import types
+
 from branchline.coverage.counts import Coverage
 from branchline.coverage.layout import Diagram
+from branchline.coverage.locations import children_read, spans
+from branchline.coverage.naming import naming
 from branchline.coverage.planning import Planner
 from branchline.errors import BranchlineError
 from branchline.generation.examples import example_program
@@ -15,18 +20,40 @@ from branchline.generation.writing import Program
 from branchline.grammar.rules import Grammar
 from branchline.languages.base import with_line_feeds
 from branchline.lsp.example_writing import in_background, place_example
-from branchline.lsp.panel.locations import children_read, spans
-from branchline.lsp.panel.subject import EXAMPLE, Example, ExampleParams
+from branchline.lsp.panel.subject import Subject
 from branchline.lsp.server import Server
 from branchline.settings import SourceFormat
 
-_PATHS_TRIED = 4
+EXAMPLE = "branchline/example"
+_PATHS_TRIED = 3
 _WORD = re.compile(r"\w\w+")
+
+
+@attrs.define(kw_only=True)
+class ExampleParams(Subject):
+    seed: int = 0
+    uri: str | None = None
+    """The document to insert into."""
+    line: int = 0
+
+
+@attrs.define
+class Preview:
+    title: str
+    path: list[int]
+    preview: str
+    """What `edit` inserts or, without one, the part of `program` that follows the path."""
+    focus: int | None
+    """The line of `preview` that visits the node."""
+    keywords: list[str]
+    """The words of `preview` that are the grammar's."""
+    program: str
+    edit: types.TextEdit | None
 
 
 def register(server: Server) -> None:
     @server.request(EXAMPLE, ExampleParams)
-    async def example(params: ExampleParams) -> Example:
+    async def example(params: ExampleParams) -> Preview:
         coverage = params.coverage(server)
         diagram, buffer = params.diagram(coverage), server.buffer(params.uri or "")
         cursor = buffer.mark(params.line) if buffer and buffer.is_in(params.language) else None
@@ -39,17 +66,23 @@ def register(server: Server) -> None:
         path = program.paths[0]
         aim = next(iter(coverage.gaps(path)), path.nodes[0]) if params.node is None else params.node
         focus = await in_background(lambda: _line_of(coverage, preview, diagram, aim))
-        return Example(list(path.nodes), preview, focus, keywords, program.text, placed and placed.edit)
+        title = naming(coverage.layout).of(diagram)[aim].construct.replace("`", "")
+        edit = placed.edit if placed else None
+        return Preview(title, list(path.nodes), preview, focus, keywords, program.text, edit)
 
 
 def _program(params: ExampleParams, coverage: Coverage, diagram: Diagram) -> Program:
     paths = [params.route(coverage, diagram)]
     if params.node is not None:
         planner = Planner(coverage, Random(params.seed))
-        paths = [planner.through(diagram, params.node) for _ in range(_PATHS_TRIED)]
+        paths = [
+            plan(diagram, params.node)
+            for plan in (planner.plainest, planner.through)
+            for _ in range(_PATHS_TRIED)
+        ]
     if program := example_program(coverage, filter(None, paths), Random(params.seed)):
         return program
-    raise BranchlineError("no valid program was found for this; try Another")
+    raise BranchlineError("no valid program was found for this; try another gap")
 
 
 def _line_of(coverage: Coverage, preview: str, diagram: Diagram, node: int) -> int | None:

@@ -1,27 +1,21 @@
-"""The coverage panel's requests and their results. `client-vscode/src/protocol.ts` states the same types."""
+"""What the panel is looking at. All its requests start with these parameters."""
 
 from __future__ import annotations
 
 import attrs
-from lsprotocol import types
 
 from branchline import languages
 from branchline.coverage.counts import Coverage
+from branchline.coverage.index import Index, Totals
 from branchline.coverage.layout import Diagram
 from branchline.errors import BranchlineError
 from branchline.grammar.graph import Graph, Path
+from branchline.lsp.buffers import Buffer
 from branchline.lsp.server import Server
-
-VIEW = "branchline/view"
-LOCATIONS = "branchline/locations"
-EXAMPLE = "branchline/example"
-REPORT = "branchline/report"
 
 
 @attrs.define(kw_only=True)
 class Subject:
-    """What the panel is looking at."""
-
     language: str
     only: str | None = None
     """The URI of the one open document to count, in place of the workspace."""
@@ -38,14 +32,25 @@ class Subject:
         whole = server.project.coverage(self.language)
         if self.only is None:
             return whole.copy()
-        buffer = server.buffer(self.only)
-        summary = buffer.parsed.summary if buffer and buffer.is_in(self.language) else {}
-        return Coverage(whole.layout, summary, whole.against)
+        summary = next((buffer.parsed.summary for buffer in self.buffers(server)), None)
+        return Coverage(whole.layout, summary or {}, whole.against)
+
+    def buffers(self, server: Server) -> list[Buffer]:
+        """The open documents that are counted."""
+        counted = (buffer for buffer in server.project.buffers.values() if buffer.counted)
+        wanted = [server.buffer(self.only)] if self.only else counted
+        return [buffer for buffer in wanted if buffer and buffer.is_in(self.language)]
+
+    def totals(self, server: Server) -> Totals:
+        index = Index() if self.only else server.project.index
+        for buffer in self.buffers(server) if self.only else ():
+            index.put(buffer.name, buffer.entry)
+        return index.totals(self.language)
 
     def diagram(self, coverage: Coverage) -> Diagram:
         diagram = (tuple(self.context or ()), self.rule or "")
         if diagram not in coverage.visits or not 0 <= (self.node or 0) < len(coverage.visits[diagram]):
-            raise BranchlineError("this node is not in the diagram at the present N and D")
+            raise BranchlineError("this is not in the diagram any more; choose it again")
         return diagram
 
     def route(self, coverage: Coverage, diagram: Diagram) -> Path | None:
@@ -72,59 +77,3 @@ def _vertices(graph: Graph, nodes: list[int]) -> list[int] | None:
             return None
         vertices += ways[-1]
     return vertices
-
-
-@attrs.define(kw_only=True)
-class ViewParams(Subject):
-    width: int = attrs.field(default=800, validator=attrs.validators.ge(100))
-    """The pixels that a diagram may take."""
-
-
-@attrs.define
-class View:
-    rule: str | None
-    context: list[str]
-    """The nearest to what was asked for at the present D."""
-    html: str
-
-
-@attrs.define(kw_only=True)
-class LocationsParams(Subject):
-    limit: int = 50
-
-
-@attrs.define
-class Location:
-    uri: str
-    range: types.Range
-    text: str
-    """Its first line."""
-
-
-@attrs.define
-class Locations:
-    title: str
-    visits: int
-    excluded: str | None
-    locations: list[Location]
-
-
-@attrs.define(kw_only=True)
-class ExampleParams(Subject):
-    seed: int = 0
-    uri: str | None = None
-    """The document to insert into."""
-    line: int = 0
-
-
-@attrs.define
-class Example:
-    path: list[int]
-    preview: str
-    """What `edit` inserts or, without one, the part of `program` that follows the path."""
-    focus: int | None
-    """The line of `preview` that visits the node."""
-    keywords: list[str]
-    """The words of `preview` that are the grammar's."""
-    program: str
-    edit: types.TextEdit | None
