@@ -4,31 +4,8 @@ import pytest
 
 from branchline.execution.sandbox import Sandbox
 from branchline.synthesis.distinguishing import distinguishing_inputs
-from branchline.synthesis.pool import CandidatePool
-from branchline.synthesis.proposers import Candidate
-from branchline.synthesis.reading.request import read_request
-from branchline.synthesis.reading.stubs import Module
 from branchline.synthesis.reading.without_file import typed_request
-
-
-@pytest.fixture(scope="module")
-def judge():
-    def run(examples, *bodies, guess=True):
-        request = (
-            read_request(Module(examples).stubs[0]) if isinstance(examples, str) else typed_request(examples)
-        )
-        pool = CandidatePool(request, sandbox, verifier)
-        pool.enter([Candidate(f"def g(a):\n {body}", "aster", "cpu", 12.0) for body in bodies])
-        while pool.waiting:
-            pool.check_some()
-        return pool.result(guess)
-
-    with Sandbox() as sandbox, Sandbox(hash_seed=1) as verifier:
-        yield run
-
-
-def lines(answer):
-    return [line.strip() for line in answer.body.lines]
+from tests.synthesis.conftest import lines
 
 
 def test_the_plainest_of_those_that_behave_alike_is_the_answer(judge):
@@ -60,12 +37,16 @@ def test_one_that_behaves_differently_is_offered_with_an_input_that_tells_them_a
         "return {1: 'one', 22: 'two', 5: 'five'}[a]",
         "return 'one' if a == 1 else 'two' if a == 22 else 'five'",
         "return ['two', 'one', 'five'][a % 11 % 3]",
+        "return ('eno' if a < 2 else 'evif' if a < 6 else 'owt')[::-1]",
+        "return ('o' + 'ne') * (a < 2) + ('fi' + 've') * (a == 5) + ('t' + 'wo') * (a > 6)",
+        "return 'two one five'.split()[a % 11 % 3]",
         "if a < 2: return 'one'\n if a < 6: return 'five'\n return 'two'",
     ],
 )
 def test_a_table_of_the_examples_is_no_answer(judge, table):
     result = judge(["f(1) == 'one'", "f(22) == 'two'", "f(5) == 'five'"], table)
-    assert (result.answer, result.withheld, result.miss) == (None, None, None)
+    assert (result.answer, result.guess, result.miss) == (None, None, None)
+    assert "only a table" in result.summary
 
 
 def test_labels_and_base_cases_are_not_taken_for_a_table(judge):
@@ -81,10 +62,25 @@ def test_the_functions_name_settles_what_its_examples_leave_open(judge, name, ex
     assert lines(result.answer) == [f"return {expected}"]
 
 
-def test_a_long_program_on_little_evidence_is_withheld(judge):
+def test_a_long_program_on_little_evidence_is_a_guess_with_an_input_to_decide(judge):
     result = judge(["f(3) is True", "not f(4)"], "return (a * 7 + 3) % 5 > (a * a + 11) % 3 + 1", guess=False)
-    assert result.answer is None and result.withheld
-    assert "by chance" in result.summary
+    assert result.answer is None and result.guess
+    scope = {}
+    exec(result.guess.body.program, scope)
+    assert result.choices[0].call in result.summary
+    assert eval(result.choices[0].call, scope) == result.choices[0].value
+
+
+def test_a_number_that_the_docstring_states_beats_a_shorter_coincidence(judge):
+    text = 'def f(age):\n "True from 18 on."\nassert f(18) and f(40)\nassert not f(17) and not f(3)\n'
+    result = judge(text, "return a % 2 == 0", "return a >= 18", guess=False)
+    assert lines(result.answer) == ["return age >= 18"]
+
+
+def test_copied_content_is_little_evidence_for_a_magic_constant(judge):
+    rows = [{"name": "Ann Lee", "age": 31}, {"name": "Bob Ray", "age": 45}, {"name": "Cy Wu", "age": 9}]
+    examples = [f"adults({given}) == {given[:2]}" for given in (rows, [rows[1], rows[0], rows[2]], rows[:1])]
+    assert judge(examples, "return a[:2]", guess=False).answer is None
 
 
 def test_the_closest_miss_comes_with_the_example_that_it_fails(judge):
@@ -129,10 +125,10 @@ def test_a_program_that_depends_on_the_order_of_a_set_is_no_answer(judge):
 
 
 def test_distinguishing_inputs_are_new_repeatable_and_of_the_examples_types():
-    spec = typed_request(
-        ["f('ab 12', [1, 2], {'k': 1.5}, {(1, 'a')}) == 1", "f('', [], {}, set()) == 2"]
-    ).spec
-    inputs = distinguishing_inputs(spec)
-    assert inputs == distinguishing_inputs(spec)
-    assert len(set(map(repr, inputs)) - {repr(example.args) for example in spec.examples}) == len(inputs) > 16
+    request = typed_request(["f('ab 12', [1, 2], {'k': 1.5}, {(1, 'a')}) == 1", "f('', [], {}, set()) == 2"])
+    inputs = distinguishing_inputs(request)
+    assert inputs == distinguishing_inputs(request)
+    assert (
+        len(set(map(repr, inputs)) - {repr(example.args) for example in request.values}) == len(inputs) > 16
+    )
     assert {tuple(map(type, args)) for args in inputs} == {(str, list, dict, set)}

@@ -103,15 +103,15 @@ def test_constructors_truth_and_variadic_parameters_are_read():
         (STUB + "def test():\n    assert f(1) == 3\n    assert f(2) ==", "line 5: the examples around this"),
         (STUB + "assert f(1, 2, 3) == 1", "too many positional arguments"),
         (STUB + "xs = [1]\nxs.append(2)\nassert f(xs) == 1", "`xs` is not a literal"),
-        (STUB + "with pytest.raises(ValueError):\n    f(-1)", "expects an exception"),
+        (STUB + "with pytest.raises(Unknown):\n    f(-1)", "no simple way to raise `Unknown`"),
         (STUB + "# f(1) -> about three", "is not a Python value"),
-        (documented(">>> f(0)", "Traceback (most recent call last):", "ValueError"), "expects an exception"),
+        (STUB + "assert math.isclose(f(1), 2, rel_tol=loose())", "its tolerance cannot be read"),
         (
             documented(">>> f(0)", "<Thing>"),
             "line 3: this example is not used: its result is not a Python value",
         ),
         (documented(">>>f(0)", "1"), "doctest cannot read it"),
-        ("class A:\n    def f(self, a): ...\nassert A(3).f(1) == 4", "the object is built with arguments"),
+        ("class A(B):\n    def f(self, a): ...\nassert A(3).f(1) == 4", "`A` is no plain dataclass"),
     ],
 )
 def test_an_example_that_cannot_be_used_is_named(text, reason):

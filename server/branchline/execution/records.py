@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 _ENUM_BASES: dict[str, Any] = {"Enum": enum.Enum, "IntEnum": enum.IntEnum, "StrEnum": enum.StrEnum}
+_named_tuple: Any = collections.namedtuple
 _by_description: dict[str, type] = {}
 DESCRIPTIONS: dict[type, tuple[Any, ...]] = {}
 """The arguments with which `define` made each class."""
@@ -32,7 +33,7 @@ def define(
             switches: dict[str, Any] = dict.fromkeys(options, True)
             made = dataclasses.make_dataclass(name, listed, **switches)
         elif kind == "NamedTuple":
-            made = collections.namedtuple(name, fields, defaults=values.values())
+            made = _named_tuple(name, fields, defaults=values.values())
         else:
             made = _ENUM_BASES[kind](name, values)
         _by_description[key], DESCRIPTIONS[made] = made, description

@@ -4,7 +4,7 @@ import difflib
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,14 @@ from branchline.errors import BranchlineError
 from branchline.execution.tasks import read_tasks
 from branchline.sources import split_lines
 from branchline.synthesis.files import EditableFile
+from branchline.synthesis.reading.file_scope import scope_of
 from branchline.synthesis.reading.request import Request, read_request
 from branchline.synthesis.reading.stubs import Module
 from branchline.synthesis.reading.without_file import task_request, typed_request
 from branchline.synthesis.results import Result, brief
 from branchline.synthesis.synthesizer import Synthesizer
 from branchline.synthesis.writing.bodies import Body
-from branchline.synthesis.writing.edits import with_body
+from branchline.synthesis.writing.edits import with_bodies
 
 
 @dataclass
@@ -31,7 +32,9 @@ class SynthesizeCommand:
     _said: set[str] = field(default_factory=set)
 
     def files(self, paths: Sequence[Path], write: bool, only: Sequence[str] = ()) -> bool:
-        sources = [EditableFile.read(path) for path in dict.fromkeys(paths)]
+        sources = list(
+            {source.identity: source for source in map(EditableFile.read, reversed(paths))}.values()
+        )[::-1]
         modules = [Module(source.text, source.path) for source in sources]
         named = str(paths[0]) if len(paths) == 1 else f"the {len(sources)} files"
         faults = [fault.message for module in modules for fault in module.faults]
@@ -67,19 +70,23 @@ class SynthesizeCommand:
             self.synthesizer.warm(wait=True)
         return True
 
-    def _file(self, source: EditableFile, module: Module, wanted: dict[int, Request], write: bool) -> bool:
-        written = 0
-        for index, request in wanted.items():
-            # Each function goes into the text that holds the earlier ones, so that it sees their imports.
-            stub = module.stubs[index - written]
-            if answer := self._solve(replace(request, stub=stub)).answer:
-                module = Module(with_body(stub, answer.body), source.path)
-                written += 1
+    def _file(self, source: EditableFile, module: Module, wanted: list[Request], write: bool) -> bool:
+        written, all_pass = [], True
+        for request in wanted:
+            result = self._solve(request)
+            all_pass &= result.passes
+            if result.answer and (stub := request.stub):
+                written.append((stub, result.answer.body))
+                if not (
+                    stub.owner or stub.node.args.kwonlyargs or stub.node.args.vararg or stub.node.args.kwarg
+                ):
+                    scope_of(module).add_function(stub.name, result.answer.body.program)
+        text = with_bodies(module, written)
         if write and written:
-            source.replace_text(module.text)
+            source.replace_text(text)
         elif not write:
-            _print_diff(source.path, source.text, module.text)
-        return written == len(wanted)
+            _print_diff(source.path, module.text, text)
+        return all_pass
 
     def _solve(self, request: Request) -> Result:
         for note in request.notes:
@@ -87,19 +94,19 @@ class SynthesizeCommand:
         result = self.synthesizer.solve(request, self.seconds, guess=self.guess)
         self._say_notices(result)
         _say(result.summary)
+        if shown := result.guess or result.miss:
+            _say("  the guess, which --guess would take:" if result.guess else "  the closest:")
+            _say_body(shown.body)
         for other in result.alternatives:
             ours, theirs = brief(repr(other.result_of_answer)), brief(repr(other.result))
-            _say(f"  this fits too, but for {other.call} it gives {theirs} instead of {ours}:")
+            _say(f"  this fits too, but for {brief(other.call)} it gives {theirs} instead of {ours}:")
             _say_body(other.answer.body)
-        if result.withheld:
-            _say("  --guess would take this:")
-        if shown := result.withheld or result.miss:
-            _say_body(shown.body)
         return result
 
     def _say_notices(self, result: Result) -> None:
+        """An LLM's failure is its answer to one request, so it is named each time."""
         for notice in result.notices:
-            if notice.message not in self._said:
+            if notice.message not in self._said or notice.engine == "llm":
                 self._said.add(notice.message)
                 _say(f"branchline: {notice.message}")
 
@@ -113,7 +120,8 @@ def task_row(result: Result) -> dict[str, Any]:
         "engine": answer and answer.engine,
         "device": answer and answer.device,
         "confidence": answer and round(answer.confidence, 3),
-        "withheld": result.withheld and result.withheld.body.program,
+        "withheld": result.guess and result.guess.body.program,
+        "closest": result.miss and result.miss.body.program,
         "message": result.summary,
         "notes": list(result.request.notes),
         "candidates": result.candidates,
@@ -121,10 +129,10 @@ def task_row(result: Result) -> dict[str, Any]:
     }
 
 
-def _wanted(module: Module, only: Sequence[str]) -> dict[int, Request]:
-    """By their place among the module's stubs."""
-    requests = {n: read_request(stub) for n, stub in enumerate(module.stubs) if stub.name in only or not only}
-    return {n: request for n, request in requests.items() if only or request.count or request.notes}
+def _wanted(module: Module, only: Sequence[str]) -> list[Request]:
+    """A file that is named on the command line is trusted: its pure functions may run in the sandbox."""
+    requests = [read_request(stub, trusted=True) for stub in module.stubs if stub.name in only or not only]
+    return [request for request in requests if only or request.count or request.notes]
 
 
 def _say(message: str) -> None:

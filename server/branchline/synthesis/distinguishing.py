@@ -5,19 +5,23 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
+from enum import Enum
+from pathlib import PurePath
 from typing import Any
 
-from branchline.execution.examples import Spec
+from branchline.execution.records import fields_of, is_record
+from branchline.synthesis.reading.request import Request
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
 _WORDS = ("oak", "river", "is", "mountain", "blue", "ivy")
 _LARGEST = 2000
 
 
-def distinguishing_inputs(spec: Spec, count: int = 32) -> list[tuple[Any, ...]]:
+def distinguishing_inputs(request: Request, count: int = 32) -> list[tuple[Any, ...]]:
     """The same for the same examples, and none of them among those."""
     rng = random.Random(0)
-    known = [example.args for example in spec.examples]
+    known = [example.args for example in request.values]
+    stated = [value for value in request.header.constants if type(value) in (int, float) and value > 2]
     small = [args for args in known if len(repr(args)) <= _LARGEST]
     seen = set(map(repr, known))
     found: list[tuple[Any, ...]] = []
@@ -25,16 +29,20 @@ def distinguishing_inputs(spec: Spec, count: int = 32) -> list[tuple[Any, ...]]:
         args = list(rng.choice(small))
         position = rng.randrange(len(args))
         column = [other[position] for other in small]
-        if spec.kind == "stdio":
+        if request.kind == "stdio":
             args[0] = _other_numbers(args[0], rng)
+        elif stated and type(args[position]) in (int, float) and rng.random() < 0.3:
+            args[position] = type(args[position])(rng.choice(stated) + rng.choice((-1, 0, 0, 1)))
         elif len(args) > 1 and rng.random() < 0.2:
             args[position] = rng.choice(column)
         else:
             for _ in range(rng.choice((1, 1, 2))):
                 args[position] = _changed(args[position], column, rng)
-        if repr(tuple(args)) not in seen and len(found) < count:
+        if repr(tuple(args)) not in seen:
             seen.add(repr(tuple(args)))
             found.append(tuple(args))
+        if len(found) == count:
+            break
     return found
 
 
@@ -43,6 +51,14 @@ def _changed(value: Any, peers: Sequence[Any], rng: random.Random) -> Any:
     peers = [peer for peer in peers if type(peer) is type(value)]
     if isinstance(value, bool):
         return not value
+    if isinstance(value, Enum):
+        return rng.choice(list(type(value)))
+    if is_record(value) and (fields := fields_of(value)):
+        name = rng.choice(list(fields))
+        fields[name] = _changed(fields[name], [getattr(peer, name) for peer in peers], rng)
+        return type(value)(**fields)
+    if isinstance(value, PurePath):
+        return type(value)(_changed_text(str(value), [*map(str, peers), str(value)], rng))
     if isinstance(value, int | float | Decimal):
         other: Any = value
         other += rng.choice((-3, -2, -1, 1, 2, 3, 5, 10, value))
@@ -54,8 +70,11 @@ def _changed(value: Any, peers: Sequence[Any], rng: random.Random) -> Any:
         return _changed_text(value, peers, rng)
     if isinstance(value, dict) and value:
         key = rng.choice(list(value))
-        return {**value, key: _changed(value[key], [item for peer in peers for item in peer.values()], rng)}
-    if isinstance(value, list | tuple | set):
+        # In a record the same key holds like values; in a table all keys do.
+        alike = [peer[key] for peer in peers if key in peer]
+        alike = alike if len(alike) > 1 else [item for peer in peers for item in peer.values()]
+        return {**value, key: _changed(value[key], alike, rng)}
+    if type(value) in (list, tuple, set):
         listed = [sorted(each, key=repr) if isinstance(each, set) else list(each) for each in (value, *peers)]
         items = _changed_items(listed[0], listed[1:], rng)
         return set(items) if isinstance(value, set) else tuple(items) if isinstance(value, tuple) else items
@@ -67,8 +86,8 @@ def _changed_items(items: list[Any], peers: list[list[Any]], rng: random.Random)
     if not items:
         return rng.sample(pool, min(2, len(pool)))
     index, other, choice = rng.randrange(len(items)), rng.randrange(len(items)), rng.random()
-    is_record = len(set(map(type, items))) > 1 or (len(peers) > 2 and len(set(map(len, peers))) == 1)
-    if is_record or choice < 0.4:
+    is_fixed = len(set(map(type, items))) > 1 or (len(peers) > 2 and len(set(map(len, peers))) == 1)
+    if is_fixed or choice < 0.4:
         items[index] = _changed(items[index], pool, rng)
     elif choice < 0.6:
         items[index], items[other] = items[other], items[index]
@@ -81,10 +100,10 @@ def _changed_items(items: list[Any], peers: list[list[Any]], rng: random.Random)
 
 def _changed_text(text: str, peers: Sequence[str], rng: random.Random) -> str:
     tokens = _TOKEN.findall(text)
-    places = [index for index, token in enumerate(tokens) if token.isalnum()]
-    if not places:
+    positions = [index for index, token in enumerate(tokens) if token.isalnum()]
+    if not positions:
         return text + rng.choice(peers)[:1]
-    index = rng.choice(places)
+    index = rng.choice(positions)
     token, choice = tokens[index], rng.random()
     if token.isdecimal():
         digits = "01" if set("".join(peers)) <= set("01") else "0123456789"

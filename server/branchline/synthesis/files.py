@@ -35,6 +35,12 @@ class EditableFile:
             raise BranchlineError(f"{path}: {error.msg}") from None
 
     @property
+    def identity(self) -> tuple[int, int]:
+        """The same for every name of one file."""
+        status = self.path.stat()
+        return status.st_dev, status.st_ino
+
+    @property
     def text(self) -> str:
         try:
             return sources.decode(self.data, self.encoding)

@@ -1,86 +1,49 @@
-"""Which of the programs that fit is likeliest to be what the user meant, and how likely that is."""
+"""Which of the programs that fit is likeliest to be what the user meant, and how likely that is.
 
-import ast
+Two linear models do this. The first scores each program, and the scores share out the probability among
+the ways to behave. The second, a logistic regression, gives the chance that the leader is right.
+"""
+
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from branchline.execution.examples import Spec
-from branchline.execution.sandbox import Outcome
-from branchline.synthesis.name_hints import hinted_bits
+from branchline.synthesis.features import Features
 from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.reading.request import Request
-from branchline.synthesis.search import appraise
-from branchline.synthesis.search.confidence import confidence
-from branchline.synthesis.tables import used_arguments
+from branchline.synthesis.weights import CONFIDENCE, SCORE
 
-SURE = 0.8
-"""At this confidence, waiting for more candidates rarely changes the answer."""
-
-_BITS_A_DOUBLING = 2.5
-"""A program that is this much cheaper is taken to be twice as likely."""
-_VARIANT_BITS = 3
-_MODEL_LENGTH_SHARE = 0.2
-"""The model's own probability says more of its programs than their length does."""
-_LLM_DISCOUNT = 0.4
-"""An LLM has also read the name and the docstring, so less of its program is owed to the examples."""
-WEIGHTS = {"constant": -3.76, "prior": 0.81, "support": 3.58, "errors": -1.43, "unused": -1.72, "both": 1.0}
-"""A logistic regression on development tasks that the search solved. "both" alone is set by judgement."""
+SURE = 0.5
+"""Below this confidence a function is a guess."""
 
 Behaviour = tuple[str | None, ...]
-"""A program's result on each nearby input; None where it fails."""
+"""A program's result on each distinguishing input; None where it fails."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
-    """A candidate that reproduces every example."""
+    """A candidate that passes every example."""
 
     candidate: Candidate
+    source: str
+    """The candidate with its guards, taking and giving the user's own values."""
     behaviour: Behaviour
-    length: float
-    """Its description length in bits, measured the same way for every engine."""
-    cost: float
-    """That length, corrected by what its own engine knows."""
-    ignores_an_argument: bool
-    """One whose value differs among the examples."""
+    features: Features
 
-    @classmethod
-    def of(
-        cls,
-        candidate: Candidate,
-        request: Request,
-        outcomes: Sequence[Outcome],
-        original: "Fit | None" = None,
-    ) -> "Fit":
-        """`original` is the fit of which this one is a variant."""
-        hinted = hinted_bits(candidate.source, request.stub)
-        appraised = appraise(candidate.source, request.spec).cost
-        length = appraised - hinted
-        if original:
-            cost = original.cost + length - original.length + _VARIANT_BITS
-        elif candidate.bits is None:
-            cost = length * _LLM_DISCOUNT
-        elif candidate.engine == "search":
-            cost = candidate.bits - hinted
-        else:
-            cost = candidate.bits - hinted + _MODEL_LENGTH_SHARE * appraised
-        behaviour = tuple(None if outcome.error else signature(outcome.value) for outcome in outcomes)
-        columns = zip(*(example.args for example in request.spec.examples))
-        used = used_arguments(ast.parse(candidate.source), request.spec)
-        ignores = any(
-            not is_used and len(set(map(repr, column))) > 1 for is_used, column in zip(used, columns)
-        )
-        return cls(candidate, behaviour, length, max(cost, 1), ignores)
+    @cached_property
+    def score(self) -> float:
+        return weighed(self.features, SCORE)
 
 
 @dataclass(frozen=True)
 class BehaviourCluster:
-    """The fits that behave alike, which is to say one way of reading the examples. Plainest first."""
+    """The fits that behave alike, the best first."""
 
     fits: tuple[Fit, ...]
     share: float
     """Of the likelihood of all the fits."""
-    features: dict[str, float]
+    features: Features
 
     @property
     def behaviour(self) -> Behaviour:
@@ -88,60 +51,68 @@ class BehaviourCluster:
 
     @property
     def confidence(self) -> float:
-        return 1 / (1 + math.exp(-sum(weight * self.features[name] for name, weight in WEIGHTS.items())))
+        return 1 / (1 + math.exp(-max(weighed(self.features, CONFIDENCE), -50)))
 
 
-def least_confidence(spec: Spec) -> float:
-    """Below this, a program is withheld. On text, few fits are by chance, so declining gains little."""
-    return 0.15 if spec.kind == "function" and str in map(type, spec.examples[0].args) else 0.5
-
-
-def signature(value: object) -> str | None:
-    """Equal for results that a user would call the same. None for an integer too long to be shown."""
-    if type(value) is float:
-        return repr(int(value)) if value.is_integer() else f"{value:.9g}"
-    try:
-        if isinstance(value, set | frozenset | dict):
-            return repr(sorted(map(repr, value.items() if isinstance(value, dict) else value)))
-        return repr(value)
-    except ValueError:
-        return None
+def weighed(features: Features, weights: Mapping[str, float]) -> float:
+    return sum(weights.get(name, 0) * value for name, value in features.items())
 
 
 def differences(one: Behaviour, other: Behaviour) -> list[int]:
-    """The nearby inputs on which both give a result, and not the same one."""
+    """The distinguishing inputs on which both give a result, and not the same one."""
     return [index for index, pair in enumerate(zip(one, other)) if None not in pair and pair[0] != pair[1]]
 
 
-def rank(fits: Sequence[Fit], spec: Spec) -> list[BehaviourCluster]:
-    """Likeliest first."""
+def rank(fits: Sequence[Fit], request: Request, evidence: float) -> list[BehaviourCluster]:
+    """Likeliest first. Within a cluster each engine counts once, with its best program."""
     groups: dict[Behaviour, list[Fit]] = {}
-    for fit in sorted(fits, key=lambda fit: fit.cost):
+    for fit in sorted(fits, key=lambda fit: -fit.score):
         groups.setdefault(fit.behaviour, []).append(fit)
-    cheapest = min((fit.cost for fit in fits), default=0)
+    best = max((fit.score for fit in fits), default=0)
     likelihoods = {
-        behaviour: (1 - 0.8 * _failing(behaviour))
-        * sum(2 ** ((cheapest - fit.cost) / _BITS_A_DOUBLING - place) for place, fit in enumerate(group))
+        behaviour: sum(math.exp(fit.score - best) for fit in best_of_each_engine(group))
         for behaviour, group in groups.items()
     }
-    shares = {
-        behaviour: likelihood / sum(likelihoods.values()) for behaviour, likelihood in likelihoods.items()
-    }
+    total = sum(likelihoods.values())
     clusters = []
     for behaviour, group in groups.items():
         agreeing = [other for other in groups if not differences(behaviour, other)]
-        prior = min(max(confidence(group[0].cost, spec.examples), 0.001), 0.95)
-        features = {
-            "constant": 1,
-            "prior": math.log(prior / (1 - prior)),
-            "support": sum(shares[other] for other in agreeing),
-            "both": len({fit.candidate.engine for other in agreeing for fit in groups[other]}) > 1,
-            "errors": _failing(behaviour),
-            "unused": group[0].ignores_an_argument,
-        }
-        clusters.append(BehaviourCluster(tuple(group), shares[behaviour], features))
-    return sorted(clusters, key=lambda reading: -reading.share)
+        support = sum(likelihoods[other] for other in agreeing) / total
+        allies = [fit for other in agreeing for fit in groups[other] if not fit.features.get("variant")]
+        features = _confidence_features(group[0], allies, support, request, evidence)
+        clusters.append(BehaviourCluster(tuple(group), likelihoods[behaviour] / total, features))
+    return sorted(clusters, key=lambda cluster: -cluster.share)
 
 
-def _failing(behaviour: Behaviour) -> float:
-    return behaviour.count(None) / max(1, len(behaviour))
+def best_of_each_engine(best_first: Sequence[Fit]) -> list[Fit]:
+    return list({fit.candidate.engine: fit for fit in reversed(best_first)}.values())
+
+
+def _confidence_features(
+    leader: Fit, allies: Sequence[Fit], support: float, request: Request, evidence: float
+) -> Features:
+    """`allies` are the engines' own programs that nowhere contradict the leader."""
+    own, examples = leader.features, request.spec.examples
+    match = max((fit.candidate.match for fit in allies), default=0)
+    has_words = bool(request.intent.words)
+    is_text = request.kind == "function" and str in map(type, examples[0].args)
+    return {
+        "constant": 1,
+        "score": max(leader.score, -30) / 5,
+        "log length": math.log2(2 + max(0, -leader.score)),
+        "log evidence": math.log2(2 + min(evidence, 300)),
+        "log examples": math.log2(min(len(examples), 16)),
+        "support": support,
+        "engines": max(0, len({fit.candidate.engine for fit in allies}) - 1),
+        "best match": match,
+        "unmatched words": has_words * (1 - match),
+        "text to text": is_text and isinstance(examples[0].output, str),
+        "text given": is_text,
+        **{name: own.get(name, 0) for name in _ALSO_IN_CONFIDENCE},
+    }
+
+
+_ALSO_IN_CONFIDENCE = (
+    *("memorised", "numbers", "branches", "fixed positions", "failing", "unused arguments", "variant"),
+    *("name hits", "text hits", "word misses", "stated used", "stated unused", "file names", "guards", "llm"),
+)

@@ -1,18 +1,17 @@
-"""The engines side by side under one time limit. The first answer that is good enough ends the run."""
+"""The engines side by side under one time limit. The run ends once more waiting would change little."""
 
 import contextlib
-import math
 import queue
 import threading
 import time
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
-from branchline.aster.client import MissingExtra, ModelClient
-from branchline.errors import BranchlineError
+from branchline.aster.client import ModelClient
+from branchline.errors import BranchlineError, MissingExtraError
 from branchline.execution.sandbox import Sandbox
 from branchline.processes import cores
 from branchline.settings import Settings
@@ -21,20 +20,30 @@ from branchline.synthesis.proposers import Candidate, Job, Proposer
 from branchline.synthesis.proposers.chat import ChatProposer
 from branchline.synthesis.proposers.model import ModelProposer
 from branchline.synthesis.proposers.searcher import SearchProposer
-from branchline.synthesis.ranking import SURE, least_confidence
+from branchline.synthesis.ranking import SURE
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.results import Notice, Result
+from branchline.wording import plural
 
 ENGINES = ("aster", "search", "llm")
 _FINISHING_SECONDS = 0.15
 """Kept back from the time limit for writing the answer out and verifying it."""
-_GRACE_SECONDS = 0.15
-"""How long a sure answer waits for a plainer one, and for alternatives."""
-_IMPATIENCE = 0.2
 _POLL_SECONDS = 0.02
+_MODEL_START_SECONDS = 1.0
+"""For this long, only a nearly certain answer ends the run before the model has been heard."""
+_PATIENT_SECONDS = 0.3
+"""While an LLM is at work, the bar for ending the run falls no further than it does in this time."""
+_SECOND_TIME_ZONE = "ODD-5:45"
 
 _Report = tuple[str, list[Candidate] | Exception | None]
 """An engine's name with a batch, with the fault that ended it, or with None when it is done."""
+
+
+def is_settled(confidence: float, seconds: float) -> bool:
+    """Whether more candidates are unlikely to change the answer. Each second makes a better one rarer."""
+    return confidence >= max(
+        SURE, min(1.05 - 0.5 * seconds, 0.97) if seconds < 0.4 else 0.91 - 0.15 * seconds
+    )
 
 
 class Synthesizer:
@@ -56,7 +65,7 @@ class Synthesizer:
             threads = max(1, cores() - 1) if "search" in engines else None
             client = ModelClient(settings.model_url, settings.model_token, weights=weights, threads=threads)
             self._proposers["aster"] = ModelProposer(client, beam)
-        self._sandbox, self._verifier = Sandbox(), Sandbox(hash_seed=1)
+        self._sandbox, self._verifier = Sandbox(), Sandbox(hash_seed=1, time_zone=_SECOND_TIME_ZONE)
 
     def __enter__(self) -> Self:
         return self
@@ -110,11 +119,10 @@ class Synthesizer:
     ) -> list[Notice]:
         reports: queue.SimpleQueue[_Report] = queue.SimpleQueue()
         for name in engines:
-            threading.Thread(
-                target=_report, args=(name, self._proposers[name], job, reports), daemon=True
-            ).start()
-        running, notices = set(engines), []
-        start, sure_since = time.monotonic(), math.inf
+            arguments = (name, self._proposers[name], job, reports)
+            threading.Thread(target=_report, args=arguments, daemon=True).start()
+        running, notices, start = set(engines), [], time.monotonic()
+        batches: Counter[str] = Counter()
         while (running or pool.waiting) and job.seconds_left and not cancel.is_set():
             if not (pool.waiting and reports.empty()):
                 try:
@@ -123,33 +131,45 @@ class Synthesizer:
                     pool.leader()  # so that little is left to do when time is up
                 else:
                     if isinstance(report, list):
+                        batches[name] += 1
                         pool.enter(report)
                         continue
                     running.remove(name)
                     if isinstance(report, BranchlineError):
-                        notices.append(Notice(str(report), _missing_extra(name, report), name))
+                        extra = report.extra if isinstance(report, MissingExtraError) else None
+                        notices.append(Notice(str(report), extra, name))
                     elif report:
                         raise report
             if pool.waiting:
                 self._search.hint(pool.check_some())
-            now = time.monotonic()
-            # Once the search has nothing to add, a wider beam is worth less with every second.
-            enough = SURE if running & {"search", "llm"} else SURE - _IMPATIENCE * (now - start)
-            if (
-                pool.confidence >= max(enough, least_confidence(job.request.spec))
-                and pool.leader()
-                and pool.confidence >= enough
-            ):
-                sure_since = min(sure_since, now)
-                if now > sure_since + _GRACE_SECONDS or not (pool.waiting or "search" in running):
-                    break
+            if self._may_stop(pool, running, batches, time.monotonic() - start):
+                return notices
+        if "llm" in engines and not (pool.fitted["llm"] or any(each.engine == "llm" for each in notices)):
+            notices.append(Notice(_llm_failure(batches["llm"], time.monotonic() - start), engine="llm"))
         return notices
 
+    def _may_stop(
+        self, pool: CandidatePool, running: set[str], batches: Counter[str], seconds: float
+    ) -> bool:
+        """A quick coincidence must not end the run before the idioms and the model's best have been tried."""
+        if "retrieval" in running or (pool.waiting and pool.waiting[0].engine != "aster"):
+            return False
+        if "aster" in running and not batches["aster"] and seconds < _MODEL_START_SECONDS:
+            seconds = 0
+        if "llm" in running and not pool.fitted["llm"]:
+            seconds = min(seconds, _PATIENT_SECONDS)
+        # Finding the leader lets its variants in, which may lower the confidence.
+        return (
+            is_settled(pool.confidence, seconds)
+            and bool(pool.leader())
+            and is_settled(pool.confidence, seconds)
+        )
 
-def _missing_extra(engine: str, error: BranchlineError) -> Literal["model", "llm"] | None:
-    if isinstance(error, MissingExtra):
-        return "model"
-    return "llm" if engine == "llm" and not find_spec("openai") else None
+
+def _llm_failure(answers: int, seconds: float) -> str:
+    if answers:
+        return f"the LLM gave {plural(answers, 'answer')}, and none is a function that passes the examples"
+    return f"the LLM did not answer within {seconds:.1f} s; a longer time limit may help"
 
 
 def _report(name: str, proposer: Proposer, job: Job, reports: queue.SimpleQueue[_Report]) -> None:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from branchline.execution.allowlist import MODULES
 from branchline.llm import Chat, Endpoint
+from branchline.llm.answers import Answer
 from branchline.settings import Settings
 from branchline.synthesis.proposers import Candidate, Job
+from branchline.synthesis.reading.file_scope import without_annotations
 from branchline.synthesis.reading.prose import parsed
 from branchline.synthesis.reading.request import Request
 
@@ -24,13 +26,13 @@ class ChatProposer:
     def propose(self, job: Job) -> Iterator[list[Candidate]]:
         request, endpoint = job.request, Endpoint.named_in(self._settings)
         assert endpoint
-        chat = Chat(endpoint, timeout=job.seconds_left + 0.5, retries=1)
+        chat = Chat(endpoint, timeout=job.seconds_left + 0.5, retries=1, cancel=job.over)
         for seed, temperature in enumerate(_TEMPERATURES):
             if job.seconds_left:
                 answer = chat.ask(
                     [{"role": "user", "content": prompt(request)}], seed=seed, temperature=temperature
                 )
-                source = _as_program(answer.code, request.stub.name) if request.stub else answer.code
+                source = _as_program(answer, request.stub.name) if request.stub else answer.code
                 yield [Candidate(source, "llm", endpoint.model)]
 
     def close(self) -> None:
@@ -38,20 +40,21 @@ class ChatProposer:
 
 
 def prompt(request: Request) -> str:
-    examples, stub = request.spec.examples[:_MOST_EXAMPLES], request.stub
+    examples, stub = request.examples[:_MOST_EXAMPLES], request.stub
     if stub:
         annotated = {
             arg.arg: ast.unparse(arg) for arg in ast.walk(stub.node.args) if isinstance(arg, ast.arg)
         }
         returns = f" -> {ast.unparse(stub.node.returns)}" if stub.node.returns else ""
         lines = [f"def {stub.name}({', '.join(annotated[name] for name in stub.parameters)}){returns}:"]
-        lines += [f"    {ast.get_docstring(stub.node) or ''!r}", ""]
-        lines += [
-            f"assert {stub.name}({repr(list(each.args))[1:-1]}) == {each.output!r}" for each in examples
-        ]
-        task = "Write this Python function so that the assertions hold"
+        lines += [f"    {ast.get_docstring(stub.node) or request.header.description!r}", ""]
+        for each in examples:
+            call, output = f"{stub.name}({repr(list(each.example.args))[1:-1]})", each.example.output
+            lines.append(f"assert {call} == {output!r}" if each.gives_value else f"# {call}: {output!r}")
+        task = "Write this Python function so that the examples hold"
     else:
-        lines = [f"# input {each.args[0]!r} prints {each.output!r}" for each in examples]
+        lines = [f"# {request.header.description!r}"] if request.header.description else []
+        lines += [f"# input {each.example.args[0]!r} prints {each.example.output!r}" for each in examples]
         task = "Write a Python script that reads standard input and prints as shown"
     return (
         f"{task}, by the general rule and not by listing the cases. Answer with one code block and no tests. "
@@ -59,16 +62,12 @@ def prompt(request: Request) -> str:
     )
 
 
-def _as_program(code: str, name: str) -> str:
+def _as_program(answer: Answer, name: str) -> str:
     """The answer's definitions with the wanted one last, without trial calls or the user's annotations."""
     statements = [
-        node for node in parsed(code) or () if not isinstance(node, ast.Expr | ast.Assert | ast.If | ast.For)
+        without_annotations(node) if isinstance(node, ast.FunctionDef) else node
+        for node in parsed(answer.code_defining(name)) or ()
+        if not isinstance(node, ast.Expr | ast.Assert | ast.If | ast.For)
     ]
     statements.sort(key=lambda node: isinstance(node, ast.FunctionDef) and node.name == name)
-    module = ast.Module(statements, [])
-    for node in ast.walk(module):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-        elif isinstance(node, ast.FunctionDef):
-            node.returns = None
-    return ast.unparse(module)
+    return ast.unparse(ast.Module(statements, []))

@@ -5,23 +5,49 @@ import itertools
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
 
-from branchline.synthesis.reading.collector import ExampleCollector, Names, module_constants, substituted
+from branchline.execution.literals import NotALiteral, read_arguments
+from branchline.synthesis.reading.collector import ExampleCollector, Variables, substituted
+from branchline.synthesis.reading.file_scope import scope_of
+from branchline.synthesis.reading.stubs import Module, last_name
+from branchline.synthesis.reading.written_example import Raises
 
 _MAX_ROWS = 2000
 _EQUALITIES = {f"assert{kind}Equal" for kind in ("", "List", "Tuple", "Dict", "Set", "MultiLine", "Sequence")}
 _CONSTANTS = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
+_COMPARISONS: dict[str, type[ast.cmpop]] = {
+    "assertIs": ast.Is,
+    "assertIsNot": ast.IsNot,
+    "assertIn": ast.In,
+    "assertNotIn": ast.NotIn,
+    "assertLess": ast.Lt,
+    "assertLessEqual": ast.LtE,
+    "assertNotEqual": ast.NotEq,
+    "assertGreater": ast.Gt,
+    "assertGreaterEqual": ast.GtE,
+}
+_RAISING = ("raises", "assertRaises", "assertRaisesRegex")
 
 
 def read_assertions(collector: ExampleCollector) -> None:
     module = collector.module
-    spelling = re.compile("|".join(rf"{callee.rpartition('.')[2]}\b" for callee in collector.callees))
-    mentions = [number for number, text in enumerate(module.lines, 1) if spelling.search(text)]
-    # If every mention is the header, an `assert` or a comment, no variable holds a result of the function.
+    names_used = {callee.rpartition(".")[2] for callee in collector.callees}
+    mentions = sorted({line + 1 for name in names_used for line in module.lines_with_name(name)})
+    own = (
+        range(collector.stub.line + 1, collector.stub.last_line + 2)
+        if module is collector.stub.module
+        else ()
+    )
+    mentions = [number for number in mentions if number not in own]
+    if not mentions:
+        return
+    # If every mention is a header, an `assert` or a comment, no variable holds a result of the function.
     is_ever_assigned = not all(
         module.lines[n - 1].lstrip().startswith(("def ", "assert", "#")) for n in mentions
     )
-    fixtures = dict(_objects(module.tree))
+    fixtures = _fixtures(module)
 
     def is_spelled_in(node: ast.stmt) -> bool:
         return bisect_left(mentions, node.lineno) < bisect_right(mentions, node.end_lineno or node.lineno)
@@ -37,9 +63,14 @@ def read_assertions(collector: ExampleCollector) -> None:
                 case ast.For(target, rows, body) if bindings := _rows(target, substituted(rows, names)):
                     for row_line, row in bindings:
                         block(body, {**names, **row}, row_line)
-                case ast.With(items, body) if any("raises" in ast.unparse(item).lower() for item in items):
-                    if any(collector.mentions(part) for part in body):
-                        collector.unusable(statement.lineno - 1, "it expects an exception")
+                case ast.With([ast.withitem(ast.Call() as manager)], body) if last_name(manager) in _RAISING:
+                    for part in body:
+                        value = getattr(part, "value", None)
+                        if value and collector.mentions(call := substituted(value, names)):
+                            at = part.lineno - 1 if line is None else line
+                            _read_raising(collector, substituted(manager, names), call, at)
+                        else:
+                            block([part], names, line)
                 case ast.With(body=body) | ast.Try(body) | ast.If(body=body) | ast.For(body=body):
                     if isinstance(statement, ast.For):
                         _forget(statement.target, names)
@@ -60,7 +91,7 @@ def read_assertions(collector: ExampleCollector) -> None:
             given = {name: value for _, row in case for name, value in row.items()}
             block(node.body, names | given, case[-1][0] if case else None)
 
-    block(module.tree.body, {**module_constants(module), **fixtures})
+    block(module.tree.body, {**scope_of(module).variables, **fixtures})
     for fault in module.faults:
         if bisect_right(mentions, fault.rows.start) < bisect_right(mentions, fault.rows.stop):
             collector.note(fault.line, "the examples around this syntax error are not used")
@@ -73,6 +104,15 @@ def read_statement(
     match statement:
         case ast.Assert(test):
             read_condition(collector, substituted(test, names), line)
+        case ast.Expr(ast.Call(args=[_, _, *_]) as call) if last_name(call) in _RAISING:
+            # The older form, which is given the function and its arguments.
+            at = 1 + (last_name(call) == "assertRaisesRegex")
+            for function in call.args[at : at + 1]:
+                inner = substituted(ast.Call(function, call.args[at + 1 :], call.keywords), names)
+                if collector.as_call(inner):
+                    _read_raising(
+                        collector, substituted(ast.Call(call.func, call.args[:at], []), names), inner, line
+                    )
         case ast.Expr(ast.Call(ast.Attribute(attr=method)) as call) if method.startswith("assert"):
             _read_unittest(collector, method, call, names, line)
         case ast.Assign([target], value) | ast.AnnAssign(target, value=ast.expr() as value):
@@ -97,9 +137,9 @@ def read_condition(collector: ExampleCollector, test: ast.expr, line: int) -> No
         case ast.Compare(left, [ast.Is()], [ast.Constant(None | bool()) as right]):
             collector.add_equality(line, left, right, judge="is")
         case ast.Call(ast.Name("isclose") | ast.Attribute(attr="isclose"), [left, right], options):
-            given = {option.arg: getattr(option.value, "value", 0) for option in options}
-            tolerance = (given.get("rel_tol", 1e-9), given.get("abs_tol", 0))
-            collector.add_equality(line, left, right, judge="close", tolerance=tolerance)
+            if read := _options(collector, [], options, line):
+                tolerance = (read[1].get("rel_tol", 1e-9), read[1].get("abs_tol", 0))
+                collector.add_equality(line, left, right, judge="close", tolerance=tolerance)
         case ast.Compare(
             ast.Call(ast.Name("abs"), [ast.BinOp(left, ast.Sub(), right)]),
             [ast.Lt() | ast.LtE()],
@@ -112,22 +152,60 @@ def read_condition(collector: ExampleCollector, test: ast.expr, line: int) -> No
             collector.add(line, test, True)
 
 
-def _read_unittest(collector: ExampleCollector, method: str, call: ast.Call, names: Names, line: int) -> None:
+def _read_unittest(
+    collector: ExampleCollector, method: str, call: ast.Call, names: Variables, line: int
+) -> None:
     args = [substituted(arg, names) for arg in call.args]
-    if method.startswith("assertRaises") and any(ast.unparse(arg) in collector.callees for arg in args):
-        collector.unusable(line, "it expects an exception")
-    elif not any(map(collector.mentions, args)):
+    if not any(map(collector.mentions, args)):
         return
-    elif method in _CONSTANTS:
+    if method in _CONSTANTS:
         collector.add(line, args[0], _CONSTANTS[method])
     elif method in _EQUALITIES and len(args) > 1:
         collector.add_equality(line, args[0], args[1])
-    elif method == "assertIs" and len(args) > 1:
-        read_condition(collector, ast.Compare(args[0], [ast.Is()], [args[1]]), line)
+    elif method in _COMPARISONS and len(args) > 1:
+        read_condition(collector, ast.Compare(args[0], [_COMPARISONS[method]()], [args[1]]), line)
     elif method == "assertAlmostEqual" and len(args) > 1:
-        collector.add_equality(line, args[0], args[1], judge="close", tolerance=(0, 5e-8))
+        options = [option for option in call.keywords if option.arg != "msg"]
+        if read := _options(collector, args[2:3], options, line):
+            places = read[0][0] if read[0] else read[1].get("places", 7)
+            margin = read[1].get("delta") or 0.5 * 10.0 ** -min(max(places, -300), 300)
+            collector.add_equality(line, args[0], args[1], judge="close", tolerance=(0, margin))
     else:
         collector.unusable(line, f"`{method}` does not give one result")
+
+
+def _options(
+    collector: ExampleCollector, args: list[ast.expr], options: list[ast.keyword], line: int
+) -> tuple[list[Any], dict[str, Any]] | None:
+    """The numbers that say how close a result must be. None, with a note, if they cannot be read."""
+    try:
+        values, named = read_arguments(ast.Call(ast.Name(""), args, options), collector.scope.known)
+        if all(isinstance(each, int | float) and each >= 0 for each in [*values, *named.values()]):
+            return values, named
+    except (NotALiteral, TypeError):
+        pass
+    collector.unusable(line, "its tolerance cannot be read as a number")
+    return None
+
+
+def _read_raising(collector: ExampleCollector, manager: ast.expr, call: ast.expr, line: int) -> None:
+    """`manager` is `pytest.raises(E, match=pattern)` or `self.assertRaisesRegex(E, pattern)`."""
+    assert isinstance(manager, ast.Call)
+    patterns = manager.args[1:2] + [option.value for option in manager.keywords if option.arg == "match"]
+    match manager.args[:1], patterns:
+        case [ast.Tuple([exception, *_]) | exception], []:
+            collector.add_raising(line, call, Raises(last_name(exception)))
+        case [ast.Tuple([exception, *_]) | exception], [ast.Constant(str(pattern))]:
+            collector.add_raising(line, call, Raises(last_name(exception), pattern=pattern))
+        case [exception], [ast.Call(ast.Attribute(attr="escape"), [ast.Constant(str(text))])]:
+            collector.add_raising(line, call, Raises(last_name(exception), pattern=re.escape(text)))
+        case _:
+            collector.unusable(line, "the exception that it expects is not written out")
+
+
+@lru_cache(maxsize=8)
+def _fixtures(module: Module) -> dict[str, ast.expr]:
+    return dict(_objects(module.tree))
 
 
 def _objects(tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:
@@ -147,7 +225,7 @@ def _objects(tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:
                                 yield ast.unparse(statement.targets[0]), statement.value
 
 
-def _parametrized(decorator: ast.expr, names: Names) -> list[tuple[int, Names]] | None:
+def _parametrized(decorator: ast.expr, names: Variables) -> list[tuple[int, Variables]] | None:
     match decorator:
         case ast.Call(ast.Attribute(attr="parametrize") | ast.Name("parametrize"), args, options):
             given = dict(zip(("argnames", "argvalues"), args)) | {
@@ -166,7 +244,7 @@ def _parametrized(decorator: ast.expr, names: Names) -> list[tuple[int, Names]] 
     return None
 
 
-def _rows(target: ast.expr, table: ast.expr) -> list[tuple[int, Names]] | None:
+def _rows(target: ast.expr, table: ast.expr) -> list[tuple[int, Variables]] | None:
     """For each row of a written table, its line and what it gives to the variables of `target`."""
     rows: list[tuple[int, ast.expr]]
     match table:
@@ -180,7 +258,7 @@ def _rows(target: ast.expr, table: ast.expr) -> list[tuple[int, Names]] | None:
             rows = [(cells[0].lineno - 1, ast.Tuple(list(cells))) for cells in zip(*columns)]
         case _:
             return None
-    bindings: list[tuple[int, Names]] = []
+    bindings: list[tuple[int, Variables]] = []
     for line, row in rows[:_MAX_ROWS]:
         match row:
             case ast.Call(ast.Attribute(attr="param") | ast.Name("param"), args, options):

@@ -1,61 +1,28 @@
-"""One written example, and the steps that every way of writing it shares."""
+"""The steps that every way of writing an example shares: finding the call, and reading its arguments."""
 
 import ast
 import copy
-import doctest
-import inspect
-import math
+import enum
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any
 
-from branchline.execution.compare import same_output, same_value
-from branchline.execution.examples import Example, Kind
-from branchline.execution.literals import NotALiteral, read_literal
-from branchline.execution.sandbox import Outcome
-from branchline.synthesis.reading.stubs import Module, Stub
+from branchline.execution import records
+from branchline.execution.allowlist import BUILTINS, Refused, inspect_tree
+from branchline.execution.examples import Example
+from branchline.execution.literals import NotALiteral, read_arguments, read_literal
+from branchline.pyast.bindings import free_names
+from branchline.synthesis.reading.file_scope import FileScope, scope_of
+from branchline.synthesis.reading.stubs import Module, Stub, last_name, signature_of
+from branchline.synthesis.reading.written_example import Raises, Satisfies, WrittenExample
 
-Names = Mapping[str, ast.expr]
-"""Variables in reach of an example, each with the expression that it was given."""
+Variables = Mapping[str, ast.expr]
+"""Those in reach of an example, each with the expression that it was given."""
 
 _MAX_NODES = 200_000
 _CONVERSIONS = {"list": "list", "tuple": "tuple", "dict": "dict", "set": "set", "round": "int float"}
-
-
-@dataclass(frozen=True)
-class WrittenExample:
-    """An example, with where it was written and how its writer's tools would judge a result."""
-
-    example: Example
-    location: str
-    call: str
-    judge: Literal["==", "is", "close", "doctest", "print"] | Kind = "=="
-    """A task's examples are judged by `same_output`, for their kind."""
-    shown: str = ""
-    """For a doctest, the text expected."""
-    doctest_flags: int = 0
-    tolerance: tuple[float, float] = (1e-6, 1e-12)
-    """For "close", relative and absolute."""
-
-    def accepts(self, outcome: Outcome) -> bool:
-        expected = self.example.output
-        if outcome.error:
-            return False
-        if self.judge == "function" or self.judge == "stdio":
-            return same_output(self.judge, outcome.value, expected)
-        if self.judge in ("doctest", "print"):
-            shown = str(outcome.value) if self.judge == "print" else outcome.shown
-            return doctest.OutputChecker().check_output(
-                self.shown, f"{shown}\n" if shown else "", self.doctest_flags
-            )
-        if self.judge == "close" and all(
-            type(number) in (int, float) for number in (expected, outcome.value)
-        ):
-            return math.isclose(outcome.value, expected, rel_tol=self.tolerance[0], abs_tol=self.tolerance[1])
-        if self.judge == "close":
-            return same_value(outcome.value, expected)
-        return outcome.value is expected if self.judge == "is" else bool(outcome.value == expected)
 
 
 @dataclass
@@ -66,19 +33,37 @@ class ExampleCollector:
     module: Module
     callees: set[str]
     """The ways in which this file spells the function, such as `f`, `shapes.f` or `Shape().f`."""
+    trusted: bool = False
+    """Whether a test's own condition may be run in the sandbox."""
     examples: list[WrittenExample] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    failing_doctests: list[str] = field(default_factory=list)
+    """The locations of those that doctest will fail whatever the body is."""
 
-    def is_call(self, node: ast.AST) -> bool:
-        if not isinstance(node, ast.Call):
-            return False
-        if isinstance(node.func, ast.Attribute):
-            return node.func.attr == self.stub.name and ast.unparse(node.func) in self.callees
-        return isinstance(node.func, ast.Name) and node.func.id in self.callees
+    @property
+    def scope(self) -> FileScope:
+        return scope_of(self.stub.module)
+
+    def literal(self, source: str | ast.expr) -> Any:
+        return read_literal(source, self.scope.known)
+
+    def as_call(self, node: ast.AST) -> ast.Call | None:
+        """The node if it calls the function. Reading a property counts as a call."""
+        if self.stub.is_property:
+            node = ast.Call(node, [], []) if isinstance(node, ast.Attribute) else ast.Pass()
+        match node:
+            case ast.Call(ast.Name(name)) if name in self.callees:
+                return node
+            case ast.Call(ast.Attribute(receiver, name)) if name == self.stub.name:
+                spellings = [ast.unparse(receiver)]
+                match receiver:
+                    case ast.Call(owner) | ast.Attribute(owner):
+                        spellings.append(f"{ast.unparse(owner)}()")
+                return node if any(f"{each}.{name}" in self.callees for each in spellings) else None
+        return None
 
     def mentions(self, node: ast.AST) -> bool:
-        """Whether the function is called in `node`, be it on an object that has state."""
-        return any(self.is_call(part) or self._has_state(part) for part in ast.walk(node))
+        return any(map(self.as_call, ast.walk(node)))
 
     def note(self, line: int, text: str) -> None:
         self.notes.append(f"{self.module.location(line)}: {text}")
@@ -91,138 +76,141 @@ class ExampleCollector:
         call, result = (left, right) if self.mentions(left) else (right, left)
         try:
             match result:
-                case ast.Call(ast.Name("approx") | ast.Attribute(attr="approx"), [inner], options):
-                    given = {option.arg: float(read_literal(option.value)) for option in options}
-                    relative = given.get("rel", 0.0 if "abs" in given else 1e-6)
-                    result, judging = (
-                        inner,
-                        {"judge": "close", "tolerance": (relative, given.get("abs", 1e-12))},
-                    )
-            self.add(line, call, read_literal(result), **judging)
+                case ast.Call(ast.Name("approx") | ast.Attribute(attr="approx")):
+                    (output, *_), given = read_arguments(result, self.scope.known)
+                    relative = float(given.get("rel", 0.0 if "abs" in given else 1e-6))
+                    judging = {"judge": "close", "tolerance": (relative, float(given.get("abs", 1e-12)))}
+                case _:
+                    output = self.literal(result)
         except (NotALiteral, TypeError, ValueError) as error:
             self.unusable(line, str(error))
-
-    def add(self, line: int, call: ast.expr, output: Any, **judging: Any) -> None:
-        match call:
-            # Such a conversion leaves its own result alone, so a function that returns this one passes.
-            case ast.Call(ast.Name(name), [ast.Call() as inner, *_], []) if not self.is_call(call):
-                if type(output).__name__ in _CONVERSIONS.get(name, "").split():
-                    call = inner
-        if self._has_state(call):
-            self.unusable(
-                line, "the object is built with arguments, and only methods that ignore it are written"
-            )
-        elif not (isinstance(call, ast.Call) and self.is_call(call)):
-            self.unusable(line, f"it does not give the result of `{self.stub.name}` itself")
         else:
-            try:
-                self.add_call(line, call, output, **judging)
-            except (NotALiteral, TypeError) as error:
-                self.unusable(line, str(error))
+            self.add(line, call, output, **judging)
 
-    def add_call(self, line: int, call: ast.expr, output: Any, **judging: Any) -> None:
+    def add(self, line: int, expression: ast.expr, output: Any, **judging: Any) -> None:
+        """`expression` holds the call, and has this output."""
+        match expression:
+            # Such a conversion leaves its own result alone, so a function that returns this one passes.
+            case ast.Call(ast.Name(name), [inner, *_], []) if self.as_call(inner):
+                if isinstance(output, Raises) or type(output).__name__ in _CONVERSIONS.get(name, "").split():
+                    expression, judging = inner, {**judging, "is_converted": name != "round"}
+        try:
+            if call := self.as_call(expression):
+                self.add_call(line, call, output, **judging)
+            elif not self._add_condition(line, expression, output, judging.get("judge")):
+                self.unusable(line, f"it does not give the result of `{self.stub.name}` itself")
+        except (NotALiteral, TypeError) as error:
+            self.unusable(line, str(error))
+
+    def add_raising(self, line: int, expression: ast.expr, raises: Raises, **judging: Any) -> None:
+        try:
+            re.compile(raises.pattern or "")
+        except re.error as error:
+            self.unusable(line, f"its pattern is not valid: {error}")
+            return
+        if self.scope.exception(raises.exception) is None:
+            self.unusable(line, f"a body in this file has no simple way to raise `{raises.exception}`")
+        else:
+            self.add(line, expression, raises, **judging)
+
+    def add_call(self, line: int, call: ast.Call, output: Any, **judging: Any) -> None:
         """Raises NotALiteral or TypeError if the arguments are no values for the parameters."""
-        assert isinstance(call, ast.Call)
-        example = Example(self._arguments(call), output)
+        receiver, example = self._receiver(call), Example(self._arguments(call), output)
+        text = ast.unparse(call.func if self.stub.is_property else call)
         self.examples.append(
-            WrittenExample(example, self.module.location(line), ast.unparse(call), **judging)
+            WrittenExample(example, self.module.location(line), text, receiver=receiver, **judging)
         )
 
-    def _has_state(self, node: ast.AST) -> bool:
-        match node:
-            case ast.Call(ast.Attribute(ast.Call(maker) as built, name)) if name == self.stub.name:
-                return bool(built.args or built.keywords) and f"{ast.unparse(maker)}().{name}" in self.callees
-        return False
+    def _add_condition(self, line: int, expression: ast.expr, output: Any, judge: str | None) -> bool:
+        """Keep a test such as `len(f(3)) == 2` as a condition on the result, if the sandbox can run it."""
+        calls = [call for node in ast.walk(expression) if (call := self.as_call(node))]
+        if not self.trusted or len(calls) != 1 or judge in ("close", "print") or isinstance(output, Raises):
+            return False
+        text = ast.unparse(calls[0].func if self.stub.is_property else calls[0])
+        whole = ast.unparse(expression).replace(text, "result")
+        condition = (
+            whole if output is True else f"not ({whole})" if output is False else f"({whole}) == {output!r}"
+        )
+        try:
+            inspect_tree(tree := ast.parse(condition))
+        except (Refused, SyntaxError, ValueError):
+            return False
+        if is_runnable := free_names(tree) <= {"result", *BUILTINS.split()}:
+            self.add_call(line, calls[0], Satisfies(condition))
+        return is_runnable
+
+    def _receiver(self, call: ast.Call) -> Any:
+        """The object of a method call, if it has fields that the body can use."""
+        if not (self.stub.owner and self.stub.has_self):
+            return None
+        owner = ast.Name(self.stub.owner.name)
+        match call.func:
+            case ast.Attribute(ast.Call(_, args, keywords)):
+                try:
+                    built = self.literal(ast.Call(owner, args, keywords))
+                except NotALiteral:
+                    if not (args or keywords):
+                        return None
+                    if self.scope.can_build(owner.id):
+                        raise
+                    raise NotALiteral(
+                        f"`{owner.id}` is no plain dataclass, and its `__init__` does more than store values"
+                    ) from None
+                return built if isinstance(built, enum.Enum) or records.fields_of(built) else None
+            case ast.Attribute(ast.Attribute(attr=member)) if member != owner.id:
+                return self.literal(ast.Attribute(owner, member))
+        return None
 
     def _arguments(self, call: ast.Call) -> tuple[Any, ...]:
         """A value for each parameter, in order."""
-        args: list[Any] = []
-        named: dict[str, Any] = {}
-        for arg in call.args:
-            args += read_literal(arg.value) if isinstance(arg, ast.Starred) else [read_literal(arg)]
-        for keyword in call.keywords:
-            value = read_literal(keyword.value)
-            named |= {keyword.arg: value} if keyword.arg else value
+        if self.stub.iterable_parameters:
+            call = ast.Call(call.func, [_without_iter(arg) for arg in call.args], call.keywords)
+        args, named = read_arguments(call, self.scope.known)
         bound = self._signature.bind(*args, **named)
         bound.apply_defaults()
         return tuple(
-            read_literal(substituted(value, module_constants(self.stub.module)))
-            if isinstance(value, ast.expr)
-            else value
+            self.literal(value) if isinstance(value, ast.expr) else value
             for value in bound.arguments.values()
         )
 
     @cached_property
-    def _signature(self) -> inspect.Signature:
-        args, parameter = self.stub.node.args, inspect.Parameter
-        kinds = [
-            *[parameter.POSITIONAL_ONLY] * len(args.posonlyargs),
-            *[parameter.POSITIONAL_OR_KEYWORD] * len(args.args),
-            *[parameter.VAR_POSITIONAL] * bool(args.vararg),
-            *[parameter.KEYWORD_ONLY] * len(args.kwonlyargs),
-            *[parameter.VAR_KEYWORD] * bool(args.kwarg),
-        ]
-        defaults = {
-            arg.arg: default
-            for arg, default in [
-                *zip(reversed(args.posonlyargs + args.args), reversed(args.defaults)),
-                *zip(args.kwonlyargs, args.kw_defaults),
-            ]
-        }
-        parameters = [
-            parameter(name, kind, default=defaults.get(name) or parameter.empty)
-            for name, kind in zip(self.stub.all_parameters, kinds)
-        ]
-        return inspect.Signature(parameters[self.stub.takes_receiver :], __validate_parameters__=False)
+    def _signature(self) -> Any:
+        return signature_of(self.stub.node, skipped=self.stub.takes_receiver)
 
 
-@lru_cache(maxsize=8)
-def module_constants(module: Module) -> Names:
-    """Top-level variables that are assigned once."""
-    values: dict[str, ast.expr] = {}
-    repeated = set()
-    for statement in module.tree.body:
-        match statement:
-            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
-                ast.Name(name), value=ast.expr() as value
-            ):
-                repeated |= {name} & values.keys()
-                values[name] = value
-            case (
-                ast.AugAssign(ast.Name(name) | ast.Subscript(ast.Name(name)))
-                | ast.Assign([ast.Subscript(ast.Name(name))])
-                | ast.Expr(ast.Call(ast.Attribute(ast.Name(name))))
-            ):
-                repeated.add(name)
-    return {name: value for name, value in values.items() if name not in repeated}
+def _without_iter(node: ast.expr) -> ast.expr:
+    return node.args[0] if isinstance(node, ast.Call) and last_name(node) == "iter" and node.args else node
 
 
-def substituted(node: ast.expr, names: Names) -> ast.expr:
-    """A copy of `node` with each known variable, or `self.variable`, replaced by its expression.
+def substituted(node: ast.expr, variables: Variables) -> ast.expr:
+    """`node` with each known variable, or `self.variable`, replaced by its expression.
 
-    So is a cell of one, such as `case["want"]`.
+    So is a cell of one, such as `case["want"]`. The parts that do not change are shared, not copied.
     """
     budget = _MAX_NODES
 
-    class Replace(ast.NodeTransformer):
-        def visit(self, node: ast.AST) -> ast.AST:
-            nonlocal budget
-            match node:
-                case ast.Name(name) | ast.Attribute(ast.Name("self"), name) if budget > 0:
-                    if value := names.get(name if isinstance(node, ast.Name) else f"self.{name}"):
-                        budget -= sum(1 for _ in ast.walk(value))
-                        return value
-            match node := self.generic_visit(node):
-                case ast.Subscript(ast.Dict(keys, values), ast.Constant(wanted)):
-                    cells = {
-                        key.value: cell for key, cell in zip(keys, values) if isinstance(key, ast.Constant)
-                    }
-                    return cells.get(wanted, node) if len(cells) == len(keys) else node
-                case ast.Subscript(ast.List(items) | ast.Tuple(items), ast.Constant(int(index))):
-                    is_plain = not any(isinstance(item, ast.Starred) for item in items)
-                    return items[index] if is_plain and index < len(items) else node
+    def replaced(node: Any) -> Any:
+        nonlocal budget
+        match node:
+            case list():
+                return [replaced(item) for item in node]
+            case ast.Name(name, ast.Load()) | ast.Attribute(ast.Name("self"), name) if budget > 0:
+                if value := variables.get(name if isinstance(node, ast.Name) else f"self.{name}"):
+                    budget -= sum(1 for _ in ast.walk(value))
+                    return value
+        if not isinstance(node, ast.AST) or isinstance(node, ast.Constant | ast.Name) or not node._fields:
             return node
+        node = copy.copy(node)
+        for name, child in ast.iter_fields(node):
+            setattr(node, name, replaced(child))
+        match node:
+            case ast.Subscript(ast.Dict(keys, values), ast.Constant(wanted)):
+                cells = {key.value: cell for key, cell in zip(keys, values) if isinstance(key, ast.Constant)}
+                return cells.get(wanted, node) if len(cells) == len(keys) else node
+            case ast.Subscript(ast.List(items) | ast.Tuple(items), ast.Constant(int(index))):
+                is_plain = not any(isinstance(item, ast.Starred) for item in items)
+                return items[index] if is_plain and index < len(items) else node
+        return node
 
-    replaced = Replace().visit(copy.deepcopy(node))
-    assert isinstance(replaced, ast.expr)
-    return replaced
+    result: ast.expr = replaced(node)
+    return result

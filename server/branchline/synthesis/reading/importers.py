@@ -45,7 +45,7 @@ def _may_call(stub: Stub, module_name: str, text: str) -> bool:
     if not all(word in text for word in (stub.name, (stub.owner or stub).name, module_name)):
         return False
     imports = re.finditer(r"(?m)^[ \t]*(?:from|import) (?:[^(\n]*\([^)]*|.*)", text)
-    return (f"{stub.name}(" in text or f"{stub.name} as " in text) and any(
+    return (stub.mention in text or f"{stub.name} as " in text) and any(
         module_name in re.findall(r"\w+", found[0]) for found in imports
     )
 

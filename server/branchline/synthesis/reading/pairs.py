@@ -2,8 +2,9 @@
 
 import ast
 import re
+from typing import cast
 
-from branchline.execution.literals import NotALiteral, read_literal
+from branchline.execution.literals import NotALiteral
 from branchline.synthesis.reading.collector import ExampleCollector, substituted
 from branchline.synthesis.reading.prose import LEAD, leading_value, own_lines, parsed
 
@@ -52,7 +53,8 @@ def _add(collector: ExampleCollector, line: int, arguments: str, result: str) ->
         match value, parsed(f"{stub.name}{text}" if text.startswith("(") else ""):
             case ast.expr(), [ast.Expr(ast.Call(ast.Name()) as call)] if call.args or call.keywords:
                 try:
-                    collector.add_call(line, substituted(call, _AS_IN_JSON), read_literal(value))
+                    written = cast(ast.Call, substituted(call, _AS_IN_JSON))
+                    collector.add_call(line, written, collector.literal(value), judge="prose")
                 except (NotALiteral, TypeError):
                     continue
                 return True

@@ -1,45 +1,36 @@
-"""Examples in docstrings and comments: doctests, and lines such as `f(1, 2) -> 3`."""
+"""Examples in the text of docstrings and comments, such as `f(1, 2) -> 3`."""
 
 import ast
-import doctest
 import re
 from collections.abc import Iterator
 
 from branchline.execution.literals import NotALiteral, read_literal
 from branchline.languages.python.syntax.parser import ParseFailure, parse
 from branchline.sources import split_lines
-from branchline.synthesis.reading.assertions import read_condition, read_statement
-from branchline.synthesis.reading.collector import ExampleCollector, Names, substituted
+from branchline.synthesis.reading.collector import ExampleCollector, Variables, substituted
 from branchline.synthesis.reading.stubs import Stub, first_line
+from branchline.synthesis.reading.written_example import Raises
 
 _ARROW = re.compile(
     r"\s*(?:#\s*)?(?:-+>|=+>|==?|[→⇒➞➔]|(?:should |must )?(?:returns?|gives?|be|is|equals?)\b:?|#)\s*", re.I
 )
+_RAISES = re.compile(
+    r"[\s#]*(?:(?:-+>|=+>|→)\s*)?(?:(?:should |must )?raises?\s+)?`?(\w*(?:Error|Exception))\b"
+)
+_PAIR = re.compile(r"['\"\d\])}]\s*(-+>|=+>|[→⇒➞➔])|(In|Out)put\W*:")
 LEAD = re.compile(r"[\s#*\-\d.)`]*(?:(?:e\.g\.|examples?:?|for example|assert)[,\s`]*)?", re.I)
 _MID_SENTENCE = re.compile(r"(?i)(?:[.,:;]|\b(?:and|but|while|whereas|so|also|then|thus))\s+`*$")
 _CLAUSE_END = re.compile(r"[.,;](?=\s|$)|\s(?:and|but|while|whereas|because|since)\s|\s\([a-z]|`")
 
 
-def read_doctests(collector: ExampleCollector) -> None:
-    for start, text in _doctest_texts(collector):
-        try:
-            examples = doctest.DocTestParser().get_examples(text)
-        except ValueError as error:
-            collector.unusable(start, f"doctest cannot read it: {error}")
-            continue
-        names: dict[str, ast.expr] = {}
-        for example in examples:
-            _read_doctest(collector, example, names, start + example.lineno)
-
-
 def read_arrows(collector: ExampleCollector) -> None:
     """`# f(1) -> 2` in any comment, and `print(f(1))  # 2` in code; mid-sentence in the function's own."""
     stub, own = collector.stub, own_lines(collector.stub)
-    callee = re.compile(rf"(?<![\w.])(?:[\w.]+(?:\(\))?\.)?{re.escape(stub.name)}\(")
-    for number, line in enumerate(collector.module.lines):
-        if stub.name not in line or ">>>" in line:
+    callee = re.compile(rf"(?<![\w.])(?:[\w.]+(?:\([^()]*\))?\.)?{re.escape(stub.name)}\(")
+    for number in collector.module.lines_with(f"{stub.name}("):
+        line = own.get(number, collector.module.lines[number])
+        if ">>>" in line:
             continue
-        line = own.get(number, line)
         for found in list(callee.finditer(line))[: 20 if number in own else 1]:
             before, text = line[: found.start()], line[found.start() :].strip()
             leads = (number in own or "#" in before) and LEAD.fullmatch(before[max(before.find("#"), 0) :])
@@ -49,15 +40,25 @@ def read_arrows(collector: ExampleCollector) -> None:
                 continue
             call, rest = split_call(text)
             rest = rest.removeprefix(")") if printed else rest.removeprefix("`")
+            if call and collector.as_call(call) and (raising := _RAISES.match(rest)):
+                is_rule = any(isinstance(part, ast.Name) for part in _operands(call))
+                if not is_rule and (is_prose or rest.lstrip().startswith("#")):
+                    collector.add_raising(number, call, Raises(raising[1]))
+                continue
             if not (call and collector.mentions(call) and (arrow := _ARROW.match(rest))):
                 continue
             if not leads and is_prose and any(isinstance(part, ast.Name) for part in _operands(call)):
                 continue  # a rule, such as `f(n) = 2 * f(n - 1)`
             result = leading_value(rest[arrow.end() :])
             if result and (is_prose or rest.lstrip().startswith("#")):
-                collector.add_equality(number, call, result)
+                collector.add_equality(number, call, result, judge="prose")
             elif leads and not all(isinstance(arg, ast.Name) for arg in call.args):
                 collector.unusable(number, f"`{rest[arrow.end() :][:60]}` is not a Python value")
+
+
+def is_example(line: str, stub: Stub) -> bool:
+    """Whether a line of the docstring looks like an example, and so is no part of the description."""
+    return bool(_PAIR.search(line) or re.search(rf"\b{re.escape(stub.name)}\((?![a-z_])", line))
 
 
 def own_lines(stub: Stub) -> dict[int, str]:
@@ -79,77 +80,6 @@ def _operands(call: ast.Call) -> Iterator[ast.expr]:
     return (getattr(arg, "left", arg) for arg in call.args)
 
 
-def _doctest_texts(collector: ExampleCollector) -> Iterator[tuple[int, str]]:
-    """The docstrings that may show the function, and runs of comment lines, each with its first line."""
-    stub, module = collector.stub, collector.module
-    for node in (module.tree, stub.owner, stub.node):
-        text = node and ast.get_docstring(node, clean=False)
-        if node and text and f"{stub.name}(" in text:
-            yield node.body[0].lineno - 1, text
-    run: list[str] = []
-    for number, line in enumerate([*module.lines, ""]):
-        if line.lstrip().startswith("#") and (run or ">>>" in line):
-            run.append(line.strip()[1:])
-        elif run:
-            if any(f"{stub.name}(" in text for text in run):
-                yield number - len(run), "\n".join(run)
-            run = []
-
-
-def _read_doctest(
-    collector: ExampleCollector, example: doctest.Example, names: dict[str, ast.expr], line: int
-) -> None:
-    statements = parsed(example.source)
-    if statements is None:
-        if f"{collector.stub.name}(" in example.source:
-            collector.unusable(line, "it is not valid Python")
-        return
-    for statement in statements:
-        if not (
-            isinstance(statement, ast.Expr)
-            and collector.mentions(call := substituted(statement.value, names))
-        ):
-            read_statement(collector, statement, names, line)
-        elif example.exc_msg:
-            collector.unusable(line, "it expects an exception")
-        elif example.options.get(doctest.SKIP):
-            collector.unusable(line, "doctest is told to skip it")
-        elif isinstance(call, ast.Compare) and example.want.strip() == "True":
-            read_condition(collector, call, line)
-        else:
-            _read_shown(collector, call, example, line)
-
-
-def _read_shown(collector: ExampleCollector, call: ast.expr, example: doctest.Example, line: int) -> None:
-    want = example.want.rstrip(" \n")
-    flags = sum(flag for flag, on in example.options.items() if on)
-    judging = {"shown": f"{want}\n" if want else "", "doctest_flags": flags}
-    match call:
-        case ast.Call(ast.Name("print"), [inner], []):
-            try:
-                value = read_literal(want)
-            except NotALiteral:
-                value = None
-            text = want.replace("<BLANKLINE>", "")
-            collector.add(line, inner, value if str(value) == want else text, judge="print", **judging)
-            return
-    try:
-        value = read_literal(want) if want else None
-    except NotALiteral as error:
-        collector.unusable(line, f"its result is {error}" if str(error).startswith("not") else str(error))
-        return
-    shown = "" if value is None else f"{value!r}\n"
-    if isinstance(value, set | frozenset):
-        collector.add(line, call, value)  # a set's order differs from run to run
-    elif doctest.OutputChecker().check_output(f"{want}\n" if want else "", shown, flags):
-        collector.add(line, call, value, judge="doctest", **judging)
-    else:
-        collector.add(line, call, value)
-        collector.note(
-            line, f"used, but doctest will fail it as written: it prints {shown.strip()[:60] or 'nothing'}"
-        )
-
-
 def split_call(text: str) -> tuple[ast.Call | None, str]:
     """The call that `text` starts with, and what follows it."""
     for closing in list(re.finditer(r"\)(?!\s*[.,\]}])", text))[:200]:
@@ -159,7 +89,7 @@ def split_call(text: str) -> tuple[ast.Call | None, str]:
     return None, ""
 
 
-def leading_value(text: str, names: Names | None = None) -> ast.expr | None:
+def leading_value(text: str, names: Variables | None = None) -> ast.expr | None:
     """The value that `text` starts with, up to the end of its clause."""
     text = text.strip().lstrip("`")
     ends = [found.start() for found in list(_CLAUSE_END.finditer(text))[:200]]

@@ -2,20 +2,25 @@
 
 import ast
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
+from typing import Any
 
 from branchline.execution.compare import same_output
-from branchline.execution.examples import Spec
+from branchline.execution.examples import Example, Kind, Spec
 from branchline.synthesis.intent import Intent
 from branchline.synthesis.reading.assertions import read_assertions
-from branchline.synthesis.reading.collector import ExampleCollector, WrittenExample
+from branchline.synthesis.reading.collector import ExampleCollector
+from branchline.synthesis.reading.doctests import read_doctests
+from branchline.synthesis.reading.file_scope import scope_of
 from branchline.synthesis.reading.importers import importing_tests, spellings
 from branchline.synthesis.reading.pairs import read_pairs
-from branchline.synthesis.reading.prose import read_arrows, read_doctests
-from branchline.synthesis.reading.stubs import Stub
+from branchline.synthesis.reading.plain_view import PlainView, plain
+from branchline.synthesis.reading.prose import is_example, read_arrows
+from branchline.synthesis.reading.stubs import Stub, last_name
+from branchline.synthesis.reading.written_example import Raises, Satisfies, WrittenExample
 
 MAX_EXAMPLES = 1000
 MAX_CHARACTERS = 500_000
@@ -27,61 +32,137 @@ class Request:
     """None for a script, which reads standard input."""
     examples: tuple[WrittenExample, ...]
     notes: tuple[str, ...]
-    """The examples that are not used, each with its place and the reason."""
-    intent: Intent = field(default_factory=Intent)
+    """The examples that are not used, each with its location and the reason."""
+    header: Intent = field(default_factory=Intent)
+    """What the function's own header and docstring say."""
+    trusted: bool = False
+    """Whether the file's pure functions may run in the sandbox."""
+    failing_doctests: tuple[str, ...] = ()
+    """The locations of those that doctest will fail whatever the body is."""
 
     @property
-    def description(self) -> str:
-        return self.intent.description
+    def kind(self) -> Kind:
+        return "function" if self.stub else "stdio"
 
     @property
     def key(self) -> str:
-        """Equal for requests that ask the same."""
-        return repr((self.intent, [(each.example, each.judge) for each in self.examples]))
+        """Equal for requests that ask the same of the same file."""
+        return repr((self.header, self.trusted, [replace(each, location="") for each in self.examples]))
+
+    @cached_property
+    def values(self) -> tuple[Example, ...]:
+        """The distinct examples that give a value."""
+        found = {repr(each.example.args): each.example for each in self.examples if each.gives_value}
+        return tuple(found.values())
+
+    @cached_property
+    def view(self) -> PlainView:
+        return PlainView(self.values)
 
     @cached_property
     def spec(self) -> Spec:
-        distinct = {repr(stated.example.args): stated.example for stated in self.examples}
-        return Spec("function" if self.stub else "stdio", tuple(distinct.values()))
+        """The examples as the proposers see them: as plain data."""
+        return Spec(self.kind, tuple(map(self.view.example, self.values)))
+
+    @cached_property
+    def intent(self) -> Intent:
+        """The rest of what the proposers are told, for the arguments of `spec`."""
+        if not self.stub:
+            return self.header
+        scope, header = scope_of(self.stub.module), self.header
+        constants, functions = self._offered
+        if self.view.changes_arguments:
+            header = replace(
+                header,
+                parameters=tuple(
+                    each.name or header.parameters[each.position] for each in self.view.arguments
+                ),
+                annotations=("",) * len(self.view.arguments),
+            )
+        constants = {name: plain(value) for name, value in constants.items()}
+        changed = {name for name, value in constants.items() if repr(value) != repr(self._offered[0][name])}
+        functions = {name: arity for name, arity in functions.items() if not scope.needs_a_class(name)}
+        prelude = scope.prelude([*(name for name in constants if name not in changed), *functions])
+        prelude += "".join(f"{name} = {constants[name]!r}\n" for name in sorted(changed))
+        return replace(header, file_constants=constants, file_functions=functions, prelude=prelude)
+
+    @cached_property
+    def prelude(self) -> str:
+        """Source for all that a body may take from its file, but for `classes`."""
+        if not self.stub:
+            return ""
+        scope, (constants, functions) = scope_of(self.stub.module), self._offered
+        prelude = scope.prelude([*constants, *functions])
+        exceptions = (scope.exception(name) or "" for name in self.exceptions)
+        return prelude + "".join(source for source in exceptions if source not in prelude)
+
+    @cached_property
+    def classes(self) -> dict[str, type]:
+        """The stand-ins for the file's classes that the examples and the prelude use."""
+        return scope_of(self.stub.module).classes if self.stub and (self.prelude or self.examples) else {}
+
+    @cached_property
+    def exceptions(self) -> list[str]:
+        outputs = (each.example.output for each in self.examples)
+        return sorted({output.exception for output in outputs if isinstance(output, Raises)})
+
+    @property
+    def wants_iterator(self) -> bool:
+        """Whether the annotation asks for one, and no example compares the result as it is."""
+        return (
+            self.stub is not None
+            and last_name(self.stub.node.returns) in ("Iterator", "Generator")
+            and all(each.allows_iterator for each in self.examples)
+            and all(type(each.output) is list for each in self.values)
+        )
+
+    @cached_property
+    def _offered(self) -> tuple[dict[str, Any], dict[str, int]]:
+        assert self.stub
+        return scope_of(self.stub.module).offered_to(self.stub, self.trusted)
 
     @property
     def count(self) -> int:
-        """How many examples ask for something that the empty body does not already do."""
-        examples = self.spec.examples
-        return len(examples) if any(example.output is not None for example in examples) else 0
+        """How many distinct examples there are; 0 if none gives a value that the empty body does not."""
+        if all(example.output is None for example in self.values):
+            return 0
+        return len({repr(each.example.args) for each in self.examples})
 
     @property
     def obstacles(self) -> list[str]:
         """Why no program can be looked for: no example, too many, or two that contradict each other."""
-        if not self.examples:
-            return ["there is no example to go by"]
+        if not self.values:
+            return [f"there is no example {'that gives a result' if self.examples else 'to go by'}"]
         if len(self.examples) > MAX_EXAMPLES:
             return [f"there are {len(self.examples):,} examples, and the limit is {MAX_EXAMPLES:,}"]
-        if sum(len(repr(stated.example)) for stated in self.examples) > MAX_CHARACTERS:
+        if sum(len(repr(each.example)) for each in self.examples) > MAX_CHARACTERS:
             return [f"the examples are past the limit of {MAX_CHARACTERS:,} characters"]
         first: dict[str, WrittenExample] = {}
         found = []
-        for stated in self.examples:
-            other = first.setdefault(repr(stated.example.args), stated)
-            here, there = stated.example.output, other.example.output
-            if here != there and not same_output(self.spec.kind, here, there):
-                found.append(
-                    f"{stated.location}: {stated.call} is {here!r} here, but {there!r} at {other.location}"
-                )
+        for each in self.examples:
+            if not isinstance(here := each.example.output, Satisfies):
+                other = first.setdefault(repr(each.example.args), each)
+                if not self._agree(here, there := other.example.output):
+                    found.append(
+                        f"{each.location}: {each.call} is {here!r} here, but {there!r} at {other.location}"
+                    )
         return found
+
+    def _agree(self, one: Any, other: Any) -> bool:
+        if isinstance(one, Raises) or isinstance(other, Raises):
+            return type(one) is type(other)
+        return bool(one == other) or same_output(self.kind, one, other)
 
 
 def read_request(
     stub: Stub, unsaved: Mapping[Path, str] = MappingProxyType({}), trusted: bool = False
 ) -> Request:
     """The stub's examples, from its own file and from the test files that import it."""
-    in_prose = ExampleCollector(stub, stub.module, spellings(stub) | {stub.name})
-    in_code = [ExampleCollector(stub, stub.module, spellings(stub))]
-    in_code += [ExampleCollector(stub, module, callees) for module, callees in importing_tests(stub, unsaved)]
+    in_prose = ExampleCollector(stub, stub.module, spellings(stub) | {stub.name}, trusted)
+    files = [(stub.module, spellings(stub)), *importing_tests(stub, unsaved)]
+    in_code = [ExampleCollector(stub, module, callees, trusted) for module, callees in files]
     steps = [
-        (read_doctests, in_prose),
-        (read_arrows, in_prose),
-        (read_pairs, in_prose),
+        *((read, in_prose) for read in (read_doctests, read_arrows, read_pairs)),
         *((read_assertions, each) for each in in_code),
     ]
     for read, collector in steps:
@@ -89,22 +170,43 @@ def read_request(
             read(collector)
         except RecursionError:
             collector.unusable(0, "something in this file is nested too deeply to be read")
-    collectors = [in_prose, *in_code]
-    examples = tuple(stated for collector in collectors for stated in collector.examples)
-    notes = tuple(dict.fromkeys(note for each in collectors for note in each.notes))
-    return Request(stub, examples, notes, intent_of(stub))
+    examples = [each for collector in (in_prose, *in_code) for each in collector.examples]
+    notes = [note for collector in (in_prose, *in_code) for note in collector.notes]
+    if any(each.receiver is not None for each in examples):
+        stub = replace(stub, uses_self=True)
+        examples = _with_receivers(examples, notes)
+    elif not stub.parameters:
+        examples = []
+    failing = tuple(dict.fromkeys(in_prose.failing_doctests))
+    return Request(stub, tuple(examples), tuple(dict.fromkeys(notes)), header_of(stub), trusted, failing)
 
 
-def intent_of(stub: Stub) -> Intent:
+def header_of(stub: Stub) -> Intent:
     annotations = {
         arg.arg: ast.unparse(arg.annotation)
         for arg in ast.walk(stub.node.args)
         if isinstance(arg, ast.arg) and arg.annotation
     }
+    own = (ast.get_docstring(stub.node) or "").partition(">>>")[0].splitlines()
+    # An example's own numbers and texts must not pass for constants that the description states.
+    description = "\n".join(line for line in own if not is_example(line, stub)).strip()
     return Intent(
         stub.name,
         tuple(stub.parameters),
         tuple(annotations.get(name, "") for name in stub.parameters),
         ast.unparse(stub.node.returns) if stub.node.returns else "",
-        (ast.get_docstring(stub.node) or "").partition(">>>")[0].strip(),
+        description,
     )
+
+
+def _with_receivers(examples: list[WrittenExample], notes: list[str]) -> list[WrittenExample]:
+    """Each example with its object as the first argument."""
+    kept = []
+    for each in examples:
+        if each.receiver is None:
+            notes.append(f"{each.location}: this example is not used: it does not say what `self` is")
+        else:
+            kept.append(
+                replace(each, example=replace(each.example, args=(each.receiver, *each.example.args)))
+            )
+    return kept

@@ -1,8 +1,12 @@
 """The functions of a file whose body is missing, or a placeholder such as `pass`."""
 
 import ast
+import inspect
+import itertools
+import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -13,7 +17,16 @@ from branchline.sources import split_lines
 from branchline.synthesis.reading.recovery import BrokenStatement, ErrorRecovery
 
 # Any other decorator may change what a call returns, or says that the body is meant to stay empty.
-_HARMLESS_DECORATORS = {"staticmethod", "classmethod", "cache", "lru_cache", "final", "override"}
+_PROPERTIES = {"property", "cached_property"}
+_HARMLESS_DECORATORS = {
+    "staticmethod",
+    "classmethod",
+    "cache",
+    "lru_cache",
+    "final",
+    "override",
+    *_PROPERTIES,
+}
 
 
 class Module:
@@ -50,9 +63,40 @@ class Module:
         text = self.lines[line].lstrip("\f")
         return text[: len(text) - len(text.lstrip(" \t"))]
 
+    def lines_with(self, text: str) -> list[int]:
+        found, at = [], self.text.find(text)
+        while at >= 0:
+            found.append(line := bisect_right(self._line_ends, at))
+            at = self.text.find(text, self._line_ends[line])
+        return found
+
+    def lines_with_name(self, name: str) -> list[int]:
+        whole = re.compile(rf"\b{re.escape(name)}\b")
+        return [line for line in self.lines_with(name) if whole.search(self.lines[line])]
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return list(itertools.accumulate(map(len, self.lines)))
+
     @cached_property
     def stubs(self) -> list["Stub"]:
         return list(self._stubs_in(self.tree.body, None))
+
+    def why_no_stub(self, line: int) -> str:
+        """What to tell a user who asked for a body on a line that no stub holds."""
+        function = None
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                function = node if first_line(node) <= line < (node.end_lineno or 0) else function
+        if function is None or not is_empty(function):
+            return "put the cursor in a function whose body is empty"
+        if isinstance(function, ast.AsyncFunctionDef):
+            return f"{function.name} is async, and only plain functions are written"
+        for decorator in set(map(last_name, function.decorator_list)) - _HARMLESS_DECORATORS:
+            return f"@{decorator} may change what {function.name} returns, so it is not written"
+        if not signature_of(function).parameters:
+            return f"{function.name} has no parameters"
+        return f"{function.name} is nested, or part of a Protocol or a .pyi file, so it is not written"
 
     def _parse(self) -> ast.Module | ParseFailure:
         tree = parse("".join(self._plain))
@@ -76,18 +120,17 @@ class Module:
             if (
                 isinstance(node, ast.ClassDef)
                 and owner is None
-                and "Protocol" not in map(_last_name, node.bases)
+                and "Protocol" not in map(last_name, node.bases)
             ):
                 yield from self._stubs_in(node.body, node)
             elif isinstance(node, ast.FunctionDef) and _HARMLESS_DECORATORS.issuperset(
-                map(_last_name, node.decorator_list)
+                map(last_name, node.decorator_list)
             ):
-                statements = node.body[ast.get_docstring(node, clean=False) is not None :]
-                if all(map(_is_placeholder, statements)):
-                    missing = node.body[0].lineno - 1 in self._bodiless
-                    stub = Stub(self, node, owner, () if missing else tuple(statements))
-                    if stub.parameters and not (self.path and self.path.suffix.lower() == ".pyi"):
-                        yield stub
+                missing = node.body[0].lineno - 1 in self._bodiless
+                stub = Stub(self, node, owner, () if missing else tuple(_after_docstring(node)))
+                takes_input = is_empty(node) and (stub.parameters or (stub.has_self and stub.all_parameters))
+                if takes_input and not (self.path and self.path.suffix.lower() == ".pyi"):
+                    yield stub
 
 
 @dataclass(frozen=True)
@@ -96,6 +139,8 @@ class Stub:
     node: ast.FunctionDef
     owner: ast.ClassDef | None
     placeholders: tuple[ast.stmt, ...]
+    uses_self: bool = field(default=False, compare=False)
+    """Whether the examples give an object with fields, which then counts as the first argument."""
 
     @property
     def name(self) -> str:
@@ -111,7 +156,27 @@ class Stub:
 
     @property
     def takes_receiver(self) -> bool:
-        return self.owner is not None and "staticmethod" not in map(_last_name, self.node.decorator_list)
+        return self.owner is not None and "staticmethod" not in map(last_name, self.node.decorator_list)
+
+    @property
+    def has_self(self) -> bool:
+        return self.takes_receiver and "classmethod" not in map(last_name, self.node.decorator_list)
+
+    @cached_property
+    def is_property(self) -> bool:
+        return not _PROPERTIES.isdisjoint(map(last_name, self.node.decorator_list))
+
+    @property
+    def mention(self) -> str:
+        """Text that every use of the function by its own name holds."""
+        return f".{self.name}" if self.is_property else f"{self.name}("
+
+    @cached_property
+    def iterable_parameters(self) -> set[str]:
+        """Those whose annotation allows an iterator, which has no length and can be read only once."""
+        args = self.node.args
+        listed = [*args.posonlyargs, *args.args, *args.kwonlyargs]
+        return {arg.arg for arg in listed if last_name(arg.annotation) in ("Iterable", "Iterator")}
 
     @property
     def all_parameters(self) -> list[str]:
@@ -121,8 +186,8 @@ class Stub:
 
     @property
     def parameters(self) -> list[str]:
-        """Without `self` or `cls`."""
-        return self.all_parameters[self.takes_receiver :]
+        """Without `cls`, and without `self` unless it is used."""
+        return self.all_parameters[self.takes_receiver and not self.uses_self :]
 
     @property
     def is_inline(self) -> bool:
@@ -174,12 +239,45 @@ def first_line(node: ast.stmt) -> int:
     return min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))]) - 1
 
 
-def _last_name(node: ast.expr) -> str:
+def is_empty(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    return all(map(_is_placeholder, _after_docstring(function)))
+
+
+def signature_of(function: ast.FunctionDef, skipped: int = 0) -> inspect.Signature:
+    """Without the first `skipped` parameters. A default is left as its expression."""
+    args, parameter = function.args, inspect.Parameter
+    positional = [*args.posonlyargs, *args.args]
+    defaults = dict(
+        [*zip(reversed(positional), reversed(args.defaults)), *zip(args.kwonlyargs, args.kw_defaults)]
+    )
+    groups = [
+        (args.posonlyargs, parameter.POSITIONAL_ONLY),
+        (args.args, parameter.POSITIONAL_OR_KEYWORD),
+        ([args.vararg] if args.vararg else [], parameter.VAR_POSITIONAL),
+        (args.kwonlyargs, parameter.KEYWORD_ONLY),
+        ([args.kwarg] if args.kwarg else [], parameter.VAR_KEYWORD),
+    ]
+    parameters = [
+        parameter(arg.arg, kind, default=defaults.get(arg) or parameter.empty)
+        for listed, kind in groups
+        for arg in listed
+    ]
+    return inspect.Signature(parameters[skipped:], __validate_parameters__=False)
+
+
+def _after_docstring(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.stmt]:
+    return function.body[ast.get_docstring(function, clean=False) is not None :]
+
+
+def last_name(node: ast.expr | None) -> str:
+    """`Iterator` of `typing.Iterator[int]`, quoted or not, and `cache` of `functools.cache()`."""
     match node:
+        case ast.Constant(str(quoted)):
+            return quoted.partition("[")[0].rpartition(".")[2]
         case ast.Name(name) | ast.Attribute(attr=name):
             return name
         case ast.Call(inner) | ast.Subscript(inner):
-            return _last_name(inner)
+            return last_name(inner)
     return ""
 
 
@@ -188,7 +286,7 @@ def _is_placeholder(node: ast.stmt) -> bool:
         case ast.Expr(ast.Constant(value)):
             return value is ...
         case ast.Raise(ast.expr() as raised):
-            return _last_name(raised) == "NotImplementedError"
+            return last_name(raised) == "NotImplementedError"
         case ast.Return(None | ast.Constant(None) | ast.Name("NotImplemented")):
             return True
     return isinstance(node, ast.Pass)

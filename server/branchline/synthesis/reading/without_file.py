@@ -10,10 +10,11 @@ from branchline.errors import BranchlineError
 from branchline.execution.tasks import Task
 from branchline.synthesis.intent import Intent
 from branchline.synthesis.reading.assertions import read_condition
-from branchline.synthesis.reading.collector import ExampleCollector, WrittenExample
+from branchline.synthesis.reading.collector import ExampleCollector
 from branchline.synthesis.reading.prose import parsed, read_arrows, split_call
-from branchline.synthesis.reading.request import Request, intent_of
+from branchline.synthesis.reading.request import Request, header_of
 from branchline.synthesis.reading.stubs import Module, Stub
+from branchline.synthesis.reading.written_example import WrittenExample
 from branchline.synthesis.writing import meanings
 from branchline.synthesis.writing.naming import choose
 from branchline.wording import plural
@@ -37,7 +38,7 @@ def task_request(task: Task, most_examples: int | None = None) -> Request:
     named = _task_parameters(task, len(args), notes)
     stub = _stub(name or "f", named or _parameter_names(name or "f", args))
     blanks = ("",) * len(args)
-    intent = replace(intent_of(stub), name=name, description=description)
+    intent = replace(header_of(stub), name=name, description=description)
     return Request(
         stub, tuple(examples), tuple(notes), intent if named else replace(intent, parameters=blanks)
     )

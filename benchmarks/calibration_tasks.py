@@ -1,0 +1,106 @@
+"""The development tasks on which the ranking is fitted. None comes from an evaluation set."""
+
+import ast
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from benchmarks import search_tasks
+from branchline.execution.examples import Example
+from branchline.execution.sandbox import Sandbox
+from branchline.execution.tasks import read_tasks
+from branchline.synthesis.distinguishing import distinguishing_inputs
+from branchline.synthesis.reading.without_file import task_request
+
+_IMPORTS = """
+import base64, calendar, csv, html, posixpath, re, statistics, types, unicodedata
+from collections import Counter
+from datetime import UTC, date, datetime, timedelta
+from functools import reduce
+from itertools import accumulate, groupby
+from pathlib import PurePosixPath
+from urllib.parse import parse_qsl, urlencode, urlparse
+os = types.SimpleNamespace(path=posixpath)
+"""
+_LONGEST_EXAMPLE = 300
+
+
+def row_of(title: str, examples: list[Example], shown: int, **more: Any) -> dict[str, Any]:
+    pairs = [{"input": repr(each.args), "output": repr(each.output)} for each in examples]
+    return {"id": title, "examples": pairs[:shown], "hidden": pairs[shown:], **more}
+
+
+def helpers(seed: int = 0) -> Iterator[dict[str, Any]]:
+    """Everyday helpers with a name and a description, and three examples that have different results."""
+    scope: dict[str, Any] = {}
+    exec(_IMPORTS, scope)
+    for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():
+        if line.startswith("@"):
+            exec(line[2:], scope)
+        elif line and not line.startswith("#"):
+            header, description, reference, inputs = line.split(" :: ")
+            name, parameters = header.split("(")[0], header[:-1].split("(")[1].split(", ")
+            exec(f"def {header}: return {reference}", scope)
+            calls = [args if len(parameters) > 1 else (args,) for args in eval(inputs, scope)]
+            examples = [Example(args, scope[name](*args)) for args in calls]
+            random.Random(f"{seed} {name}").shuffle(examples)
+            yield row_of(
+                f"helper {name}",
+                _telling_first(examples),
+                3,
+                name=name,
+                parameters=parameters,
+                description=description,
+            )
+
+
+def _telling_first(examples: list[Example]) -> list[Example]:
+    """As a person would, show results that differ from each other and from the input."""
+    examples = sorted(
+        examples, key=lambda each: each.output in each.args[:1] or each.output in ([], {}, None)
+    )
+    first = list({repr(each.output): each for each in reversed(examples)}.values())
+    first.sort(key=examples.index)
+    return first[:3] + [each for each in examples if each not in first[:3]]
+
+
+def unnamed() -> Iterator[dict[str, Any]]:
+    """Spreadsheet clean-ups and list puzzles, with three examples and no words."""
+    for kind, tasks in (
+        ("text", search_tasks.text_tasks),
+        ("list", search_tasks.list_tasks),
+        ("list", search_tasks.pipeline_tasks),
+    ):
+        for reference, examples in tasks(seed=11, count=10):
+            yield row_of(f"{kind} {reference}", examples, 3)
+
+
+def public(path: Path) -> Iterator[dict[str, Any]]:
+    """Training problems with eight examples and no words. Their own solutions give the further results."""
+    with Sandbox() as sandbox:
+        for task in read_tasks(path):
+            given = list(task.spec.examples)
+            if task.spec.kind != "function" or not given or not given[0].args:
+                continue
+            source = _with_entry_last(task.row["solutions"][0], task.row["entry"])
+            if not source or not sandbox.check([source], task.spec, 0.05)[0].fits:
+                continue
+            inputs = distinguishing_inputs(task_request(replace(task, row={})), 25)
+            outcomes = sandbox.run(source, "function", inputs, 0.01, timeouts=0)
+            more = [Example(args, each.value) for args, each in zip(inputs, outcomes) if not each.error]
+            try:
+                examples = [each for each in given + more if len(repr(each)) < _LONGEST_EXAMPLE]
+            except ValueError:
+                continue
+            if len(examples) >= 20 and len({repr(each.output) for each in examples[:8]}) > 1:
+                yield row_of(f"public {task.id}", examples, 8)
+
+
+def _with_entry_last(source: str, entry: str) -> str | None:
+    try:
+        body = ast.parse(source).body
+    except SyntaxError:
+        return None
+    return ast.unparse(ast.Module(sorted(body, key=lambda node: getattr(node, "name", "") == entry), []))

@@ -1,0 +1,114 @@
+"""What is measured of a program that fits. `ranking.py` weighs these figures."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from branchline.execution.sandbox import Outcome, Sandbox
+from branchline.synthesis.information import ConstantPrices, evidence
+from branchline.synthesis.memorisation import Memorised, memorised, used_arguments
+from branchline.synthesis.proposers import Candidate
+from branchline.synthesis.reading.request import Request
+from branchline.synthesis.word_hints import WordHints
+
+Features = dict[str, float]
+
+_LONGEST = 12.0
+"""Lengths are in tens of bits, and count for no more than this."""
+
+
+class FeatureExtractor:
+    """For the programs of one request."""
+
+    def __init__(self, request: Request, sandbox: Sandbox) -> None:
+        self._request, self._sandbox = request, sandbox
+        spec, intent = request.spec, request.intent
+        self._prices, self._hints = ConstantPrices(spec.examples, intent), WordHints(intent)
+        self.evidence = evidence(spec.examples)
+        self._varying = {
+            each.position
+            for each, column in zip(request.view.arguments, zip(*(each.args for each in spec.examples)))
+            if len(set(map(repr, column))) > 1
+        }
+        self._types = {type(example.output).__name__ for example in request.values}
+        self._types |= {"NoneType"} if re.search("None|Optional", intent.returns) else set()
+        self._types |= {"int"} if "float" in self._types else set()
+        self._types |= {"dict"} if self._types & {"Counter", "OrderedDict"} else set()
+        tally = Counter(repr(example.output) for example in request.values)
+        self._single_outputs = {text for text, count in tally.items() if count == 1 and len(tally) > 2}
+        mentioned = set(re.findall(r"\w+", intent.description))
+        self._file_names = {*intent.file_constants, *intent.file_functions}
+        self._expected: list[object] = [
+            *(value for value in intent.constants if type(value) in (int, float) and abs(value) > 2),
+            *(field for field in self._prices.fields if self._prices.is_stated(field)),
+            *(mentioned & self._file_names),
+        ]
+
+    def of_text(self, candidate: Candidate) -> Features | None:
+        """None if the program ignores its input or only lists the examples."""
+        spec, tree = self._request.spec, ast.parse(candidate.source)
+        is_plain = candidate.engine != "llm" or not self._request.view.changes_arguments
+        used = used_arguments(tree, spec)
+        taken = Memorised()
+        if candidate.engine != "retrieval" and is_plain:
+            taken = memorised(tree, spec, self._prices, self._sandbox, self._request.intent.prelude)
+        if taken.is_table or not any(used):
+            return None
+        arguments = self._request.view.arguments
+        read = (
+            {each.position for each, is_used in zip(arguments, used) if is_used}
+            if is_plain
+            else self._varying
+        )
+        length, words = self._prices.length(tree), self._hints.agreement(tree)
+        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} & self._file_names
+        held = [*names, *(node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))]
+        met = sum(value in held for value in self._expected)
+        features: Features = {
+            candidate.engine: 1,
+            f"{candidate.engine} bits": min((candidate.bits or 0) / 10, _LONGEST),
+            "match": candidate.match,
+            "length": min(length.total / 10, _LONGEST),
+            "memorised": min(taken.bits / 10, _LONGEST),
+            "unused arguments": min(2, len(self._varying - read)),
+            "name hits": words.name_hits,
+            "text hits": words.text_hits,
+            "word misses": words.misses,
+            "stated used": min(2, met),
+            "stated unused": bool(self._expected) and not met,
+            "file names": min(2, len(names)),
+        }
+        # An idiom or an LLM's answer was not chosen for being short, so its length says less.
+        if candidate.engine in ("retrieval", "llm"):
+            return features | {"written length": features["length"]}
+        return features | {
+            "structure": min(length.structure / 10, _LONGEST),
+            "numbers": min(length.numbers / 10, _LONGEST),
+            "texts": min(length.texts / 10, _LONGEST),
+            "branches": min(length.branches, 4),
+            "fixed positions": min(length.fixed_positions, 3),
+        }
+
+    def of_behaviour(self, outcomes: Sequence[Outcome]) -> Features:
+        """From what the program does on the distinguishing inputs."""
+        values = [outcome.value for outcome in outcomes if not outcome.error]
+        errors = [outcome.error.partition(":")[0] for outcome in outcomes if outcome.error]
+        count = max(1, len(outcomes))
+        return {
+            "failing": sum(error not in self._request.exceptions for error in errors) / count,
+            "mistyped": sum(type(value).__name__ not in self._types for value in values) / count,
+            "repeating": sum(signature(value) in self._single_outputs for value in values) / count,
+        }
+
+
+def signature(value: object) -> str | None:
+    """Equal for results that a user would call the same. None for an integer too long to be shown."""
+    if type(value) is float:
+        return repr(int(value)) if value.is_integer() else f"{value:.9g}"
+    try:
+        if isinstance(value, set | frozenset | dict):
+            return repr(sorted(map(repr, value.items() if isinstance(value, dict) else value)))
+        return repr(value)
+    except ValueError:
+        return None

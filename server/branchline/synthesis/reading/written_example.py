@@ -1,0 +1,94 @@
+"""One example as the user wrote it, and how the user's own tools would judge a result."""
+
+import doctest
+import math
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from branchline.execution.compare import same_output, same_value
+from branchline.execution.examples import Example, Kind
+from branchline.execution.sandbox import Outcome
+
+
+@dataclass(frozen=True, repr=False)
+class Raises:
+    """In place of an example's output: the call must raise."""
+
+    exception: str
+    message: str | None = None
+    """What a doctest shows after the exception's name."""
+    pattern: str | None = None
+    """What `pytest.raises` or `assertRaisesRegex` searches for."""
+
+    def __repr__(self) -> str:
+        text = self.message or self.pattern
+        return f"raise {self.exception}({text!r})" if text else f"raise {self.exception}"
+
+
+@dataclass(frozen=True, repr=False)
+class Satisfies:
+    """In place of an example's output: a condition on `result`, such as `len(result) == 3`."""
+
+    condition: str
+
+    def __repr__(self) -> str:
+        return f"a result for which {self.condition}"
+
+
+@dataclass(frozen=True)
+class WrittenExample:
+    example: Example
+    location: str
+    call: str
+    judge: Literal["==", "is", "close", "doctest", "print", "prose"] | Kind = "=="
+    """A task's examples are judged by `same_output`, for their kind."""
+    shown: str = ""
+    """For a doctest, the text expected."""
+    doctest_flags: int = 0
+    tolerance: tuple[float, float] = (1e-6, 1e-12)
+    """For "close", relative and absolute."""
+    is_converted: bool = False
+    """Whether the call stands inside `list(...)` or the like."""
+    receiver: Any = None
+    """For a method, the object, if it has fields."""
+
+    @property
+    def gives_value(self) -> bool:
+        return not isinstance(self.example.output, Raises | Satisfies)
+
+    @property
+    def allows_iterator(self) -> bool:
+        return self.is_converted or not self.gives_value or self.judge in ("prose", "function")
+
+    def accepts(self, outcome: Outcome) -> bool:
+        """For a `Satisfies`, the outcome is that of its condition."""
+        expected, value = self.example.output, outcome.value
+        if isinstance(expected, Raises):
+            return self._is_raised(expected, outcome)
+        if outcome.error or isinstance(expected, Satisfies):
+            return value is True
+        if self.judge == "function" or self.judge == "stdio":
+            return same_output(self.judge, value, expected)
+        if self.judge in ("doctest", "print") and not self.is_converted:
+            # A container prints as its repr, and only the sandbox saw whether it was, say, a Counter.
+            is_repr = self.judge == "doctest" or isinstance(value, dict | list | tuple)
+            return self._shows(self.shown, (outcome.shown or "") if is_repr else str(value))
+        if self.judge in ("doctest", "print"):
+            return self._shows(self.shown, repr(value))
+        if self.judge == "close" and {type(expected), type(value)} <= {int, float}:
+            return math.isclose(value, expected, rel_tol=self.tolerance[0], abs_tol=self.tolerance[1])
+        if self.judge == "close":
+            return same_value(value, expected)
+        return value is expected if self.judge == "is" else bool(value == expected)
+
+    def _is_raised(self, expected: Raises, outcome: Outcome) -> bool:
+        message = outcome.shown or ""
+        if self.judge != "doctest":
+            return expected.exception in outcome.raised and bool(re.search(expected.pattern or "", message))
+        return outcome.raised[:1] == (expected.exception,) and (
+            expected.message is None or self._shows(expected.message + "\n" * bool(expected.message), message)
+        )
+
+    def _shows(self, wanted: str, shown: str) -> bool:
+        return doctest.OutputChecker().check_output(wanted, f"{shown}\n" if shown else "", self.doctest_flags)
