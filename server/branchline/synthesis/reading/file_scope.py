@@ -21,11 +21,12 @@ from branchline.synthesis.intent import split_words
 from branchline.synthesis.reading.classes import ObjectClass, read_class
 from branchline.synthesis.reading.stubs import Module, Stub, is_empty, last_name
 
-_MOST_CONSTANTS, _MOST_FUNCTIONS, _MOST_TRIED = 12, 6, 40
-_LONGEST_CONSTANT = 20_000
+_MOST_CONSTANTS, _MOST_FUNCTIONS, _MOST_TRIED = 12, 6, 24
+_LONGEST_CONSTANT, _LONGEST_FUNCTION = 20_000, 80
+"""In characters, and in lines."""
 _ALLOWED_BUILTINS = frozenset(BUILTINS.split())
 _CHANGING_METHODS = "append add update extend insert pop popitem remove discard clear setdefault sort reverse"
-_CHANGE = re.compile(rf"\.(?:{'|'.join(_CHANGING_METHODS.split())})\(|\] *[-+*|]?=(?!=)|\b(?:global|del) ")
+_CHANGE = rf"(\[.*\])?(\.({'|'.join(_CHANGING_METHODS.split())})\(|(?<=\]) *[-+*|]?=(?!=))"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class FileScope:
     def __init__(self, module: Module) -> None:
         self._module = module
         self._values: dict[str, Any] = {}
+        self._changed: dict[str, bool] = {}
         self._definitions: dict[str, Definition | None] = {}
 
     @cached_property
@@ -59,17 +61,15 @@ class FileScope:
                 found[name] = None if is_again else node
         return found
 
-    @cached_property
-    def _changed(self) -> set[str]:
-        """The names whose values may be changed somewhere in the file."""
-        names = set()
-        for line in filter(_CHANGE.search, self._module.lines):
-            if declared := re.match(r"\s*(?:global|del) (.*)", line):
-                names.update(re.findall(r"\w+", declared[1]))
-            for change in _CHANGE.finditer(line[:1000]):
-                end = change.start() + (change[0][0] == "]")
-                names.update(re.findall(r"(?<![\w.])(\w+)(?:\[.*\])?$", line[:end]))
-        return names
+    def _is_changed(self, name: str) -> bool:
+        """Whether a line anywhere in the file looks as if it changed the variable's value."""
+        if name not in self._changed:
+            own = re.escape(name)
+            change = re.compile(rf"\b(global|del) .*\b{own}\b|(?<![\w.]){own}{_CHANGE}")
+            self._changed[name] = any(
+                change.search(self._module.lines[at]) for at in self._module.lines_with(name)
+            )
+        return self._changed[name]
 
     def binds(self, name: str) -> bool:
         return name in self._statements
@@ -90,7 +90,7 @@ class FileScope:
         """What a variable was given, if it is assigned once and never changed."""
         match self._statements.get(name):
             case ast.Assign([ast.Name()], value) | ast.AnnAssign(ast.Name(), value=ast.expr() as value):
-                return None if name in self._changed else value
+                return None if self._is_changed(name) else value
         return None
 
     def known(self, dotted: str) -> Any:
@@ -213,7 +213,7 @@ class FileScope:
             self._definitions[name] = None  # so functions that call each other are left out
             try:
                 self._definitions[name] = self._define(name)
-            except (Refused, RecursionError, ValueError):
+            except (Refused, RecursionError, SyntaxError, ValueError):
                 return None
         return self._definitions[name]
 
@@ -229,9 +229,11 @@ class FileScope:
             case ast.FunctionDef(args=args) if not is_empty(node):
                 if not {"cache", "lru_cache"}.issuperset(map(last_name, node.decorator_list)):
                     return None
-                copied = without_annotations(copy.deepcopy(node))
-                copied.decorator_list = []
-                if any(isinstance(part, ast.Global) for part in ast.walk(copied)):
+                if (node.end_lineno or 0) - node.lineno > _LONGEST_FUNCTION:
+                    return None
+                copied = ast.parse(self._module.source(node)).body[0]  # without its decorators
+                assert isinstance(copied, ast.FunctionDef)
+                if any(isinstance(part, ast.Global) for part in ast.walk(without_annotations(copied))):
                     return None
                 arity = (
                     0 if None in args.kw_defaults else len(args.posonlyargs + args.args) - len(args.defaults)

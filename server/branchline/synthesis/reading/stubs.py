@@ -5,9 +5,9 @@ import inspect
 import itertools
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from branchline.errors import BranchlineError
@@ -16,6 +16,7 @@ from branchline.processes import collector_paused
 from branchline.sources import split_lines
 from branchline.synthesis.reading.recovery import BrokenStatement, ErrorRecovery
 
+_BLOCK_LINES = 400
 # Any other decorator may change what a call returns, or says that the body is meant to stay empty.
 _PROPERTIES = {"property", "cached_property"}
 _HARMLESS_DECORATORS = {
@@ -99,18 +100,36 @@ class Module:
         return f"{function.name} is nested, or part of a Protocol or a .pyi file, so it is not written"
 
     def _parse(self) -> ast.Module | ParseFailure:
-        tree = parse("".join(self._plain))
-        if not isinstance(tree, ParseFailure):
+        if tree := self._parse_in_blocks():
             return tree
         recovery = ErrorRecovery(self._plain)
         self._plain, self._bodiless = recovery.rows, recovery.bodiless
-        if self._bodiless and not isinstance(tree := parse("".join(self._plain)), ParseFailure):
-            return tree
+        if not isinstance(whole := parse("".join(self._plain)), ParseFailure):
+            return whole
         recovery.replace_broken()
         self.faults = [
             each._replace(message=f"{self.location(each.line)}: {each.message}") for each in recovery.broken
         ]
         return parse("".join(self._plain))
+
+    def _parse_in_blocks(self) -> ast.Module | None:
+        """So that an edit costs less than the whole file. None if a block has an error, or ends in a string."""
+        starts = [0]
+        for line in sorted(self.lines_with("\ndef ") + self.lines_with("\nclass ")):
+            if line > starts[-1] + _BLOCK_LINES and not self.lines[line].strip():
+                starts.append(line)
+        body: list[ast.stmt] = []
+        rows: list[str] = []
+        bodiless: set[int] = set()
+        for start, stop in itertools.pairwise([*starts, len(self.lines)]):
+            tree, block_rows, block_bodiless = _parse_block(start, tuple(self._plain[start:stop]))
+            if isinstance(tree, ParseFailure):
+                return None
+            body += tree.body
+            rows += block_rows
+            bodiless |= block_bodiless
+        self._plain, self._bodiless = rows, bodiless
+        return ast.Module(body, [])
 
     def _position(self, line: int, offset: int) -> tuple[int, int]:
         return line - 1, len(self._plain[line - 1].encode()[:offset].decode())
@@ -131,6 +150,22 @@ class Module:
                 takes_input = is_empty(node) and (stub.parameters or (stub.has_self and stub.all_parameters))
                 if takes_input and not (self.path and self.path.suffix.lower() == ".pyi"):
                     yield stub
+
+
+@lru_cache(maxsize=64)
+def _parse_block(
+    start: int, rows: Sequence[str]
+) -> tuple[ast.Module | ParseFailure, Sequence[str], set[int]]:
+    """Its tree, its rows with `...` after each `def` that has no body, and the lines of those."""
+    tree = parse("\n" * start + "".join(rows))
+    if not isinstance(tree, ParseFailure):
+        return tree, rows, set()
+    recovery = ErrorRecovery(list(rows))
+    return (
+        parse("\n" * start + "".join(recovery.rows)),
+        recovery.rows,
+        {start + row for row in recovery.bodiless},
+    )
 
 
 @dataclass(frozen=True)
