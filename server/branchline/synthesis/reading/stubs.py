@@ -113,7 +113,7 @@ class Module:
         return parse("".join(self._plain))
 
     def _parse_in_blocks(self) -> ast.Module | None:
-        """So that an edit costs less than the whole file. None if a block has an error, or ends in a string."""
+        """So that an edit costs less than the whole file. None if a block does not parse by itself."""
         starts = [0]
         for line in sorted(self.lines_with("\ndef ") + self.lines_with("\nclass ")):
             if line > starts[-1] + _BLOCK_LINES and not self.lines[line].strip():
