@@ -31,7 +31,7 @@ SCORE = {
     "guards": -1.0,
 }
 CONFIDENCE = {
-    "constant": -3.5,
+    "constant": -3.6,
     "score": 0.5,
     "log length": -0.8,
     "log evidence": 1.0,
