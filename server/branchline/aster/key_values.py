@@ -7,6 +7,8 @@ import numpy as np
 from branchline.aster.backends.base import Array, Backend
 from branchline.aster.config import HEAD
 
+_USUAL_TOKENS = 20  # for each unit of the beam's width; room that is never written costs no memory
+
 Slots = tuple[int, ...]
 """Where the cache holds each token of a hypothesis."""
 
@@ -14,20 +16,19 @@ Slots = tuple[int, ...]
 class KeyValueCache:
     """Each token's key and value are stored once, however many hypotheses begin with the same tokens."""
 
-    def __init__(self, backend: Backend, memory: Sequence[tuple[Array, Array]]) -> None:
+    def __init__(self, backend: Backend, memory: Sequence[tuple[Array, Array]], width: int) -> None:
         self._backend = backend
         self.memory = memory
         """The examples' keys and values, for each decoder block."""
-        self._entries = [self._allocate(256) for _ in memory]
+        self._entries = self._allocate(width * _USUAL_TOKENS)
         self._new = slice(0, 0)
 
     def begin_step(self, prefixes: Sequence[Slots], tokens: Sequence[int]) -> list[Slots]:
         """Makes room for one more token after each prefix, and returns the longer prefixes."""
         self._new = slice(self._new.stop, self._new.stop + len(tokens))
-        for layer, entries in enumerate(self._entries):
-            if self._new.stop > len(entries):
-                self._entries[layer] = self._allocate(2 * self._new.stop)
-                self._entries[layer][: self._new.start] = entries[: self._new.start]
+        if self._new.stop > self._entries.shape[1]:
+            stored, self._entries = self._entries[:, : self._new.start], self._allocate(2 * self._new.stop)
+            self._entries[:, : self._new.start] = stored
         longer = [(*prefix, slot) for slot, prefix in enumerate(prefixes, self._new.start)]
         positions = np.array([len(prefix) for prefix in prefixes])
         visible = np.arange(positions.max() + 1) <= positions[:, None]
@@ -48,4 +49,4 @@ class KeyValueCache:
 
     def _allocate(self, slots: int) -> Array:
         xp = self._backend.xp
-        return xp.empty((slots, 2 * HEAD), dtype=xp.float32, device=self._backend.device)
+        return xp.empty((len(self.memory), slots, 2 * HEAD), dtype=xp.float32, device=self._backend.device)

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import accumulate
 
 from branchline.aster import cells
-from branchline.aster.backends.base import MASKED, Array, Backend, Matrix
+from branchline.aster.backends.base import MASKED, Array, Backend, Matrix, Use
 from branchline.aster.config import HEAD, Config
 from branchline.aster.features import CATEGORIES, same
 from branchline.aster.key_values import KeyValueCache
@@ -54,6 +54,13 @@ def weight_shapes(config: Config) -> dict[str, tuple[int, int]]:
     if config.word_buckets:
         shapes["word_embedding"] = (config.word_buckets, e)
     return shapes
+
+
+def _use(name: str) -> Use:
+    if name.endswith("_embedding"):
+        return "embedding"
+    in_step = name.startswith("program_decoder") and not name.endswith("cross_attention.key_value")
+    return "every step" if in_step else "once a task"
 
 
 def _heads(x: Array) -> Array:
@@ -129,10 +136,7 @@ class DecoderBlock(_Block):
 class Aster:
     def __init__(self, config: Config, matrices: Mapping[str, Matrix], backend: Backend) -> None:
         self.config, self.backend = config, backend
-        self.weights = {
-            name: backend.weight(matrices[name], seldom_used=name.startswith(("sample_", "token_encoder")))
-            for name in weight_shapes(config)
-        }
+        self.weights = {name: backend.weight(matrices[name], _use(name)) for name in weight_shapes(config)}
 
         def prefixes(stack: str, depth: int) -> list[tuple[Backend, Mapping[str, Array], str]]:
             return [(backend, self.weights, f"{stack}.{layer}.") for layer in range(depth)]

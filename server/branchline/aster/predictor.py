@@ -71,7 +71,7 @@ class Predictor:
 
     def begin(self, request: ModelRequest) -> Decoding:
         backend, max_tokens = self.model.backend, self.model.config.max_tokens
-        cache = KeyValueCache(backend, self._encode(request))
+        cache = KeyValueCache(backend, self._encode(request), request.beam)
         first_width = _FIRST_WIDTH if request.widening else request.beam
         beam = Beam(backend, self._automaton, cache, max_tokens, request.beam, first_width)
         return Decoding(beam, self.vocabulary, request.spec.kind == "function")

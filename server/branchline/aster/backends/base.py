@@ -1,12 +1,15 @@
 """What the model needs of an array library, beyond what NumPy and torch spell alike."""
 
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = Any
 """A NumPy array or a torch tensor, whichever the back end uses."""
+
+Use = Literal["embedding", "once a task", "every step"]
+"""Only an embedding goes to any operation but `linear`."""
 
 NORM_EPSILON = 1e-6
 ATTENTION_SCALE = 0.2
@@ -35,8 +38,8 @@ class Backend(Protocol):
     def rows_per_step(self, width: int) -> int:
         """How many hypotheses to extend together. More run faster, but more of them turn out needless."""
 
-    def weight(self, matrix: Matrix, seldom_used: bool) -> Array:
-        """A stored matrix, ready for use. One that is seldom used goes only to `linear`."""
+    def weight(self, matrix: Matrix, use: Use) -> Array:
+        """A stored matrix, in the form that suits its use."""
 
     def from_numpy(self, array: NDArray[Any]) -> Array: ...
 

@@ -11,6 +11,7 @@ from branchline.aster.backends.base import (
     Array,
     Matrix,
     Quantized,
+    Use,
     dequantized,
 )
 
@@ -24,9 +25,10 @@ class NumpyBackend:
     def rows_per_step(self, width: int) -> int:
         return min(width, max(width // 4, 64), 256)
 
-    def weight(self, matrix: Matrix, seldom_used: bool) -> Array:
-        # Most of the weights are the encoder's, which runs once a task. Those can stay as bytes.
-        return matrix if seldom_used else dequantized(matrix)
+    def weight(self, matrix: Matrix, use: Use) -> Array:
+        if use == "once a task":
+            return matrix  # most of the weights are these, and as bytes they take a quarter of the room
+        return np.asarray(dequantized(matrix), order="C" if use == "embedding" else "F")
 
     def from_numpy(self, array: NDArray[Any]) -> Array:
         return array

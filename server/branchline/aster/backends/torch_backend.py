@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from branchline.aster.backends.base import ATTENTION_SCALE, NORM_EPSILON, Matrix, dequantized
+from branchline.aster.backends.base import ATTENTION_SCALE, NORM_EPSILON, Matrix, Use, dequantized
 from branchline.errors import BranchlineError
 
 
@@ -24,7 +24,7 @@ class TorchBackend:
     def rows_per_step(self, width: int) -> int:
         return width
 
-    def weight(self, matrix: Matrix, seldom_used: bool) -> Tensor:
+    def weight(self, matrix: Matrix, use: Use) -> Tensor:
         return torch.tensor(dequantized(matrix), device=self.device, requires_grad=self._training)
 
     def from_numpy(self, array: NDArray[Any]) -> Tensor:

@@ -80,6 +80,8 @@ def _draws_for(parameter: ast.arg) -> list[_Draw]:
         for names, layouts in _LAYOUTS.items():
             if name_words[0] in names.split():
                 return [_laid_out(layouts)]
+    if not kind and not annotation and re.search("[^siu]s$", parameter.arg):
+        kind = list  # a plural
     if kind:
         return _themes_by_type()[kind]
     # An annotation that names none of these types wants an object, which no example can show.
