@@ -1,5 +1,6 @@
 import pytest
 
+from branchline import languages
 from branchline.grammar.expression import symbols
 from branchline.languages.pli import LANGUAGE
 from branchline.languages.pli.semantics.builtins import signatures
@@ -8,10 +9,11 @@ from branchline.settings import SourceFormat
 DECLARATIONS = """\
  DCL N FIXED BIN(31) INIT(1), PRICE FIXED DEC(7,2) INIT(0);
  DCL TITLE CHAR(20) VAR;
- DCL A(5) FIXED BIN(31) INIT((5) 0), P PTR, B FIXED BIN(31) BASED;
+ DCL A(5) FIXED BIN(31) INIT((5) 0), P PTR INIT(NULL());
+ DCL B FIXED BIN(31) BASED;
  DCL C CHAR(*) CONTROLLED, OWN FIXED BIN(31) BASED(P);
  DCL LIMIT FIXED BIN(31) VALUE(9), CARD CHAR(80);
- DCL 1 S, 2 X FIXED BIN(31), 2 Y CHAR(4);
+ DCL 1 S, 2 X FIXED BIN(31) INIT(1), 2 Y CHAR(4);
  DCL INFILE FILE RECORD INPUT, LOG FILE STREAM OUTPUT, ANYFILE FILE;
 """
 
@@ -126,6 +128,49 @@ def findings(statements, source_format=None):
         ("EXEC SQL FETCH C INTO :M;", "EXEC SQL FETCH C INTO :N; N = SQLCODE;", "M is not declared"),
         ("N = DFH;", "IF EIBRESP = DFHRESP(NORMAL) THEN N = 1;", "DFH is not declared"),
         ("%M = 1;", "%DCL M FIXED; %M = 1; N = M;", "%DECLARE"),
+        ("DCL K FIXED; N = K;", "DCL K FIXED; GET LIST(K); N = K;", "never given a value"),
+        ("CARD = S.Y;", "S = ''; CARD = S.Y;", "never given a value"),
+        (
+            "DCL K FIXED; K = K + 1;",
+            "DCL K FIXED; DO N = 1 TO 2; IF N = 2 THEN PUT LIST(K); K = N; END;",
+            "read before",
+        ),
+        (
+            "DCL Q PTR, K FIXED BASED(Q); N = K;",
+            "DCL Q PTR, K FIXED BASED(Q); ALLOCATE K; N = K;",
+            "Q is read",
+        ),
+        ("L: DO N = 1 TO 2; DO; END L;", "L: DO N = 1 TO 2; DO; END; END L;", "IBM1480"),
+        ("IF N THEN STOP;", "IF N > 0 & INLIST(N, 1, 2) THEN STOP;", "IBM1274"),
+        ("N = N = 1;", "N = (N = 1);", "IBM2451"),
+        ("CARD ||= 'A';", "TITLE ||= 'A';", "IBM1673"),
+        ("N = PRICE, BY NAME;", "DCL 1 T LIKE S; T = S, BY NAME;", "IBM1682"),
+        ("DCL 1 T, 2 K FIXED; T = S;", "DCL 1 T, 2 (J, K) FIXED; T = S;", "IBM1637"),
+        ("DCL O OFFSET; O = P;", "DCL R AREA, O OFFSET(R); O = P;", "IBM1679"),
+        ("DCL K FIXED BYVALUE;", "Q: PROC(K); DCL K FIXED BYVALUE; END;", "IBM2413"),
+        ("DCL K FIXED DEC(5,7);", "DCL K FIXED DEC(7,5);", "IBM2436"),
+        ("DCL K(N) FIXED STATIC;", "DCL K(LIMIT) FIXED STATIC;", "IBM1629"),
+        ("DCL K(3:1) FIXED;", "DCL K(-3:1) FIXED;", "IBM1338"),
+        ("DCL K CHAR(4) DEF N;", "DCL K PIC '99' DEF CARD;", "IBM1385"),
+        ("DCL K FIXED BIN(31) DEF OWN;", "DCL K FIXED BIN(31) DEF N;", "IBM1899"),
+        ("DCL K CHAR(1) POS(2);", "DCL K CHAR(1) DEF CARD POS(2);", "IBM1901"),
+        ("DCL 1 T INIT(0), 2 K FIXED;", "DCL 1 T, 2 K FIXED INIT(0);", "IBM1836"),
+        ("DCL K CHAR(8) CTL; ALLOCATE K CHAR(9);", "DCL K CHAR(8) CTL; ALLOCATE K;", "IBM2063"),
+        ("CARD = 'ABC'X;", "CARD = 'AB CD'X;", "IBM1428"),
+        ("SIGNAL ANYCONDITION;", "ON ANYCONDITION STOP;", "IBM1780"),
+        ("PUT STRING(CARD) SKIP LIST(N);", "PUT STRING(CARD) LIST(N);", "IBM1818"),
+        ("DCL E ENTRY(FIXED); CALL E(A);", "DCL E ENTRY((*) FIXED); CALL E(A);", "IBM1511"),
+        ("N = PLACES(PRICE);", "DCL R FLOAT; N = PLACES(R);", "IBM1535"),
+        ("DCL R FLOAT INIT(1); IF ISNAN(R) THEN STOP;", "IF VALID(PRICE) THEN STOP;", "IBM2185"),
+        ("DCL 1 V, 2 E(24) ENTRY LIMITED; CALL PLISAXA(V, P, P, 1);", "CALL PLIRETC(1);", "IBM2144"),
+        ("L(1): N = 1; L(2): GOTO L(1, 2);", "GOTO L(N); L(1): N = 1; L(2): N = 2;", "subscripts"),
+        (
+            "EXEC CICS READ FILE('F') INTO(S);",
+            "EXEC CICS READ FILE('F') INTO(S) RIDFLD(N);",
+            "lacks an option",
+        ),
+        ("EXEC CICS SEND MAP('M') MAPONLY DATAONLY;", "EXEC CICS SEND MAP('M') DATAONLY;", "conflict"),
+        ("EXEC SQL DELETE FROM T;", "EXEC SQL DELETE FROM T WHERE K = :N;", "no WHERE"),
         (f"TITLE = '{'x' * 63}';", f"TITLE = '{'x' * 60}';", "outside columns 2 to 72"),
     ],
 )
@@ -186,3 +231,18 @@ def test_a_remote_format_must_be_in_the_block_that_uses_it():
     layout, use = "ROW: FORMAT(F(9,2));", "PUT EDIT(PRICE) (R(ROW));"
     assert findings(f"{layout} BEGIN; {use} END;") == ["R needs a FORMAT statement of its own block"]
     assert not findings(f"BEGIN; {layout} {use} END;")
+
+
+def test_options_and_the_dialect_decide_what_is_refused():
+    lax = " P: PROC OPTIONS(MAIN);\n DCL N FIXED INIT(1);\n IF N THEN DO; N = 2;\n END P;\n"
+    classic = languages.load("pli", "classic")
+    assert len(LANGUAGE.check(lax, SourceFormat())) == 2
+    assert not LANGUAGE.check("*PROCESS RULES(LAXIF, MULTICLOSE);\n" + lax, SourceFormat())
+    assert not classic.check(lax, SourceFormat())
+    assert "not in classic" in classic.check(lax.replace("N = 2", "N += 2"), SourceFormat())[0].message
+
+
+def test_dead_code_is_pointless_but_valid():
+    text = " P: PROC OPTIONS(MAIN);\n STOP;\n PUT LIST(1);\n END P;\n"
+    assert LANGUAGE.check(text, SourceFormat())
+    assert not LANGUAGE.check_validity(text, SourceFormat())

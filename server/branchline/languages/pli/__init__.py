@@ -65,6 +65,8 @@ class Pli(Language):
         "arguments": sites.ARGUMENT_LISTS,
     }
 
+    _last: tuple[str, SourceFormat, Members | None, Analysis] | None = None
+
     @cached_property
     def syntax(self) -> Grammar:
         return tables.grammar()
@@ -75,7 +77,7 @@ class Pli(Language):
     def construct(self, context: Context, rule: str, node: Node) -> str:
         if rule in self.facts:
             return super().construct(context, rule, node)
-        return constructs.construct(self.grammar, context, rule, node.symbol)
+        return constructs.construct(self.grammar, context, rule, node)
 
     def spellings(self, symbol: str) -> Sequence[str]:
         return [
@@ -104,13 +106,19 @@ class Pli(Language):
 
     def read(self, text: str, source_format: SourceFormat, members: Members | None = None) -> ParseResult:
         with collector_paused():
-            return Analysis(reader.read_shared(text, source_format), members, source_format).result()
+            analysis = Analysis(reader.read(text, source_format), members, source_format)
+            self._last = (text, source_format, members, analysis)
+            return analysis.result()
 
     def statement_keys(
         self, text: str, source_format: SourceFormat, members: Members | None = None
     ) -> Counter[frozenset[Key]]:
+        """This is asked just after `read`, whose analysis it takes over."""
+        last, self._last = self._last, None
         with collector_paused():
-            return Analysis(reader.read_shared(text, source_format), members, source_format).statement_keys()
+            if last and last[0] is text and last[1:3] == (source_format, members):
+                return last[3].statement_keys()
+            return Analysis(reader.read(text, source_format), members, source_format).statement_keys()
 
     def open(self, source_format: SourceFormat, members: Members | None = None) -> Document:
         from branchline.languages.pli.document import PliDocument
@@ -146,6 +154,11 @@ class Pli(Language):
         from branchline.languages.pli.semantics import checker
 
         return checker.check(text, source_format, is_classic=self.dialect == CLASSIC)
+
+    def check_validity(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
+        from branchline.languages.pli.semantics import checker
+
+        return list(filter(checker.is_about_validity, self.check(text, source_format)))
 
     def guidance(self) -> Sequence[str]:
         from branchline.languages.pli.semantics import checker

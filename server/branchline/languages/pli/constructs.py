@@ -6,7 +6,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from branchline.grammar.graph import Context
+from branchline.grammar.graph import Context, Node
 from branchline.grammar.rules import Grammar
 
 _CLAUSES = {"procedure": "a procedure", "begin": "a BEGIN block", "do": "a DO group", "on": "an ON-unit"}
@@ -41,7 +41,8 @@ def describe(grammar: Grammar, symbol: str) -> str:
     return f"{stem.upper()} statement" if ending == "stmt" else symbol.replace("_", " ")
 
 
-def construct(grammar: Grammar, context: Context, rule: str, symbol: str | None) -> str:
+def construct(grammar: Grammar, context: Context, rule: str, node: Node) -> str:
+    symbol = node.symbol
     table, words = _table(), describe(grammar, symbol or "")
     if rule == "block":
         clauses = [_CLAUSES.get(clause, clause.upper()) for clause in reversed(context)]
@@ -57,7 +58,7 @@ def construct(grammar: Grammar, context: Context, rule: str, symbol: str | None)
     ):
         return pattern.replace("{}", words).replace("{rule}", short)
     if symbol is None:
-        return f"{short} without an optional part"
+        return f"{short} without {' or '.join(describe(grammar, each) for each in node.omitted)}"
     if rule.endswith("_builtin"):
         return f"the built-in {words}"
     is_own_keyword = words.removesuffix(" statement") in own.lstrip("%").split() or is_punctuation

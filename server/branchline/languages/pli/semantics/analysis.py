@@ -16,6 +16,7 @@ from branchline.languages.pli.semantics.symbol_table import SymbolTable
 from branchline.languages.pli.semantics.symbols import BlockScope, LabelEntry, NameType, SymbolEntry
 from branchline.languages.pli.syntax import lexer
 from branchline.languages.pli.syntax.reader import ParsedSource
+from branchline.languages.pli.syntax.sites import counted
 from branchline.settings import SourceFormat
 
 _CLOSURES = {"do_group": "CLOSES_DO", "select_group": "CLOSES_SELECT"}
@@ -122,23 +123,24 @@ class Analysis:
 
     def result(self) -> ParseResult:
         source = self.source
-        summary: Summary = Counter(source.blocks.keys)
         of_syntax = chain.from_iterable(map(attrgetter("keys"), source.parses))
         of_meaning = map(attrgetter("key"), chain.from_iterable(self.findings))
-        for each, times in Counter(chain(of_syntax, of_meaning)).items():
-            summary[each.key] = summary.get(each.key, 0) + times
+        summary = counted(chain(of_syntax, of_meaning))
+        summary.update(source.blocks.keys)
         statements = sum(map(bool, map(attrgetter("keys"), source.parses)))
         if statements:
             summary[(), "#program", (self._program_kind(summary), rounded(source.length))] = 1
         return ParseResult(summary, source.errors, statements, source.source_format, self.table.includes)
 
     def _program_kind(self, summary: Summary) -> str:
-        root = self.source.blocks.root
+        root, cics = self.source.blocks.root, lexer.token_kinds().fixed["CICS"]
         if root.rule != "program":
             return "member"
         if ((), "external", ("package",)) in summary:
             return "package"
-        if any(rule == "cics_verb" for _, rule, _ in summary):
+        if any(
+            cics in parsed.kinds and parsed.phrases[-1].has("cics_verb") for parsed in set(self.source.parses)
+        ):
             return "cics"
         main = lexer.token_kinds().fixed["MAIN"]
         heads = (self.source.parses[entry.statement or 0] for entry, _, _ in self.table.entry_points[:1])

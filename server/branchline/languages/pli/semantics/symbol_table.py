@@ -11,8 +11,8 @@ from branchline.languages.pli.semantics.attributes import names_in
 from branchline.languages.pli.semantics.declarations import SymbolGroup
 from branchline.languages.pli.semantics.statements import Label
 from branchline.languages.pli.semantics.symbols import BlockScope, LabelEntry, SymbolEntry
-from branchline.languages.pli.syntax import reader
 from branchline.languages.pli.syntax.groups import StatementGroup
+from branchline.languages.pli.syntax.members import read_member
 from branchline.languages.pli.syntax.reader import ParsedSource
 from branchline.settings import SourceFormat
 
@@ -139,7 +139,7 @@ class SymbolTable:
 @lru_cache(maxsize=4096)
 def _exports(member: str, settings: SourceFormat) -> list[Content]:
     """What a member gives to the block that includes it. Its labels mean nothing outside their own file."""
-    table = SymbolTable(reader.read_shared(member, settings))
+    table = SymbolTable(read_member(member, settings))
     for entry, _, _ in table.entry_points:
         entry.statement = None
     contents = table.contents.get(table.outermost.first, [])

@@ -56,6 +56,7 @@ _SQL_NOISE = re.compile(rf"{_TEXT}|(--[^\n]*)")
 _MACRO_DO_NOISE = re.compile(rf"{_TEXT}|(%)(?=\s*(?i:TO|BY|WHILE|UNTIL)\b)")
 _IS_MACRO_DO = re.compile(r"%\s*DO\b", re.I)
 _IS_SQL = re.compile(r"\bEXEC\s+SQL\b", re.I)
+IS_LISTING = re.compile(_LISTING)
 IS_PROCESS = re.compile(_PROCESS)
 COMMENTS = re.compile(rf"{_QUOTED}|({_COMMENT}|/\*(?s:.*))")
 

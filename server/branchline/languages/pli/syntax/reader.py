@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import OrderedDict
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, count
@@ -26,8 +25,6 @@ from branchline.settings import SourceFormat
 
 MAX_ERRORS = 1000
 """Listed for one file."""
-_MAX_RECENT, _LONGEST_RECENT = 256, 100_000
-_RECENT: OrderedDict[tuple[str, SourceFormat], ParsedSource] = OrderedDict()
 
 
 class ParsedSource:
@@ -195,18 +192,6 @@ def read(text: str, source_format: SourceFormat, known: StatementCache | None = 
         if best.fails_where_it_differs(area.code):
             best = min(best, ParsedSource(area, known), key=attrgetter("error_count"))
     return best
-
-
-def read_shared(text: str, source_format: SourceFormat) -> ParsedSource:
-    """A member is read twice, for its own counts and for the names that it gives. The second time is free."""
-    source = _RECENT.pop((text, source_format), None)
-    if source is None:
-        source = read(text, source_format)
-        if len(text) <= _LONGEST_RECENT:
-            _RECENT[text, source_format] = source
-            while len(_RECENT) > _MAX_RECENT:
-                _RECENT.popitem(last=False)
-    return source
 
 
 def _with_standard_signs(code: str, source_format: SourceFormat) -> str:

@@ -5,11 +5,13 @@ In `X = A * (B + 1);` the sum has the context `("assignment_stmt.value", "produc
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 from branchline.grammar.graph import Context
-from branchline.languages.base import ELSEWHERE, Key
+from branchline.languages.base import ELSEWHERE, Key, Summary
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
 from branchline.languages.pli.syntax.priorities import PRIORITY
 
@@ -101,6 +103,15 @@ class _InternedKeys(dict[Key, InternedKey]):
 
 
 interned = _InternedKeys().__getitem__
+
+
+def counted(keys: Iterable[InternedKey]) -> Summary:
+    counts = Counter(keys)
+    summary = Counter(dict(zip(map(attrgetter("key"), counts), counts.values())))
+    if len(summary) < len(counts):  # The table was emptied meanwhile, so two objects have one key.
+        return Counter(each.key for each in counts.elements())
+    return summary
+
 
 _Step = tuple[tuple[InternedKey, ...], list[Context]]
 """A node's own key, if it has one, and the context of each child."""

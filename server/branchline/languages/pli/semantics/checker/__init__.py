@@ -10,9 +10,10 @@ from collections.abc import Iterator
 
 from branchline import sources
 from branchline.languages.base import Diagnostic, Span
-from branchline.languages.pli.semantics.checker import declarations
+from branchline.languages.pli.semantics.checker import declarations, unset
+from branchline.languages.pli.semantics.checker.commands import EVERY_ROW
 from branchline.languages.pli.semantics.checker.program import CheckedProgram
-from branchline.languages.pli.semantics.checker.statements import StatementChecker
+from branchline.languages.pli.semantics.checker.statements import UNREACHED, StatementChecker
 from branchline.languages.pli.semantics.dialects import newer_forms
 from branchline.languages.pli.syntax.source_area import CARD_MARGINS
 from branchline.languages.pli.syntax.tree import SyntaxNode, parse
@@ -53,10 +54,15 @@ def check(text: str, source_format: SourceFormat, *, is_classic: bool = False) -
     return sorted({*errors, *program.errors})
 
 
+def is_about_validity(error: Diagnostic) -> bool:
+    """False for what makes a program pointless or dangerous, but not wrong."""
+    return error.message != UNREACHED and not error.message.endswith(EVERY_ROW)
+
+
 def _check_meaning(program: CheckedProgram, root: SyntaxNode) -> None:
     declarations.check(program)
     StatementChecker(program).check(root)
-    declarations.check_values_are_set(program)
+    unset.check(program)
     if not program.allows("MULTICLOSE"):
         for warning in program.source.warnings:
             program.report(warning.span, f"{warning.message} (IBM1480)")

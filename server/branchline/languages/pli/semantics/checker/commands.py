@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence, Set
 from branchline.languages.pli.semantics.commands import CommandOption, OptionChoice, options_in, recognize
 from branchline.languages.pli.semantics.symbols import QualifiedName
 
+EVERY_ROW = "has no WHERE, so it changes every row"
 _HOST_VARIABLE = re.compile(r"\r:\r([\w$#@]+(?:\r\.\r[\w$#@]+)*)")
 _REPEATABLE = ("ADDRESS", "ASSIGN", "FORMATTIME", "HANDLE", "IGNORE", "INQUIRE", "QUERY")
 """The table lists their options as alternatives, so that the writer takes one, but they may have several."""
@@ -21,7 +22,7 @@ def errors(words: Sequence[str]) -> Iterator[str]:
     command, given = use.command, set(use.options) & use.command.options.keys()
     if words[0] == "SQL":
         if command.name in ("UPDATE", "DELETE") and not given:
-            yield f"{command.title} has no WHERE, so it changes every row"
+            yield f"{command.title} {EVERY_ROW}"
     elif not _matches(command.syntax, given):
         listed = ", ".join(name for name in use.options if name in given) or "none"
         yield f"{command.title} lacks an option that it needs, or has two that conflict; it has {listed}"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import combinations
 
@@ -15,7 +14,6 @@ from branchline.languages.pli.semantics.symbols import BlockScope, LabelEntry, S
 from branchline.languages.pli.semantics.types import (
     ARITHMETIC_ATTRIBUTES,
     CATEGORY_OF,
-    COMPUTATIONAL,
     STRING_ATTRIBUTES,
 )
 
@@ -75,6 +73,7 @@ def check(program: CheckedProgram) -> None:
             continue
         if meaning.group:
             for position, slot in enumerate(meaning.pattern.slots):
+                _note_locator(program, meaning.group.symbols[position], index)
                 for message in _errors(program, scope, meaning.group, position):
                     program.report(program.span(index, slot.first, slot.size), message)
         for label in meaning.labels:
@@ -90,24 +89,11 @@ def check(program: CheckedProgram) -> None:
                 program.report(where, f"the parameter {name} is listed twice (IBM1949)")
 
 
-def check_values_are_set(program: CheckedProgram) -> None:
-    """Report a plain automatic variable that the program mentions only to declare it and to read it."""
-    source, table = program.source, program.table
-    suspects = [
-        (index, slot, symbol.name)
-        for index, (meaning, scope) in enumerate(zip(table.meanings, table.scopes))
-        if meaning.group and not meaning.pattern.defines and scope.procedure.rule == "procedure"
-        for slot, symbol in zip(meaning.pattern.slots, meaning.group.symbols)
-        if program.reads[symbol.name]
-        and symbol.kind in (*COMPUTATIONAL, "VARYING")
-        and not (symbol.parent or symbol.name in scope.parameters)
-        and all(name in CATEGORY_OF or name in _LENGTHS for name in symbol.attributes)
-    ]
-    if suspects and not program.has_defaults:
-        mentions = Counter(word for index in range(len(source.parses)) for word in source.words_of(index))
-        for index, slot, name in suspects:
-            if mentions[name] == program.reads[name] + 1 and not (mentions["GET"] and mentions["DATA"]):
-                program.report(program.span(index, slot.first), f"{name} is read, but never given a value")
+def _note_locator(program: CheckedProgram, symbol: SymbolEntry, index: int) -> None:
+    based = symbol.major.attributes.get("BASED")
+    if based and based.words[3:4] and based.words[3] == ")":
+        program.based_on[based.words[2]].append(symbol.name)
+        program.locates[based.words[2]] += [index] * (not symbol.parent)
 
 
 def conflict(attributes: Collection[str]) -> str | None:

@@ -84,7 +84,10 @@ class ExpressionChecker:
         """An expression that is used for its value alone, so that it cannot set a variable."""
         value = self.expect(node, wanted, role)
         if value.symbol:
-            self.program.reads[value.symbol.name] += 1
+            self.program.reads[value.symbol.name].append(node.statement)
+            reference = next(each for each in node.walk() if each.symbol == "reference")
+            for qualifier in reference.all("component")[:-1]:
+                self.program.locates[name_of(qualifier)].append(node.statement)
         return value
 
     def condition(self, node: SyntaxNode, role: str) -> None:
@@ -238,7 +241,7 @@ class ExpressionChecker:
         if locator and locator.children[1].symbol == "HANDLE_TO":
             return self._through_handle(locator, names)
         if locator:
-            self.expect(locator.children[0], "locator", "what stands before ->")
+            self.read(locator.children[0], "locator", "what stands before ->")
         symbol = self.find(node, names)
         if symbol is None:
             return UNKNOWN

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from branchline.languages.base import Diagnostic, Span
 from branchline.languages.pli.semantics.symbol_table import SymbolTable
@@ -25,8 +25,11 @@ class CheckedProgram:
         )
         self.opened_as: dict[str, set[str]] = defaultdict(set)
         """The attributes that OPEN statements give each file."""
-        self.reads: Counter[str] = Counter()
-        """How often each name is used for its value alone."""
+        self.reads: dict[str, list[int]] = defaultdict(list)
+        """For each name, the statement of each use of it for its value alone."""
+        self.locates: dict[str, list[int]] = defaultdict(list)
+        """The same for its use as a qualifier, or in `BASED(name)`."""
+        self.based_on: dict[str, list[str]] = defaultdict(list)
         self._options = set(re.findall(r"\w+", compiler_options(source.code).upper()))
 
     def has_option(self, option: str) -> bool:

@@ -32,6 +32,7 @@ _OPERANDS = {
     "display_stmt": "data",
 }
 """The category of value that the expression or reference directly in each of these rules must have."""
+UNREACHED = "this statement follows a jump, so it is never reached"
 _CONDITIONS = ("if_stmt", "while_option", "until_option")
 _BLOCKS = ("procedure", "package", "begin_block", "on_unit")
 _NOT_WITH_STRING = frozenset({"skip_option", "PAGE", "LINE", "COLUMN", "L", "G"})
@@ -98,7 +99,7 @@ class StatementChecker:
             if rule == "entry_stmt" and (self.groups or node.context[-1] != "procedure"):
                 self.report(statement, "an ENTRY statement must stand directly in a procedure")
             if not reachable and rule not in DECLARATIVES and rule != "null_stmt":
-                self.report(statement, "this statement follows a jump, so it is never reached")
+                self.report(statement, UNREACHED)
             if rule not in DECLARATIVES or rule in ("entry_stmt", "macro_stmt"):
                 reachable = rule not in JUMPS
             self._labels, labels = labels, []
