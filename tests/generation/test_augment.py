@@ -176,7 +176,7 @@ def test_a_row_never_repeats_the_input_or_another_row(augment, files):
     files({"g.lark": 'start: "a" | "b" | "c"', "one.txt": "a"})
     done = augment("--count", 9, source=("one.txt", "--grammar", "g.lark"), status=1)
     assert sorted(row["text"] for row in done.rows) == ["b", "c"]
-    assert "most as duplicates" in done.stderr
+    assert "mostly as duplicates" in done.stderr
 
 
 def test_renamed_and_slightly_changed_programs_are_near_duplicates():

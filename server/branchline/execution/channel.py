@@ -22,6 +22,3 @@ class RestrictedChannel(channel.Channel):
 
     def decode(self, data: bytes) -> Any:
         return decode(data)
-
-
-Channel = RestrictedChannel

@@ -156,7 +156,7 @@ class LanguageRun:
             result = next(self._results, None) or self._fill(workers, wanted)
             self._slots.popleft()
             if isinstance(result, str):
-                self.dropped["with no valid program"] += 1
+                self.dropped["plans with no valid program"] += 1
                 self.rounds.missed(slot, result)
             elif isinstance(refusal := result.cases, Refusal):
                 self.dropped["refused by your command"] += 1
@@ -171,7 +171,7 @@ class LanguageRun:
             else:
                 return self._accept(slot, result)
         most = self.dropped.most_common(1)[0][0]
-        self.stopped = f"{_MOST_DROPPED_IN_A_ROW} programs in a row were dropped, most {most}"
+        self.stopped = f"{_MOST_DROPPED_IN_A_ROW} programs in a row were dropped, mostly {most}"
         return None
 
     def _fill(self, workers: Workers, wanted: float) -> Filled | str:

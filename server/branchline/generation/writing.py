@@ -41,7 +41,7 @@ def write_program(
     layout: Layout, writer: Writer, paths: Sequence[Path], style: Style, seed: str
 ) -> Program | str:
     """A program, or why there is none. Each failed attempt halves the paths, since any may be the cause."""
-    reason = "the writer found no program for it"
+    reason = "the writer found no program for it" + " that needs only standard input" * style.runnable
     for attempt in range(ATTEMPTS):
         wanted = paths[: max(len(paths) >> attempt, 1)]
         if draft := writer.program(wanted, Random(f"{seed}/{attempt}")):
