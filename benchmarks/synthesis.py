@@ -22,7 +22,7 @@ from branchline.execution.sandbox import Sandbox
 from branchline.execution.tasks import read_rows, task_from_row
 
 COLUMNS = (
-    "set | engines | tasks | answered | fits | right | right of answered | withheld"
+    "set | engines | tasks | answered | fits | right | right of answered | right of 0.9 or more | guesses"
     " | median s | longest s | syntax pass"
 )
 
@@ -55,14 +55,14 @@ def reproduces(sandbox: Sandbox, program: str, row: dict, field: str) -> bool:
 
 def groups(path: Path, options: argparse.Namespace) -> dict[str, list[dict]]:
     """The file's tasks by difficulty, sampled, with the examples past the cap moved among the hidden."""
-    found = defaultdict(list)
+    found: dict[str, list[dict]] = defaultdict(list)
     for _, row in read_rows(path):
         shown = row["examples"][: options.max_examples]
         hidden = row["examples"][len(shown) :] + (row.get("hidden") or [])
         name = f"{path.name.partition('.')[0]} {row.get('difficulty') or ''}".strip()
-        found[name].append(
-            {"kind": row.get("kind", "function"), "id": row["id"], "examples": shown, "hidden": hidden}
-        )
+        told = {key: row[key] for key in ("id", "kind", "name", "parameters", "description") if key in row}
+        found[name].append({**told, "examples": shown, "hidden": hidden})
+    found = {name: rows[options.part[0] - 1 :: options.part[1]] for name, rows in found.items()}
     return {
         name: random.Random(options.seed).sample(rows, min(options.sample, len(rows)))
         if options.sample
@@ -104,6 +104,7 @@ def cells(rows: list[dict], answers: list[dict]) -> list[object]:
     answered = sum(bool(answer["program"]) for answer in answers)
     right = sum(answer["right"] for answer in answers)
     has_hidden = any(row["hidden"] for row in rows)
+    sure = [answer["right"] for answer in answers if (answer["confidence"] or 0) >= 0.9]
     seconds = [answer["seconds"] for answer in answers if answer["right"]]
     candidates = sum(answer["candidates"] for answer in answers)
     invalid = sum(answer["syntax_errors"] for answer in answers)
@@ -113,6 +114,7 @@ def cells(rows: list[dict], answers: list[dict]) -> list[object]:
         sum(answer["fits"] for answer in answers),
         f"{right} ({right / len(rows):.0%})" if has_hidden else "-",
         f"{right / answered:.0%}" if has_hidden and answered else "-",
+        f"{sum(sure)} of {len(sure)}" if has_hidden else "-",
         sum(bool(answer["withheld"]) for answer in answers),
         f"{statistics.median(seconds):.2f}" if seconds else "-",
         f"{max(answer['seconds'] for answer in answers):.2f}",
@@ -129,6 +131,9 @@ def main() -> None:
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--engines", nargs="+", default=["aster,search"], help="a run for each list")
     parser.add_argument("--sample", type=int, help="this many tasks of each file and difficulty")
+    parser.add_argument(
+        "--part", type=int, nargs=2, default=[1, 1], metavar=("I", "N"), help="every Nth task from the Ith"
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--max-examples", type=int, help="show this many, and hide the rest")
     parser.add_argument("--answers", type=Path, help="append each scored answer to this file")

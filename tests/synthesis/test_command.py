@@ -18,7 +18,7 @@ def test_the_example_files_get_bodies_that_pass_their_own_tests(branchline, file
     text = "".join(path.read_text() for path in sorted((EXAMPLES / "synthesis").glob("*.py")))
     folder = files({"all.py": text})
     done = branchline("synthesize", "all.py", "--write", *SEARCH)
-    assert done.stderr.count("(search, cpu") == 4
+    assert done.stderr.count(": fits ") == 4
     check = "import all, doctest; all.test_even_squares();"
     check += "print(doctest.testmod(all), all.iso_date('May 1, 2000'))"
     printed = subprocess.check_output([sys.executable, "-c", check], cwd=folder, text=True)
@@ -65,6 +65,44 @@ def test_several_files_are_written_and_a_syntax_error_elsewhere_is_named_and_kep
     written = SHOUT.replace("pass", "return text.upper()")
     assert [(folder / name).read_text("utf-8") for name in ("a.py", "b.py")] == [written + "x = (\n", written]
     assert "d.py:1: " in branchline("synthesize", "d.py", *SEARCH, status=2).stderr
+
+
+def test_a_file_named_twice_is_written_once_and_stays_one_file(branchline, files):
+    folder = files({"a.py": SHOUT})
+    os.link(folder / "a.py", folder / "b.py")
+    assert branchline("synthesize", "a.py", "b.py", "--write", *SEARCH).stderr.count("fits 2") == 1
+    assert (folder / "b.py").samefile(folder / "a.py") and "upper" in (folder / "b.py").read_text("utf-8")
+
+
+def test_a_guess_is_shown_and_not_written(branchline, files, mock_llm):
+    text = "def f(a): ...\nassert f(3)\nassert not f(4)\n"
+    folder = files({"a.py": text})
+    mock_llm.reply = lambda _: "def f(a): return (a * 7 + 3) % 5 > (a * a + 11) % 3 + 1"
+    done = branchline("synthesize", "a.py", "--write", "--llm-url", mock_llm.url, *LLM, status=1)
+    assert "only a guess" in done.stderr and "% 5" in done.stderr
+    assert (folder / "a.py").read_text() == text
+
+
+def test_an_llm_that_talks_nonsense_is_named_for_each_function(branchline, files, mock_llm):
+    files({"a.py": SHOUT + SHOUT.replace("shout", "yell")})
+    mock_llm.reply = lambda _: "I would rather not."
+    done = branchline("synthesize", "a.py", "--llm-url", mock_llm.url, *LLM, status=1)
+    assert done.stderr.count("the LLM gave 3 answers, and none is a function that passes") == 2
+
+
+def test_a_tasks_name_parameters_and_description_are_used(branchline, files):
+    examples = [{"input": f"({age},)", "output": repr(age >= 18)} for age in (17, 18, 40, 3)]
+    task = {
+        "name": "is_adult",
+        "parameters": ["age"],
+        "description": "True from 18 on.",
+        "examples": examples,
+    }
+    files({"t.jsonl": json.dumps(task)})
+    row = branchline("synthesize", "--tasks", "t.jsonl", *SEARCH).json()
+    scope = {}
+    exec(row["program"], scope)
+    assert row["entry"] == "is_adult" and [scope["is_adult"](age=age) for age in (4, 19)] == [False, True]
 
 
 def test_typed_examples_print_a_module(branchline):
@@ -117,11 +155,11 @@ def test_tasks_print_a_line_each_and_the_benchmark_tells_fits_from_right(branchl
         json.loads(line)
         for line in branchline("synthesize", "--tasks", "t.jsonl", *SEARCH).stdout.splitlines()
     ]
-    assert [(row["id"], row["entry"], row["engine"], bool(row["program"])) for row in rows] == [
-        ("right", "f", "search", True),
-        ("fits", "f", "search", True),
-        ("script", None, "search", True),
-        ("none", None, None, False),
+    assert [(row["id"], row["entry"], bool(row["program"])) for row in rows] == [
+        ("right", "f", True),
+        ("fits", "f", True),
+        ("script", None, True),
+        ("none", None, False),
     ]
     benchmark = [
         sys.executable,

@@ -19,7 +19,7 @@ from branchline.synthesis.reading.without_file import task_request, typed_reques
 from branchline.synthesis.results import Result, brief
 from branchline.synthesis.synthesizer import Synthesizer
 from branchline.synthesis.writing.bodies import Body
-from branchline.synthesis.writing.edits import with_body
+from branchline.synthesis.writing.edits import with_bodies
 
 
 @dataclass
@@ -81,9 +81,7 @@ class SynthesizeCommand:
                     stub.owner or stub.node.args.kwonlyargs or stub.node.args.vararg or stub.node.args.kwarg
                 ):
                     scope_of(module).add_function(stub.name, result.answer.body.program)
-        text = module.text
-        for stub, body in reversed(written):
-            text = with_body(Module(text, module.path).stubs[module.stubs.index(stub)], body)
+        text = with_bodies(module, written)
         if write and written:
             source.replace_text(text)
         elif not write:

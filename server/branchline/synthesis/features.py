@@ -14,6 +14,8 @@ from branchline.synthesis.word_hints import WordHints
 
 Features = dict[str, float]
 
+_LLM_SHARE = 0.2
+"""An LLM's answer is weighed as an idiom. If it had words to go by, this share of its length is charged."""
 _LONGEST = 12.0
 """Lengths are in tens of bits, and count for no more than this."""
 
@@ -65,9 +67,12 @@ class FeatureExtractor:
         names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} & self._file_names
         held = [*names, *(node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))]
         met = sum(value in held for value in self._expected)
+        engine, bits = candidate.engine, candidate.bits or 0
+        if engine == "llm":
+            engine, bits = "retrieval", (_LLM_SHARE if candidate.match else 1) * length.total
         features: Features = {
-            candidate.engine: 1,
-            f"{candidate.engine} bits": min((candidate.bits or 0) / 10, _LONGEST),
+            engine: 1,
+            f"{engine} bits": min(bits / 10, _LONGEST),
             "match": candidate.match,
             "length": min(length.total / 10, _LONGEST),
             "memorised": min(taken.bits / 10, _LONGEST),
@@ -80,7 +85,7 @@ class FeatureExtractor:
             "file names": min(2, len(names)),
         }
         # An idiom or an LLM's answer was not chosen for being short, so its length says less.
-        if candidate.engine in ("retrieval", "llm"):
+        if engine == "retrieval":
             return features | {"written length": features["length"]}
         return features | {
             "structure": min(length.structure / 10, _LONGEST),

@@ -19,6 +19,7 @@ from branchline.synthesis.pool import CandidatePool
 from branchline.synthesis.proposers import Candidate, Job, Proposer
 from branchline.synthesis.proposers.chat import ChatProposer
 from branchline.synthesis.proposers.model import ModelProposer
+from branchline.synthesis.proposers.retrieval import RetrievalProposer
 from branchline.synthesis.proposers.searcher import SearchProposer
 from branchline.synthesis.ranking import SURE
 from branchline.synthesis.reading.request import Request
@@ -59,7 +60,8 @@ class Synthesizer:
             self._proposers["llm"] = ChatProposer(settings)
         if "search" in engines:
             self._proposers["search"] = self._search
-            self._search.warm(wait=False)
+            self._proposers["retrieval"] = RetrievalProposer()
+            self.warm()
         if "aster" in engines:
             weights = Path(settings.model_file) if settings.model_file else None
             threads = max(1, cores() - 1) if "search" in engines else None

@@ -4,7 +4,6 @@ SCORE = {
     "search": 0.0,
     "aster": 0.5,
     "retrieval": -1.5,
-    "llm": 0.0,
     "search bits": -0.8,
     "aster bits": -0.8,
     "retrieval bits": -1.5,
@@ -56,5 +55,4 @@ CONFIDENCE = {
     "stated unused": -1.0,
     "file names": 0.7,
     "guards": -1.0,
-    "llm": 1.5,
 }

@@ -14,6 +14,8 @@ from branchline.synthesis.reading.request import Request
 
 _TEMPERATURES = (0.0, 0.7, 0.9)
 _MOST_EXAMPLES = 32
+_MATCH = 0.7
+"""An LLM that has read the name and the docstring is believed like an idiom that matches them well."""
 
 
 class ChatProposer:
@@ -33,7 +35,7 @@ class ChatProposer:
                     [{"role": "user", "content": prompt(request)}], seed=seed, temperature=temperature
                 )
                 source = _as_program(answer, request.stub.name) if request.stub else answer.code
-                yield [Candidate(source, "llm", endpoint.model)]
+                yield [Candidate(source, "llm", endpoint.model, match=_MATCH if request.header.words else 0)]
 
     def close(self) -> None:
         pass
