@@ -6,14 +6,7 @@ export PATH := $(abspath .tools/node/bin):$(abspath .tools/jdk/bin):$(PATH)
 .PHONY: demo test lint test-server test-client test-windows vsix
 
 demo: .venv/core
-	$(BIN)/branchline coverage examples/pli examples/python
-	$(BIN)/branchline paths examples/pli examples/python -k 5
-	rm -rf build/demo
-	$(BIN)/branchline augment examples/pli examples/python --out build/demo --count 40 --files
-	$(BIN)/branchline augment examples/pli/wordcount.pli --against examples/pli/payroll.pli \
-		--out build/demo/plain --count 1 --lines 10:30 --files
-	@cat build/demo/plain/programs/*.pli build/demo/programs/python-0-000000.py
-	$(BIN)/branchline synthesize examples/synthesis/cleanups.py
+	@$(BIN)/python scripts/demo.py
 
 test: lint test-server test-client
 

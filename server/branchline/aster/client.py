@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from branchline.aster.extra import MissingExtra, require
+from branchline.aster.extra import require
 from branchline.aster.protocol import POLL_SECONDS, ModelCandidate, ModelRequest, Report
 from branchline.aster.words import TaskText
 from branchline.errors import BranchlineError
@@ -19,8 +19,6 @@ from branchline.processes.child import Worker, WorkerGone
 
 if TYPE_CHECKING:
     from branchline.aster.remote import RemoteModel
-
-__all__ = ["MissingExtra", "ModelClient"]
 
 
 class _LocalModel:

@@ -8,15 +8,8 @@ from branchline.errors import MissingExtraError
 _MODULES = {"model": ("numpy", "safetensors"), "serve": ("fastapi", "uvicorn"), "aster": ("torch",)}
 
 
-class MissingExtra(MissingExtraError):
-    def __init__(self, extra: str, purpose: str) -> None:
-        target = "." if extra == "model" else f'".[{extra}]"'
-        modules = " and ".join(_MODULES[extra])
-        super().__init__(
-            f"{purpose} needs {modules}: run pip install {target} in a clone of Branchline", extra
-        )
-
-
 def require(extra: str, purpose: str) -> None:
     if not all(map(find_spec, _MODULES[extra])):
-        raise MissingExtra(extra, purpose)
+        target = "." if extra == "model" else f'".[{extra}]"'
+        advice = f"run pip install {target} in a clone of Branchline"
+        raise MissingExtraError(f"{purpose} needs {' and '.join(_MODULES[extra])}: {advice}", extra)
