@@ -1,5 +1,7 @@
 """The facts that the symbol table gives, the members that it includes, and the statistics for the writer."""
 
+from random import Random
+
 import pytest
 
 from branchline import languages
@@ -224,3 +226,28 @@ def test_the_tables_of_names_speak_of_symbols_that_exist():
     listed = {name for (rule, _), each in dialects._table().items() for name in (rule, *each)}
     assert (named | listed) - known == set()
     assert languages.load("pli", "classic").spellings("DECLARE") == ["DCL"]
+
+
+def test_after_any_edits_the_facts_are_those_of_a_fresh_reading():
+    pool = [
+        *NAMES,
+        *(
+            "C = N;",
+            "L: D = Q(C);",
+            "GOTO L;",
+            "CALL R(H);",
+            "R: PROC(H);",
+            "DO N = 1 TO 2;",
+            "BEGIN;",
+            "END;",
+        ),
+        *("DCL C FLOAT;", "DCL O CHAR(1) DEF C;", "%INCLUDE M;", "ON ERROR BEGIN;", "M = ;", "END R;"),
+    ]
+    rng, lines, members = Random(0), list(NAMES), {"M": " DCL H BIT;"}
+    document = PLI.open(SourceFormat(), members.get)
+    for _ in range(400):
+        at = rng.randint(0, len(lines))
+        lines[at : at + (rng.random() < len(lines) / 30)] = rng.sample(pool, rng.randint(0, 1))
+        members["M"] = rng.choice([members["M"]] * 9 + [" DCL N PTR;", " DCL H BIT;"])
+        text = procedure(*lines)
+        assert document.update(text) == PLI.read(text, SourceFormat(), members.get), text

@@ -20,7 +20,6 @@ from branchline.languages.base import (
     with_line_feeds,
 )
 from branchline.languages.pli.semantics.analysis import Analysis
-from branchline.languages.pli.semantics.facts import Finding
 from branchline.languages.pli.syntax import highlighting, outline, reader, splitting
 from branchline.languages.pli.syntax.groups import StatementGroup
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
@@ -58,7 +57,7 @@ class PliDocument(Document):
         self._lines: list[str] | None = None
         self._known = splitting.IncrementalCache()
         self._source = reader.read("", source_format, self._known)
-        self._findings: list[Sequence[Finding]] = []
+        self._analysis = Analysis(self._source, None, source_format)
         self._names: dict[tuple[str, ParsedStatement], list[tuple[int, tuple[str, str]]]] = {}
 
     def update(self, text: str) -> ParseResult:
@@ -67,9 +66,8 @@ class PliDocument(Document):
         with collector_paused():
             self._source = reader.read(text, self._source_format, self._known)
             reader.OPEN[text, self._source.source_format] = self._source
-            analysis = Analysis(self._source, self._members, self._source_format)
-            self._findings = analysis.findings
-            return analysis.result()
+            self._analysis = Analysis(self._source, self._members, self._source_format, self._analysis)
+            return self._analysis.result()
 
     def warnings(self) -> Sequence[Diagnostic]:
         return self._source.warnings
@@ -123,7 +121,7 @@ class PliDocument(Document):
                 if wanted(each.key, *extent):
                     row = list(positioned(node.children, first))
                     yield Use(each.key, source.span(*extent), self._spans(index, row))
-        for finding in self._findings[index]:
+        for finding in self._analysis.findings[index]:
             extent = source.extent(index, finding.first, finding.first + finding.size)
             if not finding.key.key[1].startswith(STATISTIC) and wanted(finding.key.key, *extent):
                 yield Use(finding.key.key, source.span(*extent), [source.span(*extent)])
@@ -146,7 +144,7 @@ class PliDocument(Document):
         found += [
             self._of_statement(index, lambda key, *_: key in keys)
             for index, parsed in enumerate(source.parses)
-            if parsed in holding or any(each.key.key in keys for each in self._findings[index])
+            if parsed in holding or any(each.key.key in keys for each in self._analysis.findings[index])
         ]
         return (use for uses in found for use in uses if use.key in keys)
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import chain
-from operator import attrgetter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, compress, count
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
 from branchline.languages.base import STATISTIC, Key, Members, ParseResult, Summary
 from branchline.languages.pli.semantics import calls
 from branchline.languages.pli.semantics.attributes import name_of
-from branchline.languages.pli.semantics.expressions import Invocation, Jump, Operand
-from branchline.languages.pli.semantics.facts import Finding, fact_key, rounded
+from branchline.languages.pli.semantics.expressions import Jump, Operand
+from branchline.languages.pli.semantics.facts import Finding, found, rounded
+from branchline.languages.pli.semantics.statements import StatementMeaning
 from branchline.languages.pli.semantics.symbol_table import SymbolTable
 from branchline.languages.pli.semantics.symbols import BlockScope, LabelEntry, NameType, SymbolEntry
 from branchline.languages.pli.syntax import lexer
@@ -23,83 +25,85 @@ _CLOSURES = {"do_group": "CLOSES_DO", "select_group": "CLOSES_SELECT"}
 _LEFT_BLOCKS = {"on_unit": "OUT_OF_ON_UNIT", "procedure": "OUT_OF_PROCEDURE", "begin_block": "OUT_OF_BEGIN"}
 
 
+class _Resolved(NamedTuple):
+    """What a statement text means in one scope, wherever in that scope it stands."""
+
+    findings: Sequence[Finding]
+    jumps: Sequence[Jump] = ()
+    calls: Sequence[tuple[Operand, int]] = ()
+    """Each call of a procedure in the same text, with the number of that procedure's scope."""
+
+
 class Analysis:
-    def __init__(self, source: ParsedSource, members: Members | None, settings: SourceFormat) -> None:
+    def __init__(
+        self,
+        source: ParsedSource,
+        members: Members | None,
+        settings: SourceFormat,
+        earlier: Analysis | None = None,
+    ) -> None:
+        """While an edit changes no declaration, the statements keep the meaning that they had `earlier`."""
         self.source = source
         table = self.table = SymbolTable(source, members, settings)
-        self.findings: list[Sequence[Finding]] = []
+        self._resolved: dict[tuple[int, StatementMeaning], _Resolved] = {}
+        if (
+            earlier
+            and earlier.table.signature() == table.signature()
+            and len(earlier._resolved) < 2 * len(table.scopes)
+        ):
+            self._resolved = earlier._resolved
+        keys = list(zip(map(attrgetter("number"), table.scopes), table.meanings))
+        known = self._resolved
+        resolved = [known.get(key) or self._resolve(key, scope) for key, scope in zip(keys, table.scopes)]
+        self.findings: list[Sequence[Finding]] = list(map(itemgetter(0), resolved))
         """Those of each statement."""
-        self._calls: list[tuple[int, Operand, int, int]] = []
-        """Each call within the text: its statement, its callee, and where the two procedures start."""
-        for index, (meaning, scope) in enumerate(zip(table.meanings, table.scopes)):
-            facts = meaning.pattern.facts(scope.types(meaning.names))
-            self.findings.append([*meaning.findings, *facts.findings] if meaning.findings else facts.findings)
-            if meaning.group:
-                self._overlays(index, meaning.group.overlays, scope)
-            for transfer in facts.transfers:
-                if isinstance(transfer, Jump):
-                    self._jump(index, transfer)
-                else:
-                    self._invocation(index, transfer)
-        self._recursion()
+        for index in compress(count(), map(itemgetter(1), resolved)):
+            for jump in resolved[index].jumps:
+                self._jump(index, jump)
+        self._recursion(
+            {index: resolved[index].calls for index in compress(count(), map(itemgetter(2), resolved))}
+        )
         for group, index, _ in source.blocks.unended:
             choice = _CLOSURES.get(group.head.opens, "CLOSES_BLOCK")
             self._note(index, source.parses[index].phrases[-1].first, 2, "multiple_closure", choice)
 
+    def _resolve(self, key: tuple[int, StatementMeaning], scope: BlockScope) -> _Resolved:
+        meaning = key[1]
+        facts = meaning.pattern.facts(scope.types(meaning.names))
+        findings, internal = facts.findings, []
+        if meaning.findings or meaning.group or facts.invocations:
+            findings = [*findings, *meaning.findings, *_overlays(meaning, scope)]
+        for callee, arguments in facts.invocations:
+            entry = _symbol(meaning, scope, callee)
+            variables = [_symbol(meaning, scope, argument) for argument in arguments]
+            findings += calls.passing(entry, arguments, variables)
+            if entry and entry.kind == "ENTRY":
+                findings += found(callee.first, callee.size, "call_kind", calls.call_kind(entry, scope))
+            if isinstance(entry, LabelEntry) and entry.statement is not None:
+                body = self.table.opened.get(entry.statement, self.table.scopes[entry.statement].procedure)
+                internal.append((callee, body.number))
+        resolved = self._resolved[key] = _Resolved(findings, facts.jumps, internal)
+        return resolved
+
     def _note(self, index: int, first: int, size: int, fact: str, *parts: str) -> None:
-        if key := fact_key(fact, *parts):
-            self.findings[index] = [*self.findings[index], Finding(key, first, size)]
+        self.findings[index] = [*self.findings[index], *found(first, size, fact, *parts)]
 
-    def _symbol(self, index: int, operand: Operand) -> SymbolEntry | None:
-        if operand.reference < 0:
-            return None
-        name = self.table.meanings[index].names[operand.reference]
-        found = self.table.scopes[index].find((name,) if isinstance(name, str) else name)
-        return found[0] if len(found) == 1 else None
-
-    def _overlays(self, index: int, positions: Sequence[int], scope: BlockScope) -> None:
-        meaning = self.table.meanings[index]
-        for position in positions:
-            assert meaning.group
-            symbol, slot = meaning.group.symbols[position], meaning.pattern.slots[position]
-            assert symbol.attributes.base
-            how, reference = symbol.attributes.base
-            overlay, base = scope.types([symbol.path, tuple(map(name_of, reference.all("component")))])
-            kinds = _overlaid(overlay), _overlaid(base, is_element=reference.node.has("arguments"))
-            self._note(index, slot.first, slot.size, "overlay", how, *kinds)
-
-    def _invocation(self, index: int, call: Invocation) -> None:
-        callee = self._symbol(index, call.callee)
-        if callee and callee.kind == "ENTRY":
-            self._note(
-                index,
-                call.callee.first,
-                call.callee.size,
-                "call_kind",
-                calls.call_kind(callee, self.table.scopes[index]),
-            )
-            if isinstance(callee, LabelEntry) and callee.statement is not None:
-                body = self.table.opened.get(callee.statement, self.table.scopes[callee.statement].procedure)
-                self._calls.append((index, call.callee, self.table.scopes[index].procedure.first, body.first))
-        if call.arguments:
-            variables = [self._symbol(index, argument) for argument in call.arguments]
-            self.findings[index] = [*self.findings[index], *calls.passing(callee, call.arguments, variables)]
-
-    def _recursion(self) -> None:
+    def _recursion(self, made: Mapping[int, Sequence[tuple[Operand, int]]]) -> None:
+        """`made` has the calls of each statement."""
+        scopes = self.table.scopes
+        edges = [(index, scopes[index].procedure.number, *call) for index in made for call in made[index]]
         callees = defaultdict(set)
-        for _, _, caller, callee in self._calls:
+        for _, caller, _, callee in edges:
             callees[caller].add(callee)
         cycle_of = calls.cycles(callees)
-        for index, where, caller, callee in self._calls:
+        for index, caller, where, callee in edges:
             if cycle_of[caller] == cycle_of[callee]:
                 choice = "DIRECT_RECURSION" if caller == callee else "MUTUAL_RECURSION"
                 self._note(index, where.first, where.size, "call_kind", choice)
 
     def _jump(self, index: int, jump: Jump) -> None:
-        label = self._symbol(index, jump.target)
-        choices = []
-        if jump.leaves_on_unit:
-            choices.append("OUT_OF_ON_UNIT")
+        label = _symbol(self.table.meanings[index], self.table.scopes[index], jump.target)
+        choices = ["OUT_OF_ON_UNIT"] * jump.leaves_on_unit
         if isinstance(label, LabelEntry) and label.statement is not None:
             choices = choices or self._distance(index, label.statement)
         elif label and label.kind == "LABEL":
@@ -157,6 +161,22 @@ class Analysis:
             keys = (each.key for each in (*parsed.keys, *facts))
             sets[frozenset(key for key in keys if not key[1].startswith(STATISTIC))] += times
         return sets
+
+
+def _symbol(meaning: StatementMeaning, scope: BlockScope, operand: Operand) -> SymbolEntry | None:
+    if operand.reference < 0:
+        return None
+    name = meaning.names[operand.reference]
+    symbols = scope.find((name,) if isinstance(name, str) else name)
+    return symbols[0] if len(symbols) == 1 else None
+
+
+def _overlays(meaning: StatementMeaning, scope: BlockScope) -> Iterator[Finding]:
+    for position, symbol, (how, reference) in meaning.group.overlays if meaning.group else ():
+        slot = meaning.pattern.slots[position]
+        overlay, base = scope.types([symbol.path, tuple(map(name_of, reference.all("component")))])
+        kinds = _overlaid(overlay), _overlaid(base, is_element=reference.node.has("arguments"))
+        yield from found(slot.first, slot.size, "overlay", how, *kinds)
 
 
 def _overlaid(name: NameType, *, is_element: bool = False) -> str:

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 
 from branchline.languages.pli.semantics.attributes import NO_ATTRIBUTES, Attributes
 from branchline.languages.pli.semantics.expressions import Operand
-from branchline.languages.pli.semantics.facts import Finding, fact_key
+from branchline.languages.pli.semantics.facts import Finding, found
 from branchline.languages.pli.semantics.symbols import BlockScope, LabelEntry, SymbolEntry
 
 _DUMMIES = {
@@ -39,12 +39,9 @@ def passing(
     """`variables` has the symbol of each argument that is one."""
     parameters = chain((callee and parameters_of(callee)) or (), repeat(NO_ATTRIBUTES))
     for argument, variable, parameter in zip(arguments, variables, parameters):
-        for key in (
-            fact_key("argument_passing", _how(argument, variable, parameter)),
-            fact_key("argument_conversion", argument.kind, parameter.kind),
-        ):
-            if key:
-                yield Finding(key, argument.first, argument.size)
+        where = argument.first, argument.size
+        yield from found(*where, "argument_passing", _how(argument, variable, parameter))
+        yield from found(*where, "argument_conversion", argument.kind, parameter.kind)
 
 
 def _how(argument: Operand, variable: SymbolEntry | None, parameter: Attributes) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from branchline.languages.pli.semantics.attributes import NO_ATTRIBUTES, Attributes, describe
 from branchline.languages.pli.semantics.symbols import SymbolEntry
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
+from branchline.languages.pli.syntax.tree import DetachedNode
 
 MAX_DEPTH = 15
 """Of a structure, as in IBM's compiler. Deeper members are entered at this depth."""
@@ -87,8 +88,8 @@ class SymbolGroup:
         self.names: dict[str, tuple[SymbolEntry, ...]] = {}
         self.modelled: list[SymbolEntry] = []
         """Those that take their members from another name, with LIKE or TYPE."""
-        self.overlays: list[int] = []
-        """The index of each that is DEFINED on another variable, or BASED on its address."""
+        self.overlays: list[tuple[int, SymbolEntry, tuple[str, DetachedNode]]] = []
+        """Each that lies on another variable, with its index and its `Attributes.base`."""
         around: list[tuple[int, SymbolEntry, list[SymbolEntry]]] = []
         for level, name, attributes in declared:
             while around and (around[-1][0] >= level or len(around) >= MAX_DEPTH):
@@ -108,7 +109,7 @@ class SymbolGroup:
                 if attributes.kind in ("", "STRUCTURE") and not attributes.keys().isdisjoint(MODELS):
                     self.modelled.append(symbol)
             if attributes.base:
-                self.overlays.append(len(self.symbols))
+                self.overlays.append((len(self.symbols), symbol, attributes.base))
             around.append((level or 1, symbol, []))
             self.symbols.append(symbol)
         if is_open and declared and declared[-1][0] and not self.symbols[-1].kind:

@@ -53,8 +53,9 @@ class StatementFacts:
     ) -> None:
         """`references` gives each reference's index in `names`, by its first position and size."""
         self.findings: list[Finding] = []
-        self.transfers: list[Invocation | Jump] = []
-        """The calls and jumps, whose facts depend on the declarations themselves and not only on types."""
+        self.invocations: list[Invocation] = []
+        self.jumps: list[Jump] = []
+        """The facts of these and of the calls depend on the declarations themselves, not only on types."""
         self._references, self._names = references, names
         self._in_on_unit = False
         for phrase in phrases:
@@ -77,7 +78,7 @@ class StatementFacts:
             case "call_stmt":
                 self._call(node, first)
             case "goto_stmt":
-                self.transfers.append(Jump(self._value(node.children[1], first + 1), self._in_on_unit))
+                self.jumps.append(Jump(self._value(node.children[1], first + 1), self._in_on_unit))
             case rule:
                 for child, position in positioned(node.children, first):
                     if child.symbol in ("expression", "reference", "target"):
@@ -107,7 +108,7 @@ class StatementFacts:
         (callee, start), (listed, at), *_ = list(positioned(node.children, first))[1:]
         arguments = self._values(listed, at, "argument")
         if callee.symbol == "reference":
-            self.transfers.append(Invocation(self._reference(callee, start, is_callee=True), arguments))
+            self.invocations.append(Invocation(self._reference(callee, start, is_callee=True), arguments))
 
     def _value(self, node: ParseNode, first: int) -> Operand:
         children = node.children
@@ -194,7 +195,7 @@ class StatementFacts:
         values = [self._values(*each, "argument") for each in lists]
         if name.kind == "ENTRY" and not is_callee and (len(lists) > bool(name.rank)):
             self._note(whole, "name_use", "FUNCTION_REFERENCE")
-            self.transfers.append(Invocation(whole, values[-1]))
+            self.invocations.append(Invocation(whole, values[-1]))
             return Operand(name.result, 0, "expression", first, node.size)
         if name.result and not is_callee:  # A function's name alone may stand for it or for its result.
             return whole._replace(kind=types.UNKNOWN)

@@ -262,6 +262,12 @@ def fact_key(fact: str, *parts: str) -> InternedKey | None:
     return None
 
 
+def found(first: int, size: int, fact: str, *parts: str) -> list[Finding]:
+    """A finding, or none if the fact has no such choice."""
+    key = fact_key(fact, *parts)
+    return [Finding(key, first, size)] if key else []
+
+
 def statistic(name: str, *values: str) -> Finding:
     key: Key = ((), name, values)
     return Finding(interned(key))

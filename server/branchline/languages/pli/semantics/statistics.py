@@ -11,9 +11,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from branchline.languages.pli.semantics import facts
 from branchline.languages.pli.semantics.attributes import Attributes, extents
 from branchline.languages.pli.semantics.declarations import NameSlot, SymbolGroup
-from branchline.languages.pli.semantics.facts import Finding, fact_key, rounded, statistic
+from branchline.languages.pli.semantics.facts import Finding, rounded, statistic
 from branchline.languages.pli.semantics.types import ARITHMETIC_ATTRIBUTES, STRING_ATTRIBUTES
 
 _LONGEST_EXACT = 256
@@ -45,8 +46,7 @@ def of_declaration(group: SymbolGroup, slots: Sequence[NameSlot]) -> list[Findin
 
 
 def _shape(choice: str, slot: NameSlot) -> list[Finding]:
-    key = fact_key("structure_shape", choice)
-    return [Finding(key, slot.first, slot.size)] if key else []
+    return facts.found(slot.first, slot.size, "structure_shape", choice)
 
 
 @lru_cache(maxsize=20_000)

@@ -31,7 +31,7 @@ class SymbolTable:
         """Without `members`, every member is missing. They are read with the margins of `settings`."""
         self.source = source
         self.meanings = statements.meanings(source)
-        self.outermost = BlockScope(None, "program", -1)
+        self.outermost = BlockScope(None, "program", -1, 0)
         self.scopes = [self.outermost] * len(self.meanings)
         """The scope of each statement. The statement that opens a block is outside it."""
         self.opened: dict[int, BlockScope] = {}
@@ -40,7 +40,9 @@ class SymbolTable:
         self.contents: dict[int, list[Content]] = {}
         """What each scope holds, by its `first`."""
         self.entry_points: list[tuple[LabelEntry, Label, BlockScope]] = []
-        self._members, self._settings, self._included = members, settings or SourceFormat(), 0
+        self._members, self._settings = members, settings or SourceFormat()
+        self._declaring: list[object] = []
+        self._texts: list[str | None] = []
         self._open_scopes()
         self._collect()
         self._fill_scopes()
@@ -54,17 +56,24 @@ class SymbolTable:
                 loops[group.first + 1 : group.last + 1] = [group] * (group.last - group.first)
         return loops
 
+    def signature(self) -> object:
+        """Equal for two texts whose blocks, declarations and members are the same."""
+        blocks = [(scope.rule, scope.parent and scope.parent.number) for scope in self.opened.values()]
+        return blocks, self._declaring, self._texts
+
     def _open_scopes(self) -> None:
         scopes = self.scopes
         for group in reversed(self.source.blocks.closed):
             if group.rule in _BLOCKS and group.head.opens:
-                scope = self.opened[group.first] = BlockScope(scopes[group.first], group.rule, group.first)
+                scope = BlockScope(scopes[group.first], group.rule, group.first, len(self.opened) + 1)
+                self.opened[group.first] = scope
                 scopes[group.first + 1 : group.last + 1] = [scope] * (group.last - group.first)
 
     def _collect(self) -> None:
         for index, meaning in enumerate(self.meanings):
             if meaning.declares:
                 scope = self.scopes[index]
+                self._declaring.append((scope.number, meaning.group, meaning.includes, meaning.labels))
                 contents = self.contents.setdefault(scope.first, [])
                 if meaning.group:
                     contents.append(meaning.group)
@@ -128,8 +137,8 @@ class SymbolTable:
                     continue
                 text = self._members(content) if self._members else None
                 self.includes[content] = text is not None
-                self._included += 1
-                if text is not None and content not in open_members and self._included <= MAX_INCLUDED:
+                self._texts.append(text)
+                if text is not None and content not in open_members and len(self._texts) <= MAX_INCLUDED:
                     open_members[content] = iter(_exports(text, self._settings))
                     break
             else:

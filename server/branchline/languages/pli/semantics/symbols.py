@@ -87,17 +87,26 @@ _NOT_AUTOMATIC = frozenset({"STATIC", "external_name", "BASED", "CONTROLLED", "V
 class BlockScope:
     """The names of one block."""
 
-    def __init__(self, parent: BlockScope | None, rule: str, first: int) -> None:
+    __slots__ = ("_types", "first", "names", "number", "parameters", "parent", "rule")
+
+    def __init__(self, parent: BlockScope | None, rule: str, first: int, number: int) -> None:
         self.parent = parent
         self.rule = rule
         self.first = first
         """The number of the statement that opens it."""
-        self.procedure: BlockScope = (
-            parent.procedure if parent and rule in ("begin_block", "on_unit") else self
-        )
+        self.number = number
+        """Which of the text's scopes it is. Unlike `first`, adding a statement does not change it."""
         self.names: dict[str, tuple[SymbolEntry, ...]] = {}
         self.parameters: set[str] = set()
         self._types: dict[str | QualifiedName, NameType] = {}
+
+    @property
+    def procedure(self) -> BlockScope:
+        """The scope of the procedure that it is in, or is."""
+        scope = self
+        while scope.parent and scope.rule in ("begin_block", "on_unit"):
+            scope = scope.parent
+        return scope
 
     def add(self, names: Mapping[str, tuple[SymbolEntry, ...]]) -> None:
         known = self.names
@@ -149,7 +158,8 @@ class BlockScope:
         if not kind and "TYPE" in attributes:
             kind = next((model.kind for model in home.find(names_in(attributes["TYPE"]))), UNKNOWN)
         is_outer = (
-            home.procedure is not self.procedure
+            home is not self
+            and home.procedure is not self.procedure
             and home.procedure.rule == "procedure"
             and not (symbol.constant or kind == "FILE")
             and _NOT_AUTOMATIC.isdisjoint(symbol.major.attributes)
