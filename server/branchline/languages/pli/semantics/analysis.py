@@ -44,6 +44,7 @@ class Analysis:
     ) -> None:
         """While an edit changes no declaration, the statements keep the meaning that they had `earlier`."""
         self.source = source
+        self._of_syntax: Summary = self._count_syntax(earlier)
         table = self.table = SymbolTable(source, members, settings)
         self._resolved: dict[tuple[int, StatementMeaning], _Resolved] = {}
         if (
@@ -66,6 +67,19 @@ class Analysis:
         for group, index, _ in source.blocks.unended:
             choice = _CLOSURES.get(group.head.opens, "CLOSES_BLOCK")
             self._note(index, source.parses[index].phrases[-1].first, 2, "multiple_closure", choice)
+
+    def _count_syntax(self, earlier: Analysis | None) -> Summary:
+        """After an edit, only the statements that came or went are counted."""
+        if earlier is None:
+            return counted(chain.from_iterable(map(attrgetter("keys"), self.source.parses)))
+        summary, change = earlier._of_syntax.copy(), Counter(self.source.parses)
+        change.subtract(Counter(earlier.source.parses))
+        for parsed, times in filter(itemgetter(1), change.items()):
+            for each in parsed.keys:
+                summary[each.key] += times
+                if not summary[each.key]:
+                    del summary[each.key]
+        return summary
 
     def _resolve(self, key: tuple[int, StatementMeaning], scope: BlockScope) -> _Resolved:
         meaning = key[1]
@@ -127,9 +141,8 @@ class Analysis:
 
     def result(self) -> ParseResult:
         source = self.source
-        of_syntax = chain.from_iterable(map(attrgetter("keys"), source.parses))
-        of_meaning = map(attrgetter("key"), chain.from_iterable(self.findings))
-        summary = counted(chain(of_syntax, of_meaning))
+        summary = self._of_syntax.copy()
+        summary.update(counted(map(attrgetter("key"), chain.from_iterable(self.findings))))
         summary.update(source.blocks.keys)
         statements = sum(map(bool, map(attrgetter("keys"), source.parses)))
         if statements:

@@ -158,11 +158,9 @@ class ParsedSource:
 
     @property
     def length(self) -> int:
-        """The number of lines from the first statement to the last."""
+        """The number of lines from the first statement on."""
         first = 2 * (self.parses[0] is PROCESS)
-        return (
-            self.code.count("\n", sum(map(len, self._pieces[: first + 1])), sum(map(len, self._pieces))) + 1
-        )
+        return self.code.count("\n", sum(map(len, self._pieces[: first + 1]))) or 1
 
     def words(self, statement: str, parsed: ParsedStatement) -> list[str]:
         """The tokens of a statement in capitals, each at its terminal's position. A command has several."""
