@@ -14,7 +14,7 @@ ROOT = CLIENT.parent
 BUNDLED = CLIENT / "bundled"
 DIST = CLIENT / "dist"
 LIBRARIES = CLIENT / "build" / "libraries"
-NATIVE = ("numpy", "safetensors")  # the extension offers to install these
+NATIVE = "numpy"  # the extension offers to install it
 NO_BYTECODE = shutil.ignore_patterns("__pycache__")
 
 
@@ -60,7 +60,10 @@ def main() -> None:
     shutil.copytree(LIBRARIES, BUNDLED, ignore=shutil.ignore_patterns("tests"))
     shutil.copytree(ROOT / "server" / "branchline", BUNDLED / "branchline", ignore=NO_BYTECODE)
     shutil.copytree(ROOT / "grammars", BUNDLED / "branchline" / "grammars")
-    offered = {"model": native, "gpu": [each for each in extras["aster"] if each.startswith("torch")]}
+    offered = {
+        "model": native,
+        "gpu": [each for each in extras["aster"] if not each.startswith("branchline")],
+    }
     (BUNDLED / "extras.json").write_text(json.dumps(offered))
     copy_pages()
 

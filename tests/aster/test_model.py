@@ -6,7 +6,6 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
 
 from branchline.aster.backends.numpy_backend import NumpyBackend
 from branchline.aster.cells import task_cells
@@ -136,14 +135,22 @@ def test_the_papers_preset_has_its_sizes():
 
 
 def test_weights_saved_in_the_newest_format_give_the_same_candidates(predictor, tmp_path):
+    pytest.importorskip("safetensors")
     save_model(tmp_path / "new", load_model(SHIPPED), exact=False)
     again, request = Predictor(load_model(tmp_path / "new"), NumpyBackend()), ModelRequest(EVENS, 8)
     assert sources(again.propose(request)) == sources(predictor.propose(request))
 
 
 def test_a_wrong_file_of_weights_is_named(tmp_path):
-    save_file({}, tmp_path / "newer", {"branchline": json.dumps({"format": 99})})
+    header = json.dumps({"__metadata__": {"branchline": json.dumps({"format": 99})}}).encode()
+    (tmp_path / "newer").write_bytes(len(header).to_bytes(8, "little") + header)
+    (tmp_path / "text").write_text("These are not weights.")
     (tmp_path / "cut").write_bytes(SHIPPED.read_bytes()[:500_000])
-    for name, cause in [("newer", "format 99"), ("cut", "damaged"), ("absent", "cannot read")]:
+    for name, cause in [
+        ("newer", "format 99"),
+        ("cut", "damaged"),
+        ("text", "damaged"),
+        ("absent", "cannot read"),
+    ]:
         with pytest.raises(BranchlineError, match=cause):
             load_model(tmp_path / name)

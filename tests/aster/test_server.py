@@ -165,7 +165,7 @@ def test_a_child_that_cannot_load_says_why(tmp_path):
 
 
 def test_the_model_needs_no_extra():
-    code = "import sys; sys.modules.update(dict.fromkeys(['torch', 'fastapi', 'uvicorn']))"
+    code = "import sys; sys.modules.update(dict.fromkeys(['torch', 'safetensors', 'fastapi', 'uvicorn']))"
     code += "; from branchline.aster.batcher import Batcher; print(Batcher.load(None, None).about['device'])"
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "cpu\n"
 
@@ -176,4 +176,4 @@ def test_without_numpy_the_message_says_how_to_get_it():
     )
     root = Path(package_file).parents[1]
     done = subprocess.run([sys.executable, "-I", "-S", "-c", code, root], capture_output=True, text=True)
-    assert "needs numpy and safetensors: run pip install ." in done.stderr.splitlines()[-1]
+    assert "needs numpy: run pip install ." in done.stderr.splitlines()[-1]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from branchline.aster.config import Config
 from branchline.aster.tokenizer.examples import OUTPUT, PLAIN, Run, align, sample_runs
-from branchline.aster.words import Phrase, TaskText
+from branchline.aster.words import TaskText, WordRun
 from branchline.execution.examples import Spec
 
 MAX_SAMPLES = 16
@@ -51,10 +51,10 @@ class Cells(NamedTuple):
 
 def task_cells(spec: Spec, config: Config, text: TaskText) -> Cells:
     """As many of the examples as fit, in order, and then the text if the model reads it."""
-    phrases = text.phrases(config.max_cells // _CELLS_PER_WORD) if config.word_buckets else []
+    word_runs = text.runs(config.max_cells // _CELLS_PER_WORD) if config.word_buckets else []
     if config.description_model and text.description:
-        phrases = [Phrase(0, 0, [""] * _BERT_CELLS)]  # places for its vectors
-    text_cells = sum(len(phrase.words) for phrase in phrases)
+        word_runs = [WordRun(0, 0, [""] * _BERT_CELLS)]  # places for its vectors
+    text_cells = sum(len(each.words) for each in word_runs)
     room = config.max_cells - text_cells
     samples = _samples_that_fit(spec, room)
     align(samples)
@@ -73,7 +73,7 @@ def task_cells(spec: Spec, config: Config, text: TaskText) -> Cells:
             lengths.append(length)
             _add_content(run, kinds, symbols, numbers)
     column = -text_cells
-    for slot, parameter, words in phrases:
+    for slot, parameter, words in word_runs:
         places.append((1, MAX_SAMPLES, len(samples), form, slot, 0, parameter, len(words), column, 0, 0))
         lengths.append(len(words))
         column += len(words)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 HEAD = 64  # the width of an attention head
+WORD_BUCKETS = 1024
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Config:
 
 
 # The examples are read once a task, but the decoder runs for every hypothesis, so it is kept small.
-_WITH_WORDS = partial(Config, word_buckets=1024)
+_WITH_WORDS = partial(Config, word_buckets=WORD_BUCKETS)
 PRESETS = {
     "small": _WITH_WORDS(128, 256, 2, 1, 128, 384, 2, vocabulary=1536, max_cells=128, max_tokens=64),
     "medium": _WITH_WORDS(384, 1152, 4, 2, 256, 1024, 4),  # the most that fits in 15 MB

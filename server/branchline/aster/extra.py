@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from branchline.errors import MissingExtraError
 
 # "model" is part of every pip install. Only the VS Code extension starts without it.
-_MODULES = {"model": ("numpy", "safetensors"), "serve": ("fastapi", "uvicorn"), "aster": ("torch",)}
+_MODULES = {"model": ("numpy",), "serve": ("fastapi", "uvicorn"), "aster": ("torch", "safetensors")}
 
 
 def require(extra: str, purpose: str) -> None:

@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
 from branchline.aster.backends.base import Matrix, Quantized, dequantized
 from branchline.aster.config import Config
@@ -20,6 +18,8 @@ from branchline.errors import BranchlineError
 FORMAT = 2
 SHIPPED = Path(__file__).with_name("aster.safetensors")
 _OPTIMIZER = "optimizer."
+_TYPES = {"I8": "i1", "F32": "<f4"}
+_LARGEST_HEADER = 1 << 24
 # Format 1 has the same matrices under other names, each with `.weight` after it.
 _FORMAT_1_NAMES = {
     "project": "self_attention.query_key_value",
@@ -41,6 +41,8 @@ class ModelFile(NamedTuple):
 
 def save_model(path: Path, saved: ModelFile, *, exact: bool) -> None:
     """An exact file is a checkpoint, with the optimizer's state. In any other, each weight takes one byte."""
+    from safetensors.numpy import save
+
     from branchline.sources import write_atomically
 
     tensors: dict[str, NDArray[Any]] = {}
@@ -64,13 +66,12 @@ def save_model(path: Path, saved: ModelFile, *, exact: bool) -> None:
 
 def load_model(path: Path) -> ModelFile:
     try:
-        with safe_open(path, "numpy") as file:
-            header = json.loads((file.metadata() or {})["branchline"])
-            if header["format"] not in range(1, FORMAT + 1):
-                raise BranchlineError(
-                    f"{path} has format {header['format']}; this version reads formats up to {FORMAT}"
-                )
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+        metadata, tensors = _read_safetensors(path)
+        header = json.loads(metadata["branchline"])
+        if header["format"] not in range(1, FORMAT + 1):
+            raise BranchlineError(
+                f"{path} has format {header['format']}; this version reads formats up to {FORMAT}"
+            )
         if header["format"] == 1:
             tensors = {_renamed(name): tensor for name, tensor in tensors.items()}
         config, vocabulary = Config(**header["config"]), Vocabulary(header["vocabulary"])
@@ -88,8 +89,22 @@ def load_model(path: Path) -> ModelFile:
         return ModelFile(config, matrices, vocabulary, header["progress"], optimizer)
     except OSError:
         raise BranchlineError(f"cannot read the weights {path}") from None
-    except (SafetensorError, LookupError, TypeError, ValueError):
+    except (AttributeError, LookupError, TypeError, ValueError):
         raise BranchlineError(f"{path} is damaged, or is not a file from `branchline train`") from None
+
+
+def _read_safetensors(path: Path) -> tuple[dict[str, str], dict[str, NDArray[Any]]]:
+    """Read here, and not by the library, so that running the model needs no native package but NumPy."""
+    with path.open("rb") as file:
+        size = int.from_bytes(file.read(8), "little")
+        entries = json.loads(file.read(min(size, _LARGEST_HEADER)))
+        metadata, tensors = entries.pop("__metadata__"), {}
+        for name, entry in entries.items():
+            start, end = entry["data_offsets"]
+            file.seek(8 + size + start)
+            data = file.read(min(end - start, path.stat().st_size))
+            tensors[name] = np.frombuffer(data, _TYPES[entry["dtype"]]).reshape(entry["shape"])
+    return metadata, tensors
 
 
 def _renamed(name: str) -> str:

@@ -13,7 +13,7 @@ _FILLER = re.compile(r"an?|and|are|as|be|for|from|function|given|in|is|it|of|or|
 _NAME_WORDS, _PARAMETER_WORDS, _PARAMETERS = 5, 2, 4
 
 
-class Phrase(NamedTuple):
+class WordRun(NamedTuple):
     role: int
     parameter: int  # counted from 1; 0 for the name and the description
     words: list[str]
@@ -25,18 +25,18 @@ class TaskText:
     parameters: tuple[str, ...] = ()
     description: str = ""
 
-    def phrases(self, most_words: int) -> list[Phrase]:
+    def runs(self, most_words: int) -> list[WordRun]:
         """The name, the parameters, and as much of the description as there is room for."""
-        wanted = [Phrase(NAME, 0, _words(self.name)[:_NAME_WORDS])]
+        wanted = [WordRun(NAME, 0, _words(self.name)[:_NAME_WORDS])]
         for number, parameter in enumerate(self.parameters[:_PARAMETERS], 1):
-            wanted.append(Phrase(PARAMETER, number, _words(parameter)[:_PARAMETER_WORDS]))
+            wanted.append(WordRun(PARAMETER, number, _words(parameter)[:_PARAMETER_WORDS]))
         described = [word for word in _words(self.description[:2000]) if not _FILLER.fullmatch(word)]
-        phrases = []
-        for phrase in (*wanted, Phrase(DESCRIPTION, 0, described)):
-            if words := phrase.words[:most_words]:
-                phrases.append(phrase._replace(words=words))
+        runs = []
+        for run in (*wanted, WordRun(DESCRIPTION, 0, described)):
+            if words := run.words[:most_words]:
+                runs.append(run._replace(words=words))
                 most_words -= len(words)
-        return phrases
+        return runs
 
 
 def _words(text: str) -> list[str]:

@@ -7,7 +7,7 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -24,12 +24,13 @@ from branchline.processes.child import Worker, WorkerGone
 _EXAMPLE_COUNTS = (2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 5, 6, 8, 8, 8, 12)
 _REMEMBERED_BATCHES = 2048
 _SWEEP_CHUNK = 1000
+_DROPPED_TEXT = 0.3
 _SECONDS_TO_START, _SECONDS_TO_STALL = 90, 20
 _Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
-class Source:
+class TaskSource:
     """Where tasks come from."""
 
     pool: Path | None
@@ -41,15 +42,15 @@ class Source:
         return stream(f"{self.seed}/{worker}", pool, public_share=self.public_share, sizes=_EXAMPLE_COUNTS)
 
 
-def sweep(source: Source, tasks: int, jobs: int) -> Pairs:
-    with closing(_Workers(partial(_count, source), jobs)) as workers:
+def sweep(source: TaskSource, tasks: int, jobs: int) -> Pairs:
+    with closing(_Producers(partial(_count, source), jobs)) as workers:
         pairs: Pairs = Counter()
         for _ in range(0, tasks, _SWEEP_CHUNK):
             pairs.update(workers.take())
         return pairs
 
 
-def _count(source: Source, worker: str) -> Iterator[Pairs]:
+def _count(source: TaskSource, worker: str) -> Iterator[Pairs]:
     tasks = source.tasks(worker)
     while True:
         yield count_pairs(task.source for task in islice(tasks, _SWEEP_CHUNK))
@@ -59,9 +60,9 @@ class Feed:
     """Endless batches. With `repeat`, a GPU that outruns the workers gets earlier ones rather than idle."""
 
     def __init__(
-        self, source: Source, vocabulary: Vocabulary, config: Config, rows: int, jobs: int, repeat: bool
+        self, source: TaskSource, vocabulary: Vocabulary, config: Config, rows: int, jobs: int, repeat: bool
     ) -> None:
-        self._workers = _Workers(partial(_batches, source, vocabulary.pieces, config, rows), jobs)
+        self._workers = _Producers(partial(_batches, source, vocabulary.pieces, config, rows), jobs)
         self._seen: deque[Batch] = deque(maxlen=_REMEMBERED_BATCHES if repeat else 0)
         self._random = random.Random(source.seed)
         self.fresh_tasks = 0
@@ -78,11 +79,21 @@ class Feed:
         self._workers.close()
 
 
-def _batches(source: Source, pieces: list[Piece], config: Config, rows: int, worker: str) -> Iterator[Batch]:
-    return batches(source.tasks(worker), Vocabulary(pieces), config, rows)
+def _batches(
+    source: TaskSource, pieces: list[Piece], config: Config, rows: int, worker: str
+) -> Iterator[Batch]:
+    tasks = map(partial(_with_less_text, random.Random(worker)), source.tasks(worker))
+    return batches(tasks, Vocabulary(pieces), config, rows)
 
 
-class _Workers(Generic[_Item]):
+def _with_less_text(rng: random.Random, task: Task) -> Task:
+    """Programmers often give no docstring or no telling names, so the model must also do without."""
+    if task.description and rng.random() < _DROPPED_TEXT:
+        task = replace(task, description=None)
+    return replace(task, name=None, parameters=()) if task.name and rng.random() < _DROPPED_TEXT else task
+
+
+class _Producers(Generic[_Item]):
     """Processes that each run `produce` under a name of their own.
 
     Making tasks runs generated programs, so one that dies or stalls is replaced, under a new name.

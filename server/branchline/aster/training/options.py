@@ -9,7 +9,7 @@ from branchline.aster.config import PRESETS
 
 
 @dataclass(frozen=True)
-class Options:
+class TrainingOptions:
     out: Path
     data: list[Path]
     pool: Path | None
@@ -17,6 +17,7 @@ class Options:
     preset: str | None
     fine_tune: str | None
     public_share: float
+    words: bool | None
     description_model: str | None
     device: str | None
     rows: int | None
@@ -26,7 +27,7 @@ class Options:
     compile: bool
 
 
-def parse_options(arguments: Sequence[str]) -> Options:
+def parse_options(arguments: Sequence[str]) -> TrainingOptions:
     parser = argparse.ArgumentParser(
         prog="branchline train",
         description="Train an ASTer model into OUT/model.safetensors. Run the same command again to resume.",
@@ -39,7 +40,12 @@ def parse_options(arguments: Sequence[str]) -> Options:
     add("--preset", choices=PRESETS, help="the model's size (default shipped on CUDA, else small)")
     add("--fine-tune", nargs="?", const="", metavar="WEIGHTS", help="start from WEIGHTS, or the shipped ones")
     add("--public-share", type=float, metavar="P", help="tasks from --data (default 0.15; 0.5 to fine-tune)")
-    add("--description-model", metavar="BERT", help="also read descriptions, through this model")
+    add(
+        "--words",
+        action=argparse.BooleanOptionalAction,
+        help="read names and descriptions (default: yes; to fine-tune, as the model does)",
+    )
+    add("--description-model", metavar="BERT", help="read descriptions through this model instead")
     add("--device", help="cuda or cpu (default: the best one present)")
     add("--rows", type=int, help="rows of a few tasks in a batch (default 128 on CUDA, else 16)")
     add("--rate", type=float, help="the peak learning rate (default 0.002; 0.0003 to fine-tune)")
@@ -59,4 +65,4 @@ def parse_options(arguments: Sequence[str]) -> Options:
         parser.error("--public-share must be from 0 to 1")
     if options.data and options.pool:
         parser.error("give --data or --pool, not both")
-    return Options(**vars(options))
+    return TrainingOptions(**vars(options))

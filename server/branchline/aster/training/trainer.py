@@ -16,15 +16,15 @@ import torch
 from torch import distributed
 
 from branchline.aster.backends.torch_backend import TorchBackend
-from branchline.aster.config import PRESETS
+from branchline.aster.config import PRESETS, WORD_BUCKETS
 from branchline.aster.description import DescriptionEmbedder
 from branchline.aster.model import Aster
 from branchline.aster.tokenizer.vocabulary import Vocabulary
 from branchline.aster.training.batches import Batch, batches
-from branchline.aster.training.feed import Feed, Source, sweep
+from branchline.aster.training.feed import Feed, TaskSource, sweep
 from branchline.aster.training.objective import Objective
 from branchline.aster.training.optimizer import Optimizer, initial_weights, rate_share
-from branchline.aster.training.options import Options
+from branchline.aster.training.options import TrainingOptions
 from branchline.aster.training.problems import Pool, prepare, validation
 from branchline.aster.weights import SHIPPED, ModelFile, load_model, save_model
 from branchline.errors import BranchlineError
@@ -34,7 +34,7 @@ from branchline.sources import refuse_to_overwrite
 _SECONDS_BETWEEN_CHECKPOINTS = 45
 
 
-def train(options: Options) -> None:
+def train(options: TrainingOptions) -> None:
     device = torch.device(
         TorchBackend(options.device or ("cuda" if torch.cuda.is_available() else "cpu")).device
     )
@@ -46,7 +46,7 @@ def train(options: Options) -> None:
             torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
-        _Run(options, device).train()
+        _TrainingRun(options, device).train()
     except OSError as error:
         raise BranchlineError(f"training stopped: {error}") from None
     finally:
@@ -68,8 +68,8 @@ def _interruption() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-class _Run:
-    def __init__(self, options: Options, device: torch.device) -> None:
+class _TrainingRun:
+    def __init__(self, options: TrainingOptions, device: torch.device) -> None:
         self.options = options
         self.device = device
         self.rank = distributed.get_rank() if distributed.is_initialized() else 0
@@ -110,6 +110,10 @@ class _Run:
                 sweep(self.source("sweep"), tasks, self.jobs), config.vocabulary
             )
         config = replace(config, vocabulary=len(vocabulary))
+        if options.words is not None:
+            config = replace(config, word_buckets=WORD_BUCKETS if options.words else 0)
+        if config.word_buckets:
+            config = replace(config, description_model=None, description_width=0)
         if name := options.description_model:
             width = DescriptionEmbedder(name, str(self.device)).width
             config = replace(config, description_model=name, description_width=width, word_buckets=0)
@@ -125,8 +129,8 @@ class _Run:
         for written in (self.checkpoint, options.out / "model.safetensors"):
             refuse_to_overwrite(written, filter(None, [start, options.pool]))
 
-    def source(self, purpose: str) -> Source:
-        return Source(self.pool, self.options.public_share, f"{self.options.seed}/{purpose}")
+    def source(self, purpose: str) -> TaskSource:
+        return TaskSource(self.pool, self.options.public_share, f"{self.options.seed}/{purpose}")
 
     def train(self) -> None:
         progress, budget = self.progress, self.options.minutes * 60
