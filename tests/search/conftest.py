@@ -1,4 +1,5 @@
 import itertools
+import math
 
 import pytest
 
@@ -8,12 +9,22 @@ from branchline.synthesis.search import Found, search
 
 @pytest.fixture
 def run_search():
-    """Runs the search on a clock that ticks once a reading, so that load changes nothing."""
+    """Runs the search on a clock that ticks once a reading, so that load changes nothing.
 
-    def run(pairs, hints=(), kind="function", ticks=40_000):
+    It is stopped once it has gone on for a while after an answer, as the ranking would stop it.
+    """
+
+    def run(pairs, hints=(), kind="function", ticks=40_000, intent=None):
         spec = Spec(kind, tuple(Example(args, output) for args, output in pairs))
-        batches = iter([hints])
-        return list(search(spec, ticks, lambda: next(batches, ()), itertools.count().__next__))
+        batches, counter, answers, stop = iter([hints]), itertools.count(), [], math.inf
+
+        def clock():
+            return math.inf if (now := next(counter)) > stop else now
+
+        for answer in search(spec, ticks, lambda: next(batches, ()), clock, intent):
+            answers.append(answer)
+            stop = min(stop, 4 * next(counter) + 400)
+        return answers
 
     return run
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from branchline.execution.operators import NAMESPACE
-from branchline.synthesis.search import CONFIDENT
+from branchline.synthesis.intent import Intent
 
 NAMES = ["ada king", "alan m turing", "grace b m hopper", "jo wu lee"]
 NUMBERS = [[3, -1, 8, 4], [10, 7, -6, 2, 15], [-9, 12, 5, 1, 6, 30], [14, 3, 22, -5, 9], [2, 11, -4, 17]]
@@ -66,7 +66,6 @@ def test_the_answer_holds_on_a_hidden_input(kind, best):
     answer = best(pairs[:-1])
     function = entry(answer.source)
     assert [function(*args) for args, _ in pairs] == [output for _, output in pairs], answer.source
-    assert answer.confidence >= CONFIDENT
 
 
 def test_one_example_is_enough_for_a_plain_edit(best):
@@ -104,3 +103,23 @@ def test_a_repeated_part_is_computed_once(best):
 
 def test_text_that_looks_like_a_hole_stays_text(best):
     assert entry(best([(("a",), "$0 a $x"), (("bc",), "$0 bc $x")]).source)("z") == "$0 z $x"
+
+
+def test_a_number_from_the_docstring_beats_a_cheaper_coincidence(best):
+    pairs = [((21,), False), ((24,), True), ((40,), True), ((3,), False)]
+    function = entry(best(pairs, intent=Intent(description="True from 24 on.")).source)
+    assert (function(22), function(25)) == (False, True)
+
+
+def test_the_files_constants_and_functions_are_used_by_name(best):
+    prelude = "def scramble(text):\n    return text[1::2] + text[::2]\n"
+    intent = Intent(
+        file_constants={"SKIP": {"of", "the", "a"}}, file_functions={"scramble": 1}, prelude=prelude
+    )
+    pairs = [
+        (("the lord of the rings",), ["lord", "rings"]),
+        (("a tale of woe now",), ["tale", "woe", "now"]),
+    ]
+    assert "in SKIP" in best(pairs, intent=intent).source
+    pairs = [(("monday",), "/x/odymna"), (("hello",), "/x/elhlo")]
+    assert "scramble(arg0)" in best(pairs, intent=intent).source

@@ -1,30 +1,28 @@
 import gc
+import itertools
 import random
 
 import pytest
 
 from branchline.execution.examples import Example, Spec
 from branchline.execution.sandbox import Sandbox
-from branchline.synthesis.search import CONFIDENT, Found, Miss, appraise
+from branchline.synthesis.search import Found, NearMiss, rounds, search
 
 
 @pytest.mark.parametrize(
     "pairs",
     [
-        [(("a",), 13127), (("bb",), -5), (("x",), 977)],
         [((1,), "walrus"), ((2,), "teapot"), ((3,), "quartz"), ((4,), "violin")],
-        [(("tea",), "~~~~T34~~~~"), (("beaver",), "~~~B34V3R~~"), (("ox",), "~~~~~OX~~~~")],
-        [((n,), output) for n, output in zip((4, 9, 15, 22, 31), (871, 12, 5309, 77, 460))],
+        [(("DE",), "Germany"), (("fr",), "France"), (("Es",), "Spain")],
     ],
 )
-def test_unrelated_outputs_get_no_confident_answer(pairs, run_search):
-    answers = run_search(pairs, ticks=6000)
-    assert all(answer.confidence < CONFIDENT for answer in answers if isinstance(answer, Found))
+def test_outputs_are_not_spelled_out_whole_reversed_or_in_pieces(pairs, run_search):
+    assert [answer for answer in run_search(pairs, ticks=6000) if isinstance(answer, Found)] == []
 
 
 def test_contradicting_examples_give_the_closest_miss(run_search):
     (miss,) = run_search([((1,), 2), ((5,), 10), ((7,), 14), ((7,), 3)], ticks=2000)
-    assert isinstance(miss, Miss)
+    assert isinstance(miss, NearMiss)
     assert miss.passed == 3
 
 
@@ -33,12 +31,17 @@ def test_a_passed_deadline_ends_the_search_and_restores_the_collector(run_search
     assert gc.isenabled()
 
 
-def test_more_examples_and_shorter_programs_earn_more_confidence():
-    examples = tuple(Example((n,), 3 * n) for n in (2, 11, 25, 40, 73))
-    short, long = "def f(n):\n    return 3 * n\n", "def f(n):\n    return 3 * n if n != 977 else n + n + n\n"
-    few, many = Spec("function", examples[:1]), Spec("function", examples)
-    assert appraise(short, many).confidence > appraise(short, few).confidence
-    assert appraise(short, many).confidence > appraise(long, many).confidence
+def test_a_bug_in_a_strategy_is_raised_or_reported_but_never_hidden(monkeypatch):
+    def broken(goal):
+        raise TypeError("ours")
+
+    monkeypatch.setattr(rounds, "STRATEGIES", (broken, *rounds.STRATEGIES))
+    spec = Spec("function", (Example(("ada king",), "king, a."), Example(("jo wu",), "wu, j.")))
+    with pytest.raises(TypeError, match="ours"):
+        list(search(spec, 500, clock=itertools.count().__next__))
+    bugs = []
+    assert list(search(spec, 500, clock=itertools.count().__next__, on_bug=bugs.append))
+    assert {str(bug) for bug in bugs} == {"ours"}
 
 
 def odd_value(rng, depth=0):

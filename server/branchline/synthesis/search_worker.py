@@ -1,5 +1,9 @@
-"""The process of the search, or of retrieval. A tuple from the parent is a task, and a list holds hints."""
+"""The process of the search, or of retrieval.
 
+A tuple from the parent is a task, a list holds hints for that task, and None stops it.
+"""
+
+import math
 import os
 import queue
 import signal
@@ -10,6 +14,7 @@ import traceback
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -22,27 +27,56 @@ from branchline.synthesis.search import Found, search
 MEGABYTES = 1536
 _STUCK_SECONDS = 1.5
 
-Engine = Callable[
-    [Spec, Intent, float, Callable[[], list[str]], Callable[[], float]], Iterable[tuple[Any, ...]]
-]
-"""From a task, a deadline, a source of hints and a clock, to each answer's source, bits and word match."""
+
+class _Task:
+    def __init__(
+        self, kind: Any, examples: Any, intent: dict[str, Any], deadline: float, is_bold: bool
+    ) -> None:
+        self.spec = Spec(kind, tuple(Example(*example) for example in examples))
+        self.intent = Intent(**intent) if is_bold else replace(Intent(**intent), file_functions={})
+        self.deadline = time.monotonic() + deadline - time.time()
+        self.hints: deque[str] = deque()
+        self.is_stopped = False
+        self._is_bold, self._last_heard = is_bold, 0.0
+
+    def new_hints(self) -> list[str]:
+        return [self.hints.popleft() for _ in range(len(self.hints) if self._is_bold else 0)]
+
+    def clock(self) -> float:
+        """An engine looks at the time often, unless it is stuck. A stopped task is past any deadline."""
+        now = time.monotonic()
+        if self._is_bold and now > self._last_heard + 0.05:
+            self._last_heard = now
+            _die_unless_heard_from(_STUCK_SECONDS)
+        return math.inf if self.is_stopped else now
+
+
+Engine = Callable[[_Task], Iterable[tuple[Any, ...]]]
+"""Gives each answer's source, its bits and perhaps how well its words match."""
 
 
 def main(name: str) -> None:
     channel = RestrictedChannel.to_parent()
     warnings.simplefilter("ignore")
-    tasks: queue.SimpleQueue[tuple[Any, ...]] = queue.SimpleQueue()
+    tasks: queue.SimpleQueue[_Task] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(channel, tasks), daemon=True).start()
     engine = _retrieval() if name == "retrieval" else _search
     confine(MEGABYTES)
-    while True:
-        _run(engine, channel, *tasks.get())
+    try:
+        while True:
+            for found in engine(tasks.get()):
+                channel.send(tuple(found))
+            _die_unless_heard_from(0)
+            channel.send(None)
+    except (MemoryError, BrokenPipeError):
+        pass
+    except Exception as error:
+        _report_bug(error)
+    os._exit(1)
 
 
-def _search(
-    spec: Spec, intent: Intent, deadline: float, hints: Callable[[], list[str]], clock: Callable[[], float]
-) -> Iterable[tuple[Any, ...]]:
-    for found in search(spec, deadline, hints, clock):
+def _search(task: _Task) -> Iterable[tuple[Any, ...]]:
+    for found in search(task.spec, task.deadline, task.new_hints, task.clock, task.intent, _report_bug):
         yield found.source, found.cost if isinstance(found, Found) else None
 
 
@@ -50,62 +84,21 @@ def _retrieval() -> Engine:
     from branchline.synthesis.retrieval import load_library, retrieve
 
     load_library()
-    return lambda spec, intent, deadline, _, clock: retrieve(
-        spec.examples, intent, lambda: clock() < deadline
-    )
+    return lambda task: retrieve(task.spec.examples, task.intent, lambda: task.clock() < task.deadline)
 
 
-def _listen(channel: RestrictedChannel, tasks: queue.SimpleQueue[tuple[Any, ...]]) -> None:
-    hints: deque[str] = deque()
+def _listen(channel: RestrictedChannel, tasks: queue.SimpleQueue[_Task]) -> None:
     try:
         while True:
             message = channel.receive()
             if isinstance(message, tuple):
-                hints = deque()
-                tasks.put((*message, hints))
+                tasks.put(task := _Task(*message))
+            elif message is None:
+                task.is_stopped = True
             else:
-                hints += message
+                task.hints += message
     finally:
         os._exit(0)
-
-
-def _run(
-    engine: Engine,
-    channel: RestrictedChannel,
-    kind: Any,
-    examples: Any,
-    intent: dict[str, Any],
-    deadline: float,
-    takes_hints: bool,
-    hints: deque[str],
-) -> None:
-    last_heard = 0.0
-
-    def new_hints() -> list[str]:
-        return [hints.popleft() for _ in range(len(hints) if takes_hints else 0)]
-
-    def clock() -> float:
-        """An engine looks at the time often, unless it is stuck."""
-        nonlocal last_heard
-        now = time.monotonic()
-        if takes_hints and now > last_heard + 0.05:
-            last_heard = now
-            _die_unless_heard_from(_STUCK_SECONDS)
-        return now
-
-    spec = Spec(kind, tuple(Example(*example) for example in examples))
-    try:
-        for found in engine(
-            spec, Intent(**intent), time.monotonic() + deadline - time.time(), new_hints, clock
-        ):
-            channel.send(tuple(found))
-        _die_unless_heard_from(0)
-        channel.send(None)
-    except (MemoryError, BrokenPipeError):
-        os._exit(1)
-    except Exception as error:
-        _report_bug(error)
-        os._exit(1)
 
 
 def _report_bug(error: Exception) -> None:

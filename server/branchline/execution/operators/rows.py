@@ -1,8 +1,8 @@
 """One row of the table: how it is written as source, and how it is computed without growing huge."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -47,6 +47,7 @@ class Operator:
     cost: int  # about -log2 of how often people write it
     group: str
     guard: str = ""  # a condition on the arguments, without which the result could be huge or slow
+    names: Mapping[str, Any] = field(default_factory=dict, hash=False)  # those of the user's file
 
     @property
     def is_loop(self) -> bool:
@@ -78,5 +79,5 @@ class Operator:
         code = self.render(calls, r="r")
         lines += [*code.splitlines(), "return r"] if self.is_loop else [f"return {code}"]
         scope: dict[str, Callable[..., Any]] = {}
-        exec("\n ".join([f"def apply({', '.join(names)}):", *lines]), NAMESPACE, scope)
+        exec("\n ".join([f"def apply({', '.join(names)}):", *lines]), {**NAMESPACE, **self.names}, scope)
         return scope["apply"]

@@ -88,6 +88,7 @@ $0 and $1 :: bool bool -> bool :: 4
 $0 or $1 :: bool bool -> bool :: 4
 $1 in $0 :: str sep -> bool :: 3
 $1 in $0 :: list[T] T -> bool :: 3
+$1 in $0 :: set[T] T -> bool :: 3
 $1 in $0 :: dict[K,V] K -> bool :: 3
 $0.lower() in 'aeiou' :: str -> bool :: 8 :: len($0) == 1
 $0.lower() == $1.lower() :: str str -> bool :: 5
@@ -382,7 +383,7 @@ def _read(group: str, rows: str, separator: str = "\n") -> list[Operator]:
     for row in rows.strip().split(separator):
         template, signature, cost, *guard = row.split(" :: ")
         args, result = signature.split(" -> ")
-        operators.append(Operator(template, tuple(args.split()), result, int(cost), group, *guard))
+        operators.append(Operator(template, tuple(args.split()), result, int(cost), group, "".join(guard)))
     return operators
 
 

@@ -1,17 +1,15 @@
 """How likely each idiom is to be the next one meant, given the function's words and the values at hand."""
 
-import copy
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
-from typing import Any
 
-from branchline.execution.environment import load
 from branchline.idioms.kinds import affinity
 from branchline.idioms.library import Idiom, idioms
 from branchline.idioms.programs import Expression
 from branchline.idioms.words import matches
 from branchline.synthesis.intent import Intent
+from branchline.synthesis.search.stated import file_functions
 
 _DOUBT = 0.25
 _MATCH_BITS = 14  # a perfect match is 2 ** 14 times as likely as none
@@ -24,7 +22,7 @@ Menu = list[tuple[float, Idiom]]
 class Priors:
     def __init__(self, intent: Intent, fields: Iterable[str]) -> None:
         self.match = matches(intent.name, intent.description, intent.parameters, fields)
-        self._from_the_file = _file_functions(intent)
+        self._from_the_file = _as_idioms(intent)
         self._menus: dict[frozenset[str], Menu] = {}
 
     def menu(self, values: Sequence[Expression]) -> Menu:
@@ -55,19 +53,15 @@ class Priors:
         return _STEP_BITS[idiom.step_rank] * (1 - self.match.get(idiom, 0) / 2)
 
 
-def _file_functions(intent: Intent) -> Menu:
+def _as_idioms(intent: Intent) -> Menu:
     """The file's own functions, as steps."""
     menu = []
-    namespace = load(intent.prelude) if intent.file_functions else {}
+    functions = file_functions(intent)
     for name, arity in list(intent.file_functions.items())[:40]:
         if 0 < arity <= 4:
             holes = ", ".join(["$data", *(f"$value{place}" for place in range(1, arity))])
             idiom = Idiom((name,), "", f"{name}({holes})", step_rank=1)
             (variant,) = idiom.variants
-            variant.function, variant.outside_names = _on_copies(namespace[name]), {name}
+            variant.function, variant.outside_names = functions[name], {name}
             menu.append((0.0 if name in intent.description else 1.0, idiom))
     return menu
-
-
-def _on_copies(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *args: function(*copy.deepcopy(args))

@@ -1,6 +1,5 @@
 """Finds functions that fit examples: bottom-up from the inputs, and backward from the outputs."""
 
-from branchline.synthesis.search.confidence import CONFIDENT, Found, appraise
-from branchline.synthesis.search.rounds import Miss, search
+from branchline.synthesis.search.rounds import Found, NearMiss, search
 
-__all__ = ["CONFIDENT", "Found", "Miss", "appraise", "search"]
+__all__ = ["Found", "NearMiss", "search"]

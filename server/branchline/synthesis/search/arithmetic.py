@@ -10,30 +10,19 @@ from operator import eq, floordiv, mod
 from typing import Any
 
 from branchline.execution.compare import same_value
+from branchline.execution.operators import BINARY_INVERSES
 from branchline.synthesis.search.goals import Goal
 from branchline.synthesis.search.terms import Term, Values, combine, constant, literal_cost
 
 # The template, its cost, how to compute it, and what $1 must be, given the result and $0.
-Inverse = tuple[str, int, Callable[[Any, Any], Any], Callable[[Any, Any], Any]]
-_ADDITIVE: list[Inverse] = [
-    ("$1 + $0", 3, lambda a, b: b + a, lambda result, a: result - a),
-    ("$1 - $0", 3, lambda a, b: b - a, lambda result, a: result + a),
-    ("$0 - $1", 3, lambda a, b: a - b, lambda result, a: a - result),
-]
-INVERSES: dict[str, list[Inverse]] = {
-    "int": [
-        *_ADDITIVE,
-        ("$0 * $1", 3, lambda a, b: a * b, lambda result, a: None if result % a else result // a),
-    ],
-    "float": [
-        *_ADDITIVE,
-        ("$0 * $1", 3, lambda a, b: a * b, lambda result, a: result / a),
-        ("$1 / $0", 4, lambda a, b: b / a, lambda result, a: result * a),
-        ("$0 / $1", 4, lambda a, b: a / b, lambda result, a: a / result),
-    ],
+INVERSES = {
+    kind: [
+        (each.operator.template, each.operator.cost, each.operator.function, each.undo)
+        for each in BINARY_INVERSES
+        if kind in each.results
+    ]
+    for kind in ("int", "float")
 }
-
-
 _UNITS = {1: "1", math.pi: "math.pi", math.sqrt(2): "math.sqrt(2)", math.sqrt(3): "math.sqrt(3)"}
 
 

@@ -11,12 +11,14 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from branchline.execution.operators import CHOICES, type_of
+from branchline.synthesis.intent import Intent
 from branchline.synthesis.search.productions import (
     FIXED,
     Production,
     on_every_row,
     productions_for,
 )
+from branchline.synthesis.search.stated import Stated
 from branchline.synthesis.search.terms import Term, Values, constant, key_of
 
 by_cost = attrgetter("cost")
@@ -47,6 +49,7 @@ class Setting:
     numeric: bool = True  # whether an input holds a number; if none does, remainders and bits are far-fetched
     largest: int = 400  # bytes that a value may take
 
+    stated: Stated = field(default_factory=lambda: Stated(Intent()))
     on_bug: Callable[[Exception], None] = reraise  # called with what a strategy raised
 
     banks: list["Bank"] = field(default_factory=list)
@@ -65,8 +68,9 @@ class Setting:
     def priced(self, grammar: Grammar, kind: str) -> list[tuple[Production, int]]:
         """The productions for a type, each with what it costs in this task."""
         if (grammar, kind) not in self._priced:
+            stated = self.stated.productions(kind) if grammar is productions_for else ()
             self._priced[grammar, kind] = [
-                (each, each.cost + self._surcharge(each)) for each in grammar(kind)
+                (each, each.cost + self._surcharge(each)) for each in (*stated, *grammar(kind))
             ]
         return self._priced[grammar, kind]
 
@@ -187,6 +191,8 @@ class Bank:
         waiting = defaultdict(list)
         for seed in self.seeds:
             waiting[seed.term.cost].append(seed)
+        for source, value, cost in self.setting.stated.constants:
+            waiting[cost].append(Seed(Term(source, (), cost, [value] * self.rows), fixed=True))
         for value, cost in self.setting.constants:
             waiting[cost].append(Seed(constant(value, self.rows, cost), fixed=True))
         for name, choices in CHOICES.items():

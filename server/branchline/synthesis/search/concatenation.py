@@ -107,6 +107,8 @@ def _constant_sizes(common: str) -> list[int]:
 def _constant_cost(goal: Goal, text: str) -> int:
     """Words that the inputs hold too were probably copied, the more so with a single example."""
     bank = goal.bank
+    if len(text) > 2 and bank.setting.stated.mentions(text):
+        return 3
     inputs = bank.keep(
         "spelled",
         lambda: [

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from branchline.execution.examples import Example
 from branchline.execution.operators import is_small
 from branchline.pyast.bindings import free_names, names_in, rename
-from branchline.synthesis.search.confidence import code_cost
+from branchline.synthesis.information import ConstantPrices
 from branchline.synthesis.search.metering import NAMES, metered
 from branchline.synthesis.search.terms import Term, key_of
 
@@ -18,8 +18,8 @@ _WORTH_KEEPING = (ast.Call, ast.Subscript, ast.BinOp, ast.Compare, ast.BoolOp, a
 class Fragments:
     """Collects fragments as candidates arrive. One that several candidates share is cheaper."""
 
-    def __init__(self, parameters: list[str]) -> None:
-        self._parameters = parameters
+    def __init__(self, parameters: list[str], prices: ConstantPrices) -> None:
+        self._parameters, self._prices = parameters, prices
         self._counts: dict[str, int] = {}
         self._costs: dict[str, int] = {}
 
@@ -45,7 +45,7 @@ class Fragments:
         for template, part in dict(self._parts(function.body)).items():
             self._counts[template] = self._counts.get(template, 0) + 1
             if template not in self._costs:
-                self._costs[template] = code_cost(part)
+                self._costs[template] = round(self._prices.length(part).total) + 1
 
     def _parts(self, body: list[ast.stmt]) -> Iterator[tuple[str, ast.AST]]:
         whole = ast.Module(body, [])

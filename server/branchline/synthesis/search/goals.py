@@ -33,7 +33,14 @@ class Goal:
     def outcome(self, value: Any) -> Term:
         """A constant result. A label is cheap whatever its length; a value seen only once is suspect."""
         cost, recurs = literal_cost(value), self.target.count(value) > 1
-        if len(self.target) == 1:
+        stated = self.bank.setting.stated
+        if (
+            stated.mentions(value)
+            if isinstance(value, str)
+            else any(value == each[1] for each in stated.constants)
+        ):
+            cost = min(cost, 3)
+        elif len(self.target) == 1:
             cost = 2 * cost + 3  # with a single row, anything is constant
         elif recurs and isinstance(value, str):
             cost = min(cost, 3 if value in self._labels else 10)

@@ -10,7 +10,7 @@ import copy
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
 
@@ -90,7 +90,9 @@ NAMES: dict[str, Any] = {
 """The only global names that metered code sees."""
 
 
-def metered(parameters: list[str], lines: list[str], steps: int) -> Callable[..., Any]:
+def metered(
+    parameters: list[str], lines: list[str], steps: int, names: Mapping[str, Any] | None = None
+) -> Callable[..., Any]:
     """The function with this body. It works on copies, and raises OverflowError past `steps` passes."""
     left = steps
 
@@ -105,7 +107,7 @@ def metered(parameters: list[str], lines: list[str], steps: int) -> Callable[...
         return map(step, items)
 
     tree = _Meter().visit(ast.parse("\n    ".join([f"def body({', '.join(parameters)}):", *lines])))
-    scope = {**NAMES, "_each": each, "_step": step, "_grow": _grow}
+    scope = {**NAMES, **(names or {}), "_each": each, "_step": step, "_grow": _grow}
     # strptime and strftime load their helpers through the caller's `__import__`.
     scope["__builtins__"] = {"__import__": __import__}
     exec(compile(ast.fix_missing_locations(tree), "<candidate>", "exec"), scope)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from branchline.execution.operators import NAMESPACE, OPERATORS, Operator, bind, element_type, substitute
@@ -15,7 +15,7 @@ FIXED = "="  # marks the pool of a type's terms that do not depend on the row: c
 _ELSEWHERE = {"not $0:bool", "$0 and $1:bool", "$0 or $1:bool", "$1 if $0 else $2:bool", "$0 != $1:T"}
 _ELSEWHERE |= {"datetime.strptime($0, $1):str", "$0.strftime($1):date"}
 _SYMMETRIC = re.compile(r"\$0 [+*^&|] \$1|\$0 == \$1|(min|max|math\.(gcd|lcm|hypot))\(\$0, \$1\)")
-_ORDER_FREE = re.compile(r"(len|min|max|sum|sorted)\(|not |\$0 . \$1")
+_ORDER_FREE = re.compile(r"(len|min|max|sum|sorted)\(|not |\$0 . \$1|\$1 in")
 # What is rarer for some types than the table's one cost says: (types, templates, extra cost).
 _ODD = (
     ("str", r"(min|max)\(\$0\)", 5),
@@ -172,9 +172,9 @@ def _fail() -> None:
     raise OverflowError
 
 
-def _compile(source: str) -> Any:
+def _compile(source: str, operator: Operator) -> Any:
     scope: dict[str, Any] = {}
-    exec(source, {**NAMESPACE, "fail": _fail}, scope)
+    exec(source, {**NAMESPACE, **operator.names, "fail": _fail}, scope)
     return scope["run"]
 
 
@@ -183,7 +183,7 @@ def _expression(operator: Operator) -> str:
     return f"(({code}) if {operator.guard.replace('$', 'a')} else fail())" if operator.guard else f"({code})"
 
 
-@cache
+@lru_cache(maxsize=8192)
 def on_every_row(operator: Operator) -> Callable[..., Values]:
     """A function from argument terms to the operator's values."""
     if operator.is_loop:
@@ -193,12 +193,13 @@ def on_every_row(operator: Operator) -> Callable[..., Values]:
     run: Callable[..., Values] = _compile(
         f"run = lambda {', '.join(f't{index}' for index in numbers)}: [{_expression(operator)} "
         f"for {', '.join(f'a{index}' for index in numbers)} in "
-        f"{f'zip({columns})' if len(numbers) > 1 else columns}]"
+        f"{f'zip({columns})' if len(numbers) > 1 else columns}]",
+        operator,
     )
     return run
 
 
-@cache
+@lru_cache(maxsize=8192)
 def on_one_row(operator: Operator, roughly: bool) -> Callable[..., list[tuple[Term, ...]]]:
     """A function of a wanted value and, for each argument, (value, term) pairs: the arguments that give it.
 
@@ -216,5 +217,5 @@ def on_one_row(operator: Operator, roughly: bool) -> Callable[..., list[tuple[Te
         f"{indent}except Exception: pass",
         " return hits",
     ]
-    run: Callable[..., list[tuple[Term, ...]]] = _compile("\n".join(lines))
+    run: Callable[..., list[tuple[Term, ...]]] = _compile("\n".join(lines), operator)
     return run

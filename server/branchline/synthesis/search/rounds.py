@@ -1,28 +1,31 @@
-"""The search from the top: rounds of growing effort, until an answer is trusted or time is up."""
+"""The search from the top: rounds of growing effort, until time is up or the caller stops it."""
 
 import ast
 import operator
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from branchline.execution.compare import same_value
 from branchline.execution.examples import Example, Spec
 from branchline.processes import collector_paused
 from branchline.pyast.bindings import free_names
 from branchline.pyast.imports import imports_for
+from branchline.synthesis.information import ConstantPrices, evidence
+from branchline.synthesis.intent import Intent
 from branchline.synthesis.search import aggregates, arithmetic, conditions, folds, loops, structure
-from branchline.synthesis.search.bank import Bank, OutOfTime, Seed, Setting, kind_of
+from branchline.synthesis.search.bank import Bank, OutOfTime, Seed, Setting, kind_of, reraise
 from branchline.synthesis.search.concatenation import concatenate
-from branchline.synthesis.search.confidence import UNUSED_PARAMETER, Found, confidence, evidence, memorised
 from branchline.synthesis.search.constants import atoms, constants_for, patterns_for
 from branchline.synthesis.search.edits import edit
 from branchline.synthesis.search.fragments import Fragments
 from branchline.synthesis.search.goals import Goal, Strategy, one_step_further
+from branchline.synthesis.search.memorising import memorised_bits
 from branchline.synthesis.search.metering import metered
 from branchline.synthesis.search.parsing import mixed_dates_in, parsed_seeds
 from branchline.synthesis.search.rendering import statements
+from branchline.synthesis.search.stated import Stated
 from branchline.synthesis.search.stdio import frame
 from branchline.synthesis.search.terms import Term, key_of
 
@@ -64,14 +67,21 @@ _MOST_EFFORT = 4_000_000  # bounds the memory, however late the deadline
 _MOST_ROWS = 12
 _STEPS = 100_000
 _POLL_SECONDS = 0.1
-_BELIEVABLE = 0.15
+_UNUSED_PARAMETER = 7
 _MOST_HINTS = 200
-_RIVAL_BITS = 3  # a program this much dearer than the best is still worth reporting
+_RIVAL_BITS = 5  # a program this much dearer than the best is still worth reporting
 _MOST_RIVALS = 12
 
 
 @dataclass(frozen=True)
-class Miss:
+class Found:
+    source: str
+    cost: float  # bits; lower is likelier
+    term: Term = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class NearMiss:
     source: str
     passed: int
 
@@ -81,15 +91,18 @@ def search(
     deadline: float,
     hints: Callable[[], Iterable[str]] = tuple,
     clock: Callable[[], float] = time.monotonic,
-) -> Iterator[Found | Miss]:
-    """Programs that fit, as they are found; or else the one that comes closest.
+    intent: Intent | None = None,
+    on_bug: Callable[[Exception], None] = reraise,
+) -> Iterator[Found | NearMiss]:
+    """Programs that fit, as they are found, until the deadline; or else the one that comes closest.
 
-    `hints` is polled for new candidates of the model, which must have passed the allow-list.
+    `hints` is polled for new candidates of the model, which must have passed the allow-list. If a strategy
+    raises, `on_bug` is told, and the search goes on with the next one.
     """
     if len({len(example.args) for example in spec.examples}) != 1:
         return
     with collector_paused():
-        searching = _Search(spec, deadline, hints, clock)
+        searching = _Search(spec, deadline, hints, clock, intent or Intent(), on_bug)
         try:
             yield from searching.run()
         finally:
@@ -98,7 +111,13 @@ def search(
 
 class _Search:
     def __init__(
-        self, spec: Spec, deadline: float, hints: Callable[[], Iterable[str]], clock: Callable[[], float]
+        self,
+        spec: Spec,
+        deadline: float,
+        hints: Callable[[], Iterable[str]],
+        clock: Callable[[], float],
+        intent: Intent,
+        on_bug: Callable[[Exception], None],
     ) -> None:
         framing = frame(spec.examples) if spec.kind == "stdio" else None
         self._script = framing.script if framing else None
@@ -108,10 +127,12 @@ class _Search:
         self._unread: list[str] = []
         self._given: set[str] = set()
         self._parameters = [f"arg{place}" for place in range(len(self._examples[0].args))]
-        self._fragments = Fragments(self._parameters)
+        self._stated, self._on_bug = Stated(intent), on_bug
+        self._prices = ConstantPrices(self._examples, intent)
+        self._fragments = Fragments(self._parameters, self._prices)
         self._discounts: dict[Term, int] = {}
         self._best: Found | None = None
-        self._miss: Miss | None = None
+        self._miss: NearMiss | None = None
         # Beyond this, a program is never believed. Text may need many pieces and constants.
         bits = min(evidence(self._examples), 120)
         self._limit = int(60 + bits if isinstance(self._examples[0].output, str) else 40 + bits / 3)
@@ -126,7 +147,15 @@ class _Search:
         numeric = any(not isinstance(atom, str) or atom.isdigit() for atom in atoms(columns))
         largest = 400 + 3 * max(len(key_of([*example.args, example.output])) for example in rows)
         self.setting = Setting(
-            self._deadline, self._now, constants_for(rows), patterns_for(rows), familiar, numeric, largest
+            self._deadline,
+            self._now,
+            constants_for(rows),
+            patterns_for(rows),
+            familiar,
+            numeric,
+            largest,
+            self._stated,
+            self._on_bug,
         )
         self._seeds = [seed for term in self._variables for seed in (Seed(term), *parsed_seeds(term))]
         self._seeds += [Seed(dates) for term in self._variables for dates in mixed_dates_in(term)]
@@ -141,20 +170,16 @@ class _Search:
             self._unread += self._hints()
         return now
 
-    def run(self) -> Iterator[Found | Miss]:
-        effort, enough = _FIRST_EFFORT, _MOST_EFFORT
+    def run(self) -> Iterator[Found | NearMiss]:
+        effort = _FIRST_EFFORT
         try:
-            while effort <= enough:
-                bank, before = self._bank, self._best
+            # Once the bank holds every term under the limit, there is nothing more to find.
+            while effort <= _MOST_EFFORT and self._bank.level < self._limit:
+                bank = self._bank
                 yield from self._round(bank, effort)
                 if effort > 5000 and bank is self._bank and (seeded := self._seeded_bank()):
                     yield from self._round(seeded, effort // 2)
-                if bank is not self._bank:
-                    effort = max(_FIRST_EFFORT, effort // 4)
-                    continue
-                if self._best and self._best is not before:
-                    enough = _effort_to_be_sure(self._best, effort)
-                effort = int(effort * _GROWTH)
+                effort = int(effort * _GROWTH) if bank is self._bank else max(_FIRST_EFFORT, effort // 4)
         except (OutOfTime, MemoryError):
             pass
         if not self._best and (miss := self._closest()):
@@ -181,13 +206,13 @@ class _Search:
             cost = term.cost + sum(self._discounts.get(part, 0) for part in set(used)) * 2 // 3
             text = "\n".join(lines)
             read = set(re.findall(r"\barg\d+\b", text))
-            cost += UNUSED_PARAMETER * sum(term.template not in read for term in self._bank.parameters)
-            cost += memorised(text, self._examples)
+            cost += _UNUSED_PARAMETER * sum(term.template not in read for term in self._bank.parameters)
+            cost += memorised_bits(ast.parse(text), self._examples, self._prices)
             if cost >= self._limit or text in self._given or not read:
                 continue
             failing = self._failing(lines)
             if not failing:
-                found = Found(self._module(lines), cost, confidence(cost, self._examples))
+                found = Found(self._module(lines), cost, term)
                 self._given.add(text)
                 if not self._best or cost < self._best.cost:
                     self._best = found
@@ -197,7 +222,7 @@ class _Search:
                 continue
             unseen = [example for example in failing if not any(example is row for row in self._rows)]
             # Starting over loses the banks, which only a believable answer is worth.
-            if unseen and confidence(cost, self._rows) > _BELIEVABLE:
+            if unseen and cost < 2.2 * evidence(self._rows) + 15:
                 self.setting.release()
                 self._start_over([*self._rows, min(unseen, key=_size)])
                 return
@@ -210,7 +235,7 @@ class _Search:
         return [term for term in self._variables if term.values not in lengths]
 
     def _failing(self, lines: list[str]) -> list[Example]:
-        run, failing = metered(self._parameters, lines, _STEPS), []
+        run, failing = metered(self._parameters, lines, _STEPS, self._stated.names), []
         for example in self._examples:
             try:
                 fits = same_value(run(*example.args), example.output)
@@ -220,10 +245,10 @@ class _Search:
                 failing.append(example)
         passed = len(self._examples) - len(failing)
         if passed > (self._miss.passed if self._miss else 0):
-            self._miss = Miss(self._module(lines), passed)
+            self._miss = NearMiss(self._module(lines), passed)
         return failing
 
-    def _closest(self) -> Miss | None:
+    def _closest(self) -> NearMiss | None:
         """Of the bank's terms and the answers that failed a held-back example, the one that passes most."""
         terms = self._bank.cheapest(kind_of(self._target), 3000)
         terms = [term for term in terms if term.children or term in self._variables]
@@ -234,19 +259,12 @@ class _Search:
 
     def _module(self, lines: list[str]) -> str:
         function = "\n    ".join([f"def f({', '.join(self._parameters)}):", *lines])
-        blocks = ["\n".join(imports_for(free_names(ast.parse(function)))), function, self._script]
+        blocks = [
+            "\n".join(imports_for(free_names(ast.parse(function)) - self._stated.names.keys())),
+            function,
+            self._script,
+        ]
         return "\n\n\n".join(block for block in blocks if block) + "\n"
-
-
-def _effort_to_be_sure(found: Found, effort: int) -> int:
-    """How long to go on looking for something simpler than what was found with this effort."""
-    # Each condition makes a chance fit several times likelier.
-    sure = found.confidence * 0.6 ** len(re.findall(r"\belse\b|^ +if ", found.source, re.MULTILINE))
-    if sure > 0.9:
-        return max(effort, 9000)
-    if sure > 0.5:
-        return min(max(effort * 3, 25_000), _MOST_EFFORT)
-    return min(max(effort * 8, 150_000), _MOST_EFFORT) if sure > 0.3 else _MOST_EFFORT
 
 
 def _size(example: Example) -> int:

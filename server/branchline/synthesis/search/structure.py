@@ -1,13 +1,14 @@
 """Inverses of operators that only arrange or convert: tuples, joins, reversal, slices, concatenation."""
 
 import re
-from ast import literal_eval
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import pairwise, product
+from itertools import product
 from typing import Any
 
+from branchline.execution.compare import same_value
+from branchline.execution.operators import UNARY_INVERSES
 from branchline.synthesis.search.elements import is_map, shape_of
 from branchline.synthesis.search.goals import Goal
 from branchline.synthesis.search.terms import Term, Values, combine, literal
@@ -27,37 +28,27 @@ def convert(goal: Goal) -> Iterator[Term]:
 
 def _witnesses(goal: Goal) -> Iterator[Witness]:
     target, kind = goal.target, goal.kind
-    if kind.startswith("tuple"):
-        yield "tuple($0)", 2, 1.0 if len(set(shape_of(target))) > 1 else 0.4, [list(v) for v in target]
-    elif kind.startswith("dict"):
-        yield "dict($0)", 2, 1.0, [list(value.items()) for value in target]
-    elif kind in ("set[int]", "set[str]"):
-        yield "set($0)", 2, 0.5, [sorted(value) for value in target]
-    elif kind == "str":
-        yield from _text_witnesses(goal)
+    for inverse in UNARY_INVERSES:
+        if kind.startswith(inverse.results):
+            with suppress(SyntaxError, ValueError, TypeError, IndexError):  # the target has another form
+                inner = list(map(inverse.undo, target))
+                is_simpler = inner != target and any(not _is_one_item(value) for value in inner)
+                if is_simpler and same_value(list(map(inverse.operator.function, inner)), target):
+                    yield inverse.operator.template, inverse.operator.cost, inverse.share, inner
+    if kind == "str":
+        yield from _joins(goal)
     elif kind == "int" and "str" in goal.bank.setting.familiar and max(map(abs, target)) > 9:
         yield "int($0)", 3, 0.3, [str(value) for value in target]
-    if kind.startswith("list") and max(shape_of(target)) > 1:
-        yield "$0[::-1]", 4, 0.12, [value[::-1] for value in target]
-        if kind in ("list[int]", "list[float]"):
-            steps = [value[:1] + [b - a for a, b in pairwise(value)] for value in target]
-            yield "list(accumulate($0))", 6, 0.12, steps
-        if kind in ("list[int]", "list[str]") and all(value == sorted(set(value)) for value in target):
-            yield "sorted($0)", 3, 0.3, [set(value) for value in target]
+    elif kind.startswith("list"):
         yield from _chunks(goal, "[$y for $x in $0 for $y in $x]", 4)
 
 
-def _text_witnesses(goal: Goal) -> Iterator[Witness]:
+def _is_one_item(value: Any) -> bool:
+    return isinstance(value, list | set) and len(value) <= 1 and all(isinstance(item, str) for item in value)
+
+
+def _joins(goal: Goal) -> Iterator[Witness]:
     target = goal.target
-    if all(re.fullmatch(r"0|-?[1-9]\d{0,30}", text, re.ASCII) for text in target):
-        yield "str($0)", 3, 0.4, [int(text) for text in target]
-    if all(re.fullmatch(r"-?\d{1,12}\.\d+", text) and str(float(text)) == text for text in target):
-        yield "str($0)", 3, 0.3, [float(text) for text in target]
-    if all(text[:1] in ("[", "(", "{") and len(text) < 500 for text in target):
-        with suppress(SyntaxError, ValueError, TypeError):
-            values = [literal_eval(text) for text in target]
-            if list(map(str, values)) == target:
-                yield "str($0)", 3, 1.0, values
     marks = Counter(mark for text in target for mark in dict.fromkeys(re.findall(r"[\W_]{1,3}", text)))
     marks.update(mark for text in target for mark in dict.fromkeys(re.findall(r"[\W_]", text)))
     for (mark, _), share in zip(marks.most_common(2), (0.4, 0.1)):
@@ -65,12 +56,7 @@ def _text_witnesses(goal: Goal) -> Iterator[Witness]:
         if len(set(shape_of(parts))) == 1:
             share /= 3
         yield f"{literal(mark)}.join($0)", 3 + len(mark), share, parts
-    if max(shape_of(target)) > 1:
-        yield "''.join($0)", 3, 0.3, [list(text) for text in target]
-        yield from _chunks(goal, "''.join($0)", 3)
-        if not marks and any(re.search("[a-z][A-Z]", text) for text in target):
-            yield "''.join($0)", 3, 0.2, [re.findall("[A-Z]?[^A-Z]+|[A-Z]", text) for text in target]
-        yield "$0[::-1]", 5, 0.04, [text[::-1] for text in target]
+    yield from _chunks(goal, "''.join($0)", 3)
 
 
 def _chunks(goal: Goal, template: str, cost: int) -> Iterator[Witness]:
