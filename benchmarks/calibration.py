@@ -87,7 +87,6 @@ def record(problems: Path, path: Path) -> None:
     rows = [
         row for kind, listed in by_kind.items() for row in rng.sample(listed, min(SAMPLES[kind], len(listed)))
     ]
-    rng.shuffle(rows)
     done = (
         {json.loads(line)["id"] for line in path.read_text("utf-8").splitlines()} if path.exists() else set()
     )

@@ -13,7 +13,7 @@ from branchline.execution.tasks import read_tasks
 from branchline.sources import split_lines
 from branchline.synthesis.files import EditableFile
 from branchline.synthesis.reading.file_scope import scope_of
-from branchline.synthesis.reading.request import Request, read_request
+from branchline.synthesis.reading.request import Request, read_requests
 from branchline.synthesis.reading.stubs import Module
 from branchline.synthesis.reading.without_file import task_request, typed_request
 from branchline.synthesis.results import Result, brief
@@ -131,7 +131,7 @@ def task_row(result: Result) -> dict[str, Any]:
 
 def _wanted(module: Module, only: Sequence[str]) -> list[Request]:
     """A file that is named on the command line is trusted: its pure functions may run in the sandbox."""
-    requests = [read_request(stub, trusted=True) for stub in module.stubs if stub.name in only or not only]
+    requests = read_requests([stub for stub in module.stubs if stub.name in only or not only], trusted=True)
     return [request for request in requests if only or request.count or request.notes]
 
 

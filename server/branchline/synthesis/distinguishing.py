@@ -24,7 +24,10 @@ def distinguishing_inputs(request: Request, count: int = 32) -> list[tuple[Any, 
     stated = [value for value in request.header.constants if type(value) in (int, float) and value > 2]
     small = [args for args in known if len(repr(args)) <= _LARGEST]
     seen = set(map(repr, known))
-    found: list[tuple[Any, ...]] = []
+    found = (
+        [args for args in _edge_cases(small[0]) if repr(args) not in seen] if small and request.stub else []
+    )
+    seen.update(map(repr, found))
     for _ in range(4 * count if small else 0):
         args = list(rng.choice(small))
         position = rng.randrange(len(args))
@@ -41,9 +44,19 @@ def distinguishing_inputs(request: Request, count: int = 32) -> list[tuple[Any, 
         if repr(tuple(args)) not in seen:
             seen.add(repr(tuple(args)))
             found.append(tuple(args))
-        if len(found) == count:
+        if len(found) >= count:
             break
     return found
+
+
+def _edge_cases(args: tuple[Any, ...]) -> list[tuple[Any, ...]]:
+    """With the first argument empty, or cut down to one item or word."""
+    first, *rest = args
+    if type(first) is list:
+        return [(first[:length], *rest) for length in range(min(2, len(first) + 1))]
+    if type(first) is str:
+        return [(text, *rest) for text in ("", _WORDS[0])]
+    return [({}, *rest)] if type(first) is dict else []
 
 
 def _changed(value: Any, peers: Sequence[Any], rng: random.Random) -> Any:

@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from branchline.execution.allowlist import BUILTINS
+from branchline.execution.examples import Example
 from branchline.execution.sandbox import Sandbox
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.reading.written_example import Raises
@@ -53,7 +54,7 @@ class Guards:
         self._request, self._sandbox = request, sandbox
         self._found: dict[tuple[str, ...], list[_Guard]] = {}
 
-    def added(self, source: str, failing: Sequence[Any]) -> tuple[str, float]:
+    def added(self, source: str, failing: Sequence[Example]) -> tuple[str, float]:
         """The plain program with guards for the raising examples that it fails, and their cost in bits."""
         key = tuple(map(repr, failing))
         if key not in self._found:
@@ -76,7 +77,7 @@ class Guards:
         entry.body[:0] = checks
         return ast.unparse(tree), sum(each.bits for guard in self._found[key] for each in guard.conditions)
 
-    def _find(self, failing: Sequence[Any]) -> Iterator[_Guard]:
+    def _find(self, failing: Sequence[Example]) -> Iterator[_Guard]:
         groups: dict[Raises, list[tuple[Any, ...]]] = defaultdict(list)
         for example in failing:
             with suppress(AttributeError, TypeError):

@@ -20,7 +20,7 @@ class Questions:
         self._request, self._verifier = request, verifier
 
     def telling_apart(self, leader: Answer, other: Answer, inputs: Inputs) -> Alternative | None:
-        for args in sorted(inputs, key=lambda args: len(repr(args)))[:_INPUTS_TRIED]:
+        for args in sorted(inputs, key=_plainness)[:_INPUTS_TRIED]:
             # The final texts may convert their results, so the question quotes them and not the fits.
             ours, theirs = self._result(leader, args), self._result(other, args)
             if ours and theirs and ours != theirs and (call := self._call_text(args)):
@@ -39,7 +39,7 @@ class Questions:
         """A short call for which the guess gives, if it can, a result that no example has."""
         shown = {repr(example.output) for example in self._request.values}
         answered = [pair for pair in zip(fit.behaviour, probes) if pair[0] is not None and self._request.stub]
-        for _, args in sorted(answered, key=lambda pair: (pair[0] in shown, len(repr(pair[1]))))[
+        for _, args in sorted(answered, key=lambda pair: (pair[0] in shown, _plainness(pair[1])))[
             :_INPUTS_TRIED
         ]:
             if (result := self._result(guess, args)) and (call := self._call_text(args)):
@@ -79,6 +79,13 @@ class Questions:
             listed = ", ".join(f"{name}={self._spelled(part)}" for name, part in (named or {}).items())
             return None if named is None else f"{type(value).__name__}({listed})"
         return literal(_Source(ENUM_REPR.sub(r"\1", repr(value))), style_of(stub))
+
+
+def _plainness(args: tuple[Any, ...]) -> tuple[bool, int]:
+    """Short inputs make the best questions, but a nearly empty one shows little of the rule."""
+    first = args[0]
+    is_bare = isinstance(first, str | list | dict) and len(first) < (4 if isinstance(first, str) else 2)
+    return is_bare, len(repr(args))
 
 
 class _Source(str):

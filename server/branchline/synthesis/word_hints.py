@@ -124,8 +124,10 @@ hex|hexadecimal
     "hex|[xX]['\"}]|, 16\)"
 group|grouped|per
     "setdefault|defaultdict|groupby|Counter|get\(|\{.* for | / |for "
-empty|none
+empty
     "\bnot\b|None| if |default|filter| or |len\("
+none
+    "None|\.get\(|\n {8,}return"
 """
 _SIGNS = dict(re.findall(r'(?m)^(.+)\n +"(.+)"$', _TABLE))
 _STEM = 5

@@ -116,9 +116,9 @@ class FileScope:
         except NotALiteral:
             return ...
 
-    @property
-    def classes(self) -> dict[str, type]:
-        """Those read so far that a body can build."""
+    def classes_for(self, names: Iterable[str]) -> dict[str, type]:
+        """The classes that these offered names need, and those that examples have used."""
+        self.prelude(names)
         return {name: value for name, value in self._values.items() if isinstance(value, type)}
 
     @property
@@ -189,7 +189,9 @@ class FileScope:
 
     def needs_a_class(self, name: str) -> bool:
         definition = self._definition(name)
-        return name in self.classes or bool(definition and any(map(self.needs_a_class, definition.needs)))
+        return isinstance(self._values.get(name), type) or bool(
+            definition and any(map(self.needs_a_class, definition.needs))
+        )
 
     def prelude(self, names: Iterable[str]) -> str:
         """Source that defines these offered names, each after what it needs."""
@@ -239,7 +241,9 @@ class FileScope:
                     0 if None in args.kw_defaults else len(args.posonlyargs + args.args) - len(args.defaults)
                 )
             case ast.ClassDef() | ast.Assign() if self.can_build(name):
-                return Definition("") if name in self.classes else None  # the sandbox is given the class
+                return (
+                    Definition("") if isinstance(self._values[name], type) else None
+                )  # the sandbox is given the class
             case ast.ClassDef() if name.endswith(("Error", "Exception")) and (empty := self.exception(name)):
                 return Definition(empty)
             case _ if value := self.expression(name):

@@ -14,6 +14,7 @@ from branchline.sources import read_text
 from branchline.synthesis.reading.stubs import Module, Stub
 
 MAX_FILES = 5000
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import) (?:[^(\n]*\([^)]*|.*)")
 _PROJECT_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", ".git")
 
 
@@ -23,31 +24,40 @@ def spellings(stub: Stub, prefix: str = "", alias: str | None = None) -> set[str
     return {f"{top}.{stub.name}", f"{top}().{stub.name}"} if stub.owner else {top}
 
 
-def importing_tests(stub: Stub, unsaved: Mapping[Path, str]) -> Iterator[tuple[Module, set[str]]]:
-    """Each test file that imports the stub, with its spellings there. `unsaved` holds the editor's texts."""
-    path = stub.module.path
-    if path is None:
-        return
-    path = Path(os.path.abspath(path))
-    dotted = ".".join(path.parent.parts if path.stem == "__init__" else path.with_suffix("").parts)
+def tests_importing(module: Module, unsaved: Mapping[Path, str]) -> dict[Path, str]:
+    """The text of each test file with an import that names the module. `unsaved` holds the editor's texts."""
+    if module.path is None:
+        return {}
+    path, found = Path(os.path.abspath(module.path)), {}
+    name = _dotted(path).rpartition(".")[2]
     for test in itertools.islice(_test_files(path), MAX_FILES):
-        # A test file that is half typed or gone is no fault of the function.
-        with contextlib.suppress(BranchlineError, OSError):
+        with contextlib.suppress(BranchlineError, OSError):  # a file that is gone is no fault of the function
             text = unsaved[test] if test in unsaved else _read(test, test.stat().st_mtime_ns)
-            if test != path and _may_call(stub, dotted.rpartition(".")[2], text):
+            # Far quicker than parsing, and it rules out nearly every file.
+            imports = _IMPORT.findall(text) if name in text and test != path else ()
+            if any(name in re.findall(r"\w+", statement) for statement in imports):
+                found[test] = text
+    return found
+
+
+def callers(stub: Stub, tests: Mapping[Path, str]) -> Iterator[tuple[Module, set[str]]]:
+    """Those of the tests that import the stub, each with its spellings there."""
+    for test, text in tests.items():
+        if stub.module.path and (stub.mention in text or re.search(rf"\b{stub.name}(,| as )", text)):
+            with contextlib.suppress(BranchlineError):
                 module = _parse(text, test)
-                if callees := _imported_as(stub, module, f".{dotted}"):
+                if callees := _imported_as(stub, module, f".{_dotted(stub.module.path)}"):
                     yield module, callees
 
 
-def _may_call(stub: Stub, module_name: str, text: str) -> bool:
-    """Far quicker than parsing, and it rules out nearly every file."""
-    if not all(word in text for word in (stub.name, (stub.owner or stub).name, module_name)):
-        return False
-    imports = re.finditer(r"(?m)^[ \t]*(?:from|import) (?:[^(\n]*\([^)]*|.*)", text)
-    return (stub.mention in text or f"{stub.name} as " in text) and any(
-        module_name in re.findall(r"\w+", found[0]) for found in imports
-    )
+def _dotted(path: Path) -> str:
+    path = Path(os.path.abspath(path))
+    return ".".join(path.parent.parts if path.stem == "__init__" else path.with_suffix("").parts)
+
+
+@lru_cache(maxsize=16)
+def _imports(module: Module) -> list[ast.Import | ast.ImportFrom]:
+    return [node for node in ast.walk(module.tree) if isinstance(node, ast.Import | ast.ImportFrom)]
 
 
 @lru_cache(maxsize=MAX_FILES)
@@ -61,12 +71,12 @@ _parse = lru_cache(maxsize=16)(Module)
 def _imported_as(stub: Stub, module: Module, dotted: str) -> set[str]:
     callees: set[str] = set()
     top = (stub.owner or stub).name
-    for node in ast.walk(module.tree):
+    for node in _imports(module):
         if isinstance(node, ast.Import):
             for alias in node.names:
                 if dotted.endswith(f".{alias.name}"):
                     callees |= spellings(stub, f"{alias.asname or alias.name}.")
-        elif isinstance(node, ast.ImportFrom):
+        else:
             source = f".{node.module}" if node.module else ""
             for alias in node.names:
                 if dotted.endswith(f"{source}.{alias.name}"):

@@ -1,7 +1,8 @@
 """Everything that is written about one stub, gathered and checked against itself."""
 
 import ast
-from collections.abc import Mapping
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ from branchline.synthesis.reading.assertions import read_assertions
 from branchline.synthesis.reading.collector import ExampleCollector
 from branchline.synthesis.reading.doctests import read_doctests
 from branchline.synthesis.reading.file_scope import scope_of
-from branchline.synthesis.reading.importers import importing_tests, spellings
+from branchline.synthesis.reading.importers import callers, spellings, tests_importing
 from branchline.synthesis.reading.pairs import read_pairs
 from branchline.synthesis.reading.plain_view import PlainView, plain
 from branchline.synthesis.reading.prose import is_example, read_arrows
@@ -99,7 +100,9 @@ class Request:
     @cached_property
     def classes(self) -> dict[str, type]:
         """The stand-ins for the file's classes that the examples and the prelude use."""
-        return scope_of(self.stub.module).classes if self.stub and (self.prelude or self.examples) else {}
+        if not self.stub:
+            return {}
+        return scope_of(self.stub.module).classes_for(itertools.chain(*self._offered))
 
     @cached_property
     def exceptions(self) -> list[str]:
@@ -158,8 +161,20 @@ def read_request(
     stub: Stub, unsaved: Mapping[Path, str] = MappingProxyType({}), trusted: bool = False
 ) -> Request:
     """The stub's examples, from its own file and from the test files that import it."""
+    return read_requests([stub], unsaved, trusted)[0]
+
+
+def read_requests(
+    stubs: Sequence[Stub], unsaved: Mapping[Path, str] = MappingProxyType({}), trusted: bool = False
+) -> list[Request]:
+    """For stubs of one file, whose test files are then looked for only once."""
+    tests = tests_importing(stubs[0].module, unsaved) if stubs else {}
+    return [_read(stub, tests, trusted) for stub in stubs]
+
+
+def _read(stub: Stub, tests: Mapping[Path, str], trusted: bool) -> Request:
     in_prose = ExampleCollector(stub, stub.module, spellings(stub) | {stub.name}, trusted)
-    files = [(stub.module, spellings(stub)), *importing_tests(stub, unsaved)]
+    files = [(stub.module, spellings(stub)), *callers(stub, tests)]
     in_code = [ExampleCollector(stub, module, callees, trusted) for module, callees in files]
     steps = [
         *((read, in_prose) for read in (read_doctests, read_arrows, read_pairs)),
