@@ -22,7 +22,7 @@ def test_a_group_that_is_repeated_possessively_is_atomic():
     assert unsafe(_parser.parse("a|(?:bc)*+"))
     for name in languages.SUFFIXES:
         languages.load(name).open(SourceFormat())
-    import branchline.languages.pli.writer.layout  # noqa: F401
+    import branchline.languages.pli.writing  # noqa: F401
 
     values = [
         v for name, m in list(sys.modules.items()) if name.startswith("branchline") for v in vars(m).values()

@@ -46,11 +46,11 @@ def path(rule, *symbols, context=()):
     return Path(rule, context, tuple(LAYOUT.graphs[rule].trace(symbols)), symbols)
 
 
-DELAY = path("block", "delay_stmt", context=("then",))
+ASSIGNMENT = path("block", "assignment_stmt", context=("then",))
 
 
-def insert(text, line, wanted=DELAY, seed=0):
-    found = LANGUAGE.writer(Style()).insertion(wanted, Random(seed), text, line)
+def insert(text, line, wanted=ASSIGNMENT, seed=0):
+    found = LANGUAGE.writer(Style(minimal=True)).insertion(wanted, Random(seed), text, line)
     lines = text.splitlines(keepends=True)
     return found, found and "".join([*lines[: found.line], found.text, *lines[found.line :]])
 
@@ -71,7 +71,8 @@ def test_any_path_at_any_line_leaves_a_valid_program_that_takes_it():
             assert not LANGUAGE.check(text, SourceFormat()), text
             assert wanted in paths_taken(LAYOUT, LANGUAGE.read(text, SourceFormat()).summary, [wanted])
             assert not re.search(r"\b[IN]\b", found.text.replace("'n'", ""), re.I), found.text
-    assert inserted > 125
+            assert not re.search(r"\b(PUT|GET|DISPLAY|DELAY|STOP|EXEC|FILE)\b", found.text, re.I), found.text
+    assert inserted > 40
 
 
 def test_a_cursor_ahead_of_the_procedure_gets_its_first_statement():
@@ -91,28 +92,25 @@ def test_a_builtin_whose_name_the_user_has_taken_is_declared_as_one():
     assert "DCL SUM BUILTIN;" in insert(HOST, 4, path("array_builtin", "SUM"))[0].text
 
 
-def test_a_stop_is_guarded_so_that_the_users_code_still_runs():
-    found, _ = insert(HOST, 4, path("block", "stop_stmt", context=("begin",)))
-    assert re.search(r"IF .* THEN BEGIN;\s+STOP;", found.text)
-
-
 @pytest.mark.parametrize(
     "wanted",
     [
         path("exports", "EXPORTS", "LPAR", "ASTERISK", "RPAR"),
         path("close_stmt", "CLOSE", "every_file", "SEMICOLON"),
+        path("block", "stop_stmt", context=("begin",)),
+        path("block", "display_stmt", context=("do",)),
     ],
 )
-def test_what_needs_a_file_of_its_own_or_would_touch_the_users_is_refused(wanted):
+def test_what_needs_a_file_of_its_own_or_would_wait_or_act_is_refused(wanted):
     assert insert(HOST, 4, wanted)[0] is None
 
 
 def test_it_takes_the_files_margins_indentation_case_and_signs():
     rows = [" p: proc;", "       dcl s char(9);", "       if s ¬= '' then s = s !! 'a';", " end p;"]
     text = "".join(f"{row:72}{number:08}\n" for number, row in enumerate(rows))
-    found, _ = insert(text, 2, path("operator", "CONCATENATE"))
+    found, _ = insert(text, 2, path("concatenation", "expression", "CONCATENATE", "expression"))
     assert found.text.startswith("       begin;\n") and "!!" in found.text
-    assert "¬=" in insert(text, 2, path("operator", "NOT_EQUAL"))[0].text
+    assert "¬=" in insert(text, 2, path("relation", "expression", "NOT_EQUAL", "expression"))[0].text
     assert all(len(line) <= 72 for line in found.text.splitlines())
 
 
@@ -128,7 +126,7 @@ def test_empty_files_fragments_and_files_with_errors_take_a_block(text):
 def test_a_whole_program_is_embedded_as_a_procedure_unless_it_would_stop_the_users():
     program = " demo: proc options(main);\n /* it's ours */ dcl n fixed;\n"
     program += " n = 1; put list('a;  b', n);\n {}\n end demo;\n"
-    writer = LANGUAGE.writer(Style())
+    writer = LANGUAGE.writer(Style(minimal=True))
     found = writer.embed(program.format("return;"), HOST, 4)
     lines = HOST.splitlines(keepends=True)
     assert "CALL DEMO;" in found.text and "'a;  b'" in found.text

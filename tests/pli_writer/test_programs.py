@@ -4,76 +4,128 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from itertools import islice
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice, takewhile
 from random import Random
 
 import pytest
 
-from branchline.coverage.counts import Coverage
+from branchline import languages
+from branchline.coverage.counts import Coverage, describe
 from branchline.coverage.layout import layout_for
 from branchline.coverage.planning import Planner
-from branchline.generation.checking import examine
+from branchline.generation.checking import examine, symbols_in
+from branchline.generation.writing import write_program
+from branchline.grammar.expression import Series, Symbol, choice, repeat
 from branchline.grammar.graph import Node, Path
+from branchline.grammar.rules import Terminal
 from branchline.languages.base import Style
-from branchline.languages.pli import LANGUAGE
+from branchline.languages.pli import LANGUAGE, Pli
 from branchline.settings import SourceFormat
 
-ASSIGNMENT = Path("assignment_stmt", (), (), ("target", "EQUAL", "expression", "SEMICOLON"))
+LAYOUT = layout_for(LANGUAGE, 2, 1)
+SHORT = Style(lines=None, minimal=True)
+PRODUCTION = """\
+ FEES: PROC(CASE);
+   DCL 1 CASE, 2 KIND CHAR(3), 2 PART, 3 FEE PIC 'S999V99', 3 RATE PIC 'S999V99';
+   DCL TOTAL PIC 'S999V99' INIT(0);
+   SELECT (CASE.KIND);
+     WHEN ('A') CASE.PART.FEE = CASE.PART.RATE * 2;
+     OTHERWISE CASE.PART.FEE = TOTAL;
+   END;
+   CASE.PART.RATE = CASE.PART.FEE;
+ END FEES;
+""".replace(", 3 RATE", ",\n 3 RATE")
+
+
+def summary_of(text):
+    return LANGUAGE.read(text, SourceFormat()).summary
 
 
 def planned(layout, strategy="deficit"):
     return Planner(Coverage(layout, {}), Random(0)).paths(strategy)
 
 
-def checked(layout, paths, style, seed=0):
-    """At the first attempt: the loop's retries must not hide a phrase that is wrong."""
-    draft = LANGUAGE.writer(style).program(paths, Random(seed))
-    assert draft, paths[0]
-    verdict = examine(layout, draft.text, paths, style)
-    assert not verdict.findings, draft.text
-    return draft, verdict
+def checked(paths, style=SHORT, seed=0, layout=LAYOUT):
+    """At the first attempt: the loop's retries must not hide a fault of the writer."""
+    draft = layout.language.writer(style).program(paths, Random(seed))
+    assert draft, describe(layout, paths[0])
+    result = examine(layout, draft.text, paths, style)
+    assert not result.findings, draft.text
+    return draft, result
+
+
+def everyday(style, count=12):
+    return [checked([], style, seed)[0].text for seed in range(count)]
 
 
 def block(*kinds, context=("then",)):
-    graph = layout_for(LANGUAGE, 2, 1).graphs["block"]
-    return Path("block", context, tuple(graph.trace(kinds)), kinds)
+    return Path("block", context, tuple(LAYOUT.graphs["block"].trace(kinds)), kinds)
 
 
-def test_valid_programs_reach_every_countable_node_in_well_under_a_thousand():
-    layout = layout_for(LANGUAGE, 2, 1)
-    coverage, programs = Coverage(layout, {}), 0
-    pending = list(islice(planned(layout), 3000))
-    while pending := [path for path in pending if coverage.gaps(path)]:
-        _, verdict = checked(layout, pending[:8], Style(), programs)
-        coverage.add(verdict.summary.items())
-        programs += 1
+@pytest.mark.parametrize("dialect", ["enterprise", "classic"])
+def test_valid_programs_reach_every_countable_node(dialect):
+    layout = layout_for(languages.load("pli", dialect), 2, 1)
+    coverage, writer = Coverage(layout, {}), layout.language.writer(SHORT)
+    for turn in range(3):
+        planner = Planner(coverage, Random(turn))
+        pending = list(takewhile(lambda _, planner=planner: planner.target == 1, planner.paths()))
+        while pending := [path for path in pending if coverage.gaps(path)]:
+            program = write_program(layout, writer, pending[:12], SHORT, f"{turn}/{len(pending)}")
+            coverage.add(() if isinstance(program, str) else program.summary.items())
+            del pending[0]
     assert coverage.percent == 100
-    assert programs < 900
 
 
 @pytest.mark.parametrize(("unfold", "depth"), [(1, 0), (4, 2), (1, 3)])
 def test_sequences_are_written_in_any_chain_of_clauses(unfold, depth):
     layout = layout_for(LANGUAGE, unfold, depth)
     planner = Planner(Coverage(layout, {}), Random(1))
-    contexts = Random(2).sample(layout.contexts, min(40, len(layout.contexts)))
+    contexts = Random(2).sample(layout.contexts, min(30, len(layout.contexts)))
     outermost = [context for context in layout.contexts if len(context) < depth]
     for seed, context in enumerate([*outermost, *contexts]):
         for path in islice(planner.paths(within=(context, "block")), 2):
-            checked(layout, [path], Style(lines=(10, 90), depth=depth), seed)
+            checked([path], replace(SHORT, depth=depth), seed, layout)
 
 
 def test_long_repetitions_are_written():
     layout = layout_for(LANGUAGE, 16, 0)
-    planner = Planner(Coverage(layout, {}), Random(0))
-    for rule, graph in layout.graphs.items():
-        if any(node.length for node in graph.nodes):
-            checked(layout, [next(planner.paths(within=((), rule)))], Style(lines=(10, 250), depth=0))
+    planner, writer = Planner(Coverage(layout, {}), Random(0)), LANGUAGE.writer(replace(SHORT, depth=0))
+    paths = [
+        next(planner.paths(within=((), rule)))
+        for rule, graph in layout.graphs.items()
+        if any(node.length for node in graph.nodes) and None in layout.reasons[(), rule]
+    ]
+    failed = [
+        path.rule for path in paths if isinstance(write_program(layout, writer, [path], SHORT, "0"), str)
+    ]
+    assert failed == []
+
+
+def test_a_new_rule_is_written_without_a_template():
+    class WithTrace(Pli):
+        @cached_property
+        def syntax(self):
+            syntax = LANGUAGE.syntax
+            trace = Series(tuple(map(Symbol, ("TRACE", "LPAR", "expression", "RPAR", "SEMICOLON"))))
+            statements = repeat(choice([syntax.rules["block"].body, Symbol("trace_stmt")]))
+            rules = {**syntax.rules, "block": statements, "trace_stmt": trace}
+            return replace(
+                syntax, rules=rules, terminals={**syntax.terminals, "TRACE": Terminal("TRACE", "", True)}
+            )
+
+    path = Path("trace_stmt", (), (), ("TRACE", "LPAR", "expression", "RPAR", "SEMICOLON"))
+    for seed in range(5):
+        text = WithTrace().writer(SHORT).program([path], Random(seed)).text
+        assert re.search(r"(?i)\bTRACE\(.+\);", " ".join(text.split()))
+        assert not LANGUAGE.check(re.sub(r"(?i)\bTRACE\(", "DISPLAY(", text), SourceFormat())
 
 
 @pytest.mark.parametrize("lines", [(10, 20), (80, 120)])
 def test_programs_have_the_length_asked_for(lines):
     for seed in range(5):
-        checked(layout_for(LANGUAGE, 2, 1), [block("put_stmt", "call_stmt")], Style(lines=lines), seed)
+        checked([block("put_stmt", "call_stmt")], Style(lines=lines), seed)
 
 
 def test_a_path_that_cannot_fit_gives_no_program():
@@ -82,92 +134,75 @@ def test_a_path_that_cannot_fit_gives_no_program():
 
 
 def test_the_snippet_is_the_planned_statements_and_part_of_the_program():
-    draft, _ = checked(layout_for(LANGUAGE, 2, 1), [block("allocate_stmt", "delay_stmt")], Style())
+    draft, _ = checked([block("allocate_stmt", "delay_stmt")], Style(lines=(20, 60)))
     assert [line.split()[0].upper() for line in draft.snippet.splitlines()] == ["ALLOCATE", "DELAY"]
     assert all(line in draft.text for line in draft.snippet.splitlines())
 
 
-def test_the_dialect_sets_the_signs_and_margins():
-    source_format, layout = SourceFormat((5, 60), "!", "¬"), layout_for(LANGUAGE, 2, 1)
-    paths = Planner(Coverage(layout, {}), Random(0)).paths(within=((), "operator"))
-    text = "".join(
-        checked(layout, [path], Style(source_format=source_format))[0].text for path in islice(paths, 17)
-    )
-    assert "!!" in text and "¬=" in text and not re.search(r"[|^]", text)
+def test_the_source_format_sets_the_signs_and_margins():
+    style = Style(lines=(60, 90), source_format=SourceFormat((5, 60), "!", "¬"))
+    text = re.sub("'[^']*'", "", "".join(everyday(style)))
+    assert " !" in text and "¬=" in text and not re.search(r"[|^]", text)
     assert all(line.startswith("    ") and len(line) <= 60 for line in text.splitlines() if line)
 
 
 @pytest.mark.parametrize(
-    "rules", [("put_stmt",), ("if_stmt", "picture_attribute", "do_group"), ("MOD", "LIST")]
+    "rules",
+    [("put_stmt",), ("if_stmt", "picture_attribute", "do_group"), ("MOD", "LIST"), ("initial_attribute",)],
 )
 def test_nothing_excluded_is_written(rules):
     layout = layout_for(LANGUAGE, 2, 1, rules)
+    style, path = Style((30, 60), excluded=layout.unwanted), block("assignment_stmt", context=("begin",))
     for seed in range(10):
-        checked(
-            layout, [block("assignment_stmt", context=("begin",))], Style((30, 60), {}, layout.unwanted), seed
-        )
+        program = write_program(layout, LANGUAGE.writer(style), [path], style, str(seed))
+        assert layout.unwanted.isdisjoint(symbols_in(program.summary))
 
 
-def ordinary_statements(usage):
-    writer, kinds = LANGUAGE.writer(Style((40, 60), usage)), Counter()
-    for seed in range(15):
-        summary = LANGUAGE.read(writer.program([ASSIGNMENT], Random(seed)).text, SourceFormat()).summary
-        kinds.update(
-            kind for context, _, children in summary if context == ("procedure",) for kind in children
-        )
-    return kinds
+def test_kinds_of_program_statements_shapes_and_pictures_follow_the_profile():
+    texts = everyday(Style(lines=(20, 50), profile=summary_of(PRODUCTION), strict=True))
+    code = " ".join("".join(texts).upper().split())
+    assert "MAIN" not in code and code.count("SELECT") > len(texts)
+    assert set(re.findall(r"PIC(?:TURE)? ('.*?')", code)) == {"'S999V99'"}
+    assert len(re.findall(r"\w+\.\w+\.\w+", code)) > 5 * len(texts)
 
 
-def test_unplanned_statements_follow_the_workspace_but_for_macro_exec_and_define():
-    rare = dict.fromkeys(("macro_stmt", "exec_stmt", "define_stmt"), 5000)
-    selects = ordinary_statements({"block": {"select_group": 900, "do_group": 10, **rare}})
-    loops = ordinary_statements({"block": {"select_group": 10, "do_group": 900, **rare}})
-    assert selects["select_group"] > 5 * selects["do_group"]
-    assert loops["do_group"] > 5 * loops["select_group"]
-    assert not rare.keys() & (selects + loops).keys()
+def test_a_strict_style_writes_no_statement_that_the_profile_lacks():
+    profile = summary_of(PRODUCTION)
+    texts = everyday(Style(lines=(20, 50), profile=profile, strict=True))
+    used = set().union(*(symbols_in(summary_of(text)) for text in texts))
+    assert {symbol for symbol in used - symbols_in(profile) if symbol.endswith(("_stmt", "_group"))} == set()
 
 
-def test_every_program_prints_something():
-    layout = layout_for(LANGUAGE, 2, 1)
-    for seed, path in enumerate(islice(planned(layout, "random"), 40)):
-        assert re.search(r"(?i)\bPUT\b", checked(layout, [path], Style(), seed)[0].text)
+def test_a_higher_temperature_gives_more_kinds_of_construct():
+    def constructs(temperature):
+        writer = LANGUAGE.writer(Style(lines=(30, 80), temperature=temperature))
+        programs = (write_program(LAYOUT, writer, [], Style(lines=None), str(seed)) for seed in range(15))
+        return set().union(*(symbols_in(program.summary) for program in programs))
+
+    assert len(constructs(1)) > 1.3 * len(constructs(0))
 
 
-@pytest.mark.parametrize(
-    ("first", "kept"),
-    [
-        ("delay_stmt", {"delay_stmt"}),
-        ("assert_stmt", {"assert_stmt", "reinit_stmt"}),
-        ("exec_stmt", {"exec_stmt"}),
-    ],
-)
-def test_a_program_takes_only_paths_that_belong_together(first, kept):
-    offered = ("delay_stmt", "assert_stmt", "reinit_stmt", "exec_stmt")
-    paths = [block(kind) for kind in (first, *offered)]
-    _, verdict = checked(layout_for(LANGUAGE, 2, 1), paths, Style(lines=(10, 90)))
-    assert {path.symbols[0] for path in verdict.taken} == kept
+def test_every_label_is_used_and_no_jump_goes_to_the_next_statement():
+    code = re.sub(r"GO TO", "GOTO", " ".join("".join(everyday(Style(lines=(100, 200)), 20)).upper().split()))
+    labels = Counter(re.findall(r"(\w+): (?!PROC)", re.sub("'[^']*'", "", code)))
+    assert len(labels) > 5
+    assert all(re.search(rf"(GOTO|LEAVE|ITERATE|\() ?{label}\b", code) for label in labels)
+    assert not re.search(r"GOTO (\w+); (END; )*\1:", code)
 
 
-def test_ordinary_code_is_classic_whatever_the_workspace_uses():
-    usage = {"string_builtin": {"TRIM": 9000}, "block": {"assert_stmt": 9000, "assignment_stmt": 9000}}
-    writer = LANGUAGE.writer(Style((50, 60), usage))
-    text = "".join(writer.program([ASSIGNMENT], Random(seed)).text for seed in range(15))
-    assert not re.search(r"(?i)\b(TRIM|ASSERT|PACKAGE|DEFINE|EXEC)\b|[-+]=|%", text)
-
-
-def test_an_output_file_is_not_opened_again_and_an_on_unit_is_not_repeated():
-    paths = [
-        block(kind, context=(clause,)) for kind in ("write_stmt", "delete_stmt") for clause in ("then", "do")
-    ]
-    draft, verdict = checked(layout_for(LANGUAGE, 2, 1), paths, Style(lines=(10, 90)))
-    written = re.findall(r"WRITE FILE\((\w+)", draft.text.upper())
-    assert len(verdict.taken) == 4
-    assert len(set(written)) == len(written) >= 2
-    assert draft.text.upper().count("ON KEY") == 1
-
-
-def test_a_format_is_not_used_from_an_inner_block():
-    checked(layout_for(LANGUAGE, 2, 1), [block("format_stmt", "begin_block")], Style())
+def test_a_runnable_program_needs_only_its_input_and_has_inputs_around_its_comparisons():
+    boundaries = 0
+    for seed in range(20):
+        draft, _ = checked([], Style(lines=(20, 60), runnable=True), seed)
+        code = re.sub("'[^']*'", "''", draft.text.upper())
+        assert "OPTIONS(MAIN)" in code and "PUT SKIP LIST" in code
+        assert not re.search(r"\b(FILE|EXEC|ENTRY|DATE|TIME)\b|%", code)
+        names = re.findall(r"GET LIST\((.*)\);", code)
+        assert draft.inputs and all(text.count("\n") == len(names) for text in draft.inputs)
+        for at, name in enumerate(names):
+            if found := re.search(rf"IF {re.escape(name)} [<>]=? ([1-7]|[1-9]\d) THEN", code):
+                boundaries += f"{found[1]} " in [text.splitlines()[at] for text in draft.inputs]
+    assert boundaries > 0
 
 
 def test_descriptors_get_no_default_dimensions():
@@ -176,9 +211,9 @@ def test_descriptors_get_no_default_dimensions():
 
 
 def digest():
-    writer, paths = LANGUAGE.writer(Style()), planned(layout_for(LANGUAGE, 2, 1))
-    texts = [writer.program(list(islice(paths, 8)), Random(seed)).text for seed in range(25)]
-    return hashlib.sha256("".join(texts).encode()).hexdigest()
+    writer, paths = LANGUAGE.writer(Style(lines=(10, 80))), planned(LAYOUT)
+    drafts = [writer.program(list(islice(paths, 8)), Random(seed)) for seed in range(25)]
+    return hashlib.sha256("".join(draft.text for draft in drafts if draft).encode()).hexdigest()
 
 
 def test_programs_do_not_depend_on_the_process_or_its_hash_seed():

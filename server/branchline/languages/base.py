@@ -159,7 +159,7 @@ class Document(ABC):
 class Style:
     """How programs should look. It holds no name or literal of the workspace."""
 
-    lines: tuple[int, int] | None = (10, 60)
+    lines: tuple[int, int] | None = None
     """The fewest and most lines. With None, lengths follow the profile."""
     usage: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     """For each rule, how often the workspace uses each child symbol: the odds of the unplanned choices."""

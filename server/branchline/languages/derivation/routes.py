@@ -41,8 +41,7 @@ class Routes:
         found: dict[str, dict[str, list[RouteStep]]] = defaultdict(lambda: defaultdict(list))
         for rule in filter(self.choices.permits, self.language.grammar.rules):
             for children in productions.basis(rule):
-                is_usable = rule == self.language.sequence_rule or productions.permits((), rule, children)
-                for index, symbol in enumerate(children if is_usable else ()):
+                for index, symbol in enumerate(children):
                     found[symbol][rule].append(RouteStep(rule, children, index))
         return found
 
@@ -112,9 +111,9 @@ class Routes:
         return route
 
     def _step(self, rule: str, symbol: str, rng: Random) -> RouteStep:
-        choices, cheapest = self.choices, self._parents[symbol][rule]
+        choices, steps = self.choices, self._parents[symbol][rule]
         if rule == self.language.sequence_rule:
-            return cheapest[0]
+            return steps[0]
 
         def fits(children: Production) -> bool:
             return symbol in children and choices.productions.permits((), rule, children)
@@ -128,6 +127,7 @@ class Routes:
             children = choices.uniform(rule, rng, fits)
         if children:
             return RouteStep(rule, children, rng.choice([i for i, s in enumerate(children) if s == symbol]))
+        cheapest = [step for step in steps if fits(step.children)] or steps
         return cheapest[min(int(rng.expovariate(0.7)), len(cheapest) - 1)]
 
     def _find_nestings(self, rule: str, diagram_context: Context) -> list[Route]:

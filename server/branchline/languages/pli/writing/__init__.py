@@ -22,12 +22,18 @@ from branchline.languages.pli.writing import builtins, insertion, loops, operati
 from branchline.languages.pli.writing.composer import Composer, ProgramKind
 from branchline.languages.pli.writing.formatting import SHORT_FORMS, Formatter, OutputLine
 from branchline.languages.pli.writing.fragments import ways
-from branchline.languages.pli.writing.program import Keywords, PliProgram
+from branchline.languages.pli.writing.program import Keywords, PliProgram, outside_words
 from branchline.languages.pli.writing.sequences import everyday_kinds, unplanned
 from branchline.settings import SourceFormat
 
 _USUAL_LINES = (12, 300)
 """A length that is drawn from the profile is kept within these."""
+_OUTSIDE_RULES = frozenset({
+    "open_stmt", "close_stmt", "flush_stmt", "get_stmt", "read_stmt", "write_stmt", "rewrite_stmt",
+    "locate_stmt", "delete_stmt", "display_stmt", "delay_stmt", "fetch_stmt", "release_stmt", "attach_stmt",
+    "detach_stmt", "wait_stmt", "cancel_stmt", "exec_stmt", "file_option", "file_attribute", "environment",
+    "environment_option", "include_directive",
+})  # fmt: skip
 _ROOM = 12
 _MISSES = 6
 """A program is full when this many fragments have not fitted."""
@@ -82,6 +88,17 @@ class PliWriter(Writer):
                 snippet = [line for line in lines if line.marked] or lines
                 return Draft(_text(lines), textwrap.dedent(_text(snippet)), inputs)
         return self._relaxed.program(paths[:1], rng) if style.strict and paths else None
+
+    def obstacle(self, path: Path) -> str | None:
+        language = self._language
+        labels = {language.grammar.label(symbol) for symbol in path.symbols}
+        needs = {
+            path.rule,
+            *path.symbols,
+            *(language.facts[path.rule].requires if path.rule in language.facts else ()),
+        }
+        is_outside = not (needs.isdisjoint(_OUTSIDE_RULES) and labels.isdisjoint(outside_words()))
+        return "it needs more than standard input" if self._style.runnable and is_outside else None
 
     @cached_property
     def _relaxed(self) -> PliWriter:

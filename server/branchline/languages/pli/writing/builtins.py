@@ -13,7 +13,8 @@ from branchline.languages.pli.writing.datatypes import Interval
 from branchline.languages.pli.writing.expansion import fill, registered, write
 from branchline.languages.pli.writing.library import read_lines
 from branchline.languages.pli.writing.references import LONG_ENOUGH, assign, reference
-from branchline.languages.pli.writing.values import CATEGORIES, OPERANDS, Value, Want, value
+from branchline.languages.pli.writing.values import ANY, CATEGORIES, OPERANDS, Value, Want, value
+from branchline.settings import MAX_UNFOLD
 
 _RANGES = {"position": Interval(0, 999), "length": Interval(1, 40)}
 _SEPARATOR = "\0"
@@ -40,29 +41,34 @@ def usages() -> Mapping[str, Usage]:
         r"(?m)^(!?)(\w+)\((.*)\): (.*)", read_lines("arguments.txt")
     ):
         arguments = [argument.strip() for argument in listed.split("\\") if argument.strip()]
+        if arguments and arguments[-1].endswith("..."):
+            arguments[-1:] = [arguments[-1].replace("...", "?")] * MAX_UNFOLD
         required = sum(not argument.endswith("?") for argument in arguments)
         usage = Usage(result, tuple(argument.rstrip("?") for argument in arguments), required, not impure)
         table |= dict.fromkeys(names.split(), usage)
     return table
 
 
+def _can_call(composer: Composer, tree: DerivationTree, name: str) -> bool:
+    """Whether the built-in can stand here, with as many arguments as are planned."""
+    usage, arguments = usages().get(name), tree.child("builtin_arguments", "call_arguments")
+    if usage is None or (composer.is_self_contained and not usage.is_pure):
+        return False
+    if arguments and arguments.route:
+        return usage.required <= len(arguments.all("argument")) <= len(usage.arguments)
+    return bool(arguments or not usage.required or (tree.route and not tree.is_goal))
+
+
 def usage_of(composer: Composer, tree: DerivationTree) -> Usage:
-    """Draw which built-in a call, a CALL statement or a target names, among those that can stand here."""
+    """Draw which built-in a call, a CALL statement or a target names."""
     word = next(child for child in tree.children if not child.is_terminal)
     prefix = "=" * (word.symbol == "pseudovariable")
-    arguments = tree.child("builtin_arguments", "call_arguments")
-    count = len(arguments.all("argument")) if arguments and arguments.route else None
-
-    def can_call(symbols: tuple[str, ...]) -> bool:
-        usage = usages().get(prefix + symbols[0])
-        return (
-            usage is not None
-            and (usage.is_pure or not composer.is_self_contained)
-            and (arguments is not None or bool(word.route) or not usage.required)
-            and (count is None or usage.required <= count <= len(usage.arguments))
-        )
-
-    word.expand(can_call)
+    if len(tree.route) > 1 and tree.symbol == "builtin_call" and not word.route:
+        with composer.journal:
+            word.expand(lambda symbols: _can_call(composer, tree, symbols[0]))
+            return usages()[word.symbols[0]]
+        return _choose(composer, tree, ANY)
+    word.expand(lambda symbols: _can_call(composer, tree, prefix + symbols[0]))
     return usages()[prefix + word.symbols[0]]
 
 
@@ -94,22 +100,23 @@ def builtin_call(composer: Composer, tree: DerivationTree, want: Want) -> Value:
     return Value(text, usage.category, _RANGES.get(usage.result, Interval(-largest, largest)))
 
 
-def _choose(composer: Composer, tree: DerivationTree, want: Want) -> None:
-    """Where the profile gives no function of the category that is wanted, any such function will do."""
-    users, permits = composer.engine.language.grammar.users, composer.choices.permits
+def _choose(composer: Composer, tree: DerivationTree, want: Want) -> Usage:
+    """Where the profile gives no function that suits, any that does will serve."""
+    users, choices = composer.engine.language.grammar.users, composer.choices
+    tree.fix([tree.symbols[0], "builtin_arguments"])
     found = [
         (family, name)
         for name, usage in usages().items()
-        if want.accepts(usage.category) and (usage.is_pure or not composer.is_self_contained)
-        for family in users[name]
-        if family.endswith("_builtin")
-        and permits(family)
-        and composer.choices.productions.permits((), family, (name,))
+        if want.accepts(usage.category) and _can_call(composer, tree, name)
+        for family in users.get(name, ())
+        if family.endswith("_builtin") and choices.permits(family)
+        if choices.productions.permits((), family, (name,))
     ]
     if not found:
         raise Unwritable(want.kind)
     family, name = composer.rng.choice(found)
     tree.fix([family, "builtin_arguments"])[0].fix([name])
+    return usages()[name]
 
 
 def _arguments(composer: Composer, trees: list[DerivationTree], usage: Usage, want: Want) -> list[Value]:

@@ -115,17 +115,26 @@ def _declared(statistic: tuple[str, ...]) -> DataType | None:
     return data_type if data_type.category in DEFAULTS and data_type.capacity.high >= 9 else None
 
 
+@cache
+def _keywords(attributes: str) -> list[str]:
+    return re.findall("[A-Z]+", attributes.partition("'")[0])
+
+
 def draw_type(
     choices: Choices, rng: Random, member: bool, suits: Callable[[DataType], bool]
 ) -> DataType | None:
     """A type as often as the profile declares it, for a member of a structure or for a scalar."""
+
+    def can_use(data_type: DataType) -> bool:
+        return suits(data_type) and not any(map(choices.excludes, _keywords(data_type.attributes)))
+
     for places in (("member" if member else "scalar",), ("member", "scalar")):
 
         def fits(statistic: tuple[str, ...], places: tuple[str, ...] = places) -> bool:
             data_type = _declared(statistic)
-            return statistic[0] in places and data_type is not None and suits(data_type)
+            return statistic[0] in places and data_type is not None and can_use(data_type)
 
         if statistic := choices.observed((), "#attributes", rng, fits):
             return _declared(statistic)
-    defaults = [each for texts in DEFAULTS.values() for each in map(classify, texts) if suits(each)]
+    defaults = [each for texts in DEFAULTS.values() for each in map(classify, texts) if can_use(each)]
     return rng.choice(defaults) if defaults else None

@@ -190,8 +190,8 @@ def _initial(composer: Composer, variable: Variable, found: Interface) -> str:
     ]
     if not values[0] or (category == "pointer" and not composer.choices.permits("NULL")):
         return ""
-    if not composer.choices.permits("initial_attribute") and not variable.is_based:
-        found.prologue.append(f"{variable.qualified_name} = {values[0]};")
+    if not composer.choices.permits("initial_attribute"):
+        found.prologue += [f"{variable.qualified_name} = {values[0]};"] * (not variable.is_based)
         return ""
     if len(values) < count:
         return f"INITIAL(({count}){' ' + values[0] if category == 'number' else f'({values[0]})'})"

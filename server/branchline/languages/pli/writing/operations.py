@@ -35,6 +35,7 @@ _RARE_CONSTANTS = {
     "HEX_UTF8_STRING": "utf",
 }
 _EQUALITIES = ("EQUAL", "NOT_EQUAL")
+_TRIES = 8
 _TRUTH = Interval(0, 1)
 _SAFE = Interval(-1e9, 1e9)
 """What an intermediate result can be at any compiler's default precisions."""
@@ -211,13 +212,17 @@ def _concatenation(composer: Composer, tree: DerivationTree, want: Want) -> Valu
 
 
 @registered(OPERANDS, "and_operation", "or_operation")
-def _logic(composer: Composer, tree: DerivationTree, _: Want) -> Value:
+def _logic(composer: Composer, tree: DerivationTree, want: Want) -> Value:
     operands: list[Value] = []
     for child in tree.all("expression"):
-        composer.in_statement = []
-        operands.append(value(composer, child, Want("flag", non_constant=True)))
-    if len({operand.text for operand in operands}) < len(operands):
-        raise Unwritable("an operand is repeated")
+        for _ in range(_TRIES):
+            composer.in_statement = []
+            operand = value(composer, child.fresh(), Want("flag", non_constant=True))
+            if all(operand.text != earlier.text for earlier in operands):
+                break
+        else:
+            raise Unwritable("an operand is repeated")
+        operands.append(operand)
     return _operation(composer, tree, operands, _TRUTH)
 
 

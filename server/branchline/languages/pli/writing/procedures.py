@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from branchline.languages.derivation import DerivationTree, Unwritable
@@ -106,7 +107,11 @@ def _definition(
             statements = _function_body(composer, routine, parameters, inside)
         else:
             text = body(composer, inside, "procedure", routine=routine, in_on_unit=False)
-            with composer.at(sequence=composer.new_sequence()):
+            with composer.at(sequence=composer.new_sequence(), loops=()):
+                if re.search(rf"GOTO {routine.exit_label};(?:\s*END;)*\s*$", text):
+                    if inside and inside.is_goal:
+                        raise Unwritable("the GOTO would skip nothing")
+                    text += " " + fill(composer, "{act}")
                 statements = [*(_kept(composer, each) for each in parameters if not each.accesses), text]
     finally:
         scope.locals, composer.in_statement = outer, in_statement

@@ -28,7 +28,7 @@ _ACTS = frozenset({"PUT", "STOP", "EXIT"})
 
 
 @cache
-def _outside_words() -> frozenset[str]:
+def outside_words() -> frozenset[str]:
     """Those of the statements and built-ins that depend on something outside the program, or change it."""
     statements = {"FILE", "TASK", "DISPLAY", "DELAY", "GET", "INCLUDE", "XINCLUDE", "INSCAN", "XINSCAN"}
     impure = {name for name, usage in usages().items() if not usage.is_pure}
@@ -118,13 +118,14 @@ class PliProgram:
     def _check_words(self, texts: Sequence[str]) -> None:
         composer, code = self.composer, _STRING_OR_COMMAND.sub("", " ".join(texts))
         words = set(_WORD.findall(code))
-        if not words.isdisjoint(_outside_words()) or _OTHER_PROGRAM.search(code):
+        if not words.isdisjoint(outside_words()) or _OTHER_PROGRAM.search(code):
             composer.require_outside()
         is_out_of_place = not words.isdisjoint(self._keywords.unused) or (
             composer.kind is ProgramKind.TRANSACTION and "FILE" in words
         )
         if (
             not words.isdisjoint(self._keywords.excluded)
+            or (composer.is_packaged and any("EXEC SQL" in text for text in texts))
             or (is_out_of_place and not composer.lenient)
             or (composer.kind is ProgramKind.INSERTION and not words.isdisjoint(_ACTS))
         ):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -146,6 +147,8 @@ def say(composer: Composer, text: str) -> str:
     if composer.prints:
         return f"PUT SKIP LIST({text});"
     if composer.is_self_contained or composer.position.is_external:
+        if re.search(r"\w\(", text):
+            raise Unwritable("the call would be lost with the statement")
         return NOTHING
     return f"CALL {fill(composer, '{recorder}')}({text});"
 
