@@ -25,7 +25,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 class BadRow(NamedTuple):
-    fault: str
+    reason: str
     """It completes "this row"."""
 
 

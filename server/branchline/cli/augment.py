@@ -159,7 +159,7 @@ def _source_format(signs: str | None, corpus: Corpus) -> SourceFormat:
     if signs is None:
         return SourceFormat(None, corpus.settings.or_signs, corpus.settings.not_signs)
     if signs == "corpus":
-        return corpus.index.usual_dialect("pli")
+        return corpus.index.usual_signs("pli")
     if len(signs) != 3 or signs[1] != "," or signs[0] == signs[2]:
         raise BranchlineError(f"--signs takes `corpus`, or OR,NOT such as '!,^', not {signs!r}")
     return SourceFormat(None, signs[0], signs[2])

@@ -134,7 +134,7 @@ def _batches(path: Path, field: str) -> Iterator[list[_Row]]:
 
 def _row(number: int, record: Any, field: str) -> _Row:
     if not isinstance(record, dict):
-        error = record.fault if isinstance(record, BadRow) else "is not a JSON object"
+        error = record.reason if isinstance(record, BadRow) else "is not a JSON object"
         return _Row(number, error=error, has_field=False)
     column = _column(record, field)
     if column is None:

@@ -105,7 +105,7 @@ class Index:
             sorted(missing, key=lambda name: (-missing[name], name)),
         )
 
-    def usual_dialect(self, language: str) -> SourceFormat:
+    def usual_signs(self, language: str) -> SourceFormat:
         """The OR and NOT signs of most of the files that use any."""
         source_formats = [
             entry.source_format for _, entry in sorted(self.entries.items()) if entry.language == language

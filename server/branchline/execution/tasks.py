@@ -34,7 +34,7 @@ def read_rows(path: Path) -> Iterator[tuple[int, Any]]:
     """Each line's number and JSON value. Quicker than `read_tasks`, as no example is read."""
     for number, row in json_rows(path, "strict"):
         if isinstance(row, BadRow):
-            raise BranchlineError(f"{path}:{number}: this row {row.fault}")
+            raise BranchlineError(f"{path}:{number}: this row {row.reason}")
         yield number, row
 
 
