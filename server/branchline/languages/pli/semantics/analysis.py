@@ -11,12 +11,14 @@ from typing import NamedTuple
 from branchline.languages.base import STATISTIC, Key, Members, ParseResult, Summary
 from branchline.languages.pli.semantics import calls
 from branchline.languages.pli.semantics.attributes import name_of
-from branchline.languages.pli.semantics.expressions import Jump, Operand
+from branchline.languages.pli.semantics.expressions import Jump, Operand, StatementFacts
 from branchline.languages.pli.semantics.facts import Finding, found, rounded
 from branchline.languages.pli.semantics.statements import StatementMeaning
 from branchline.languages.pli.semantics.symbol_table import SymbolTable
 from branchline.languages.pli.semantics.symbols import BlockScope, LabelEntry, NameType, SymbolEntry
+from branchline.languages.pli.semantics.types import family
 from branchline.languages.pli.syntax import lexer
+from branchline.languages.pli.syntax.groups import StatementGroup
 from branchline.languages.pli.syntax.reader import ParsedSource
 from branchline.languages.pli.syntax.sites import counted
 from branchline.settings import SourceFormat
@@ -29,9 +31,10 @@ class _Resolved(NamedTuple):
     """What a statement text means in one scope, wherever in that scope it stands."""
 
     findings: Sequence[Finding]
-    jumps: Sequence[Jump] = ()
-    calls: Sequence[tuple[Operand, int]] = ()
+    jumps: Sequence[Jump]
+    calls: Sequence[tuple[Operand, int]]
     """Each call of a procedure in the same text, with the number of that procedure's scope."""
+    facts: StatementFacts
 
 
 class Analysis:
@@ -64,6 +67,14 @@ class Analysis:
         self._recursion(
             {index: resolved[index].calls for index in compress(count(), map(itemgetter(2), resolved))}
         )
+        for group in source.blocks.closed:
+            if group.rule == "select_group" and (subject := resolved[group.first].facts.subject):
+                for clause in group.parts:
+                    index = clause.first if isinstance(clause, StatementGroup) else clause[0]
+                    for value in resolved[index].facts.selected:
+                        self._note(
+                            index, value.first, value.size, "comparison_conversion", subject.kind, value.kind
+                        )
         for group, index, _ in source.blocks.unended:
             choice = _CLOSURES.get(group.head.opens, "CLOSES_BLOCK")
             self._note(index, source.parses[index].phrases[-1].first, 2, "multiple_closure", choice)
@@ -85,8 +96,11 @@ class Analysis:
         meaning = key[1]
         facts = meaning.pattern.facts(scope.types(meaning.names))
         findings, internal = facts.findings, []
-        if meaning.findings or meaning.group or facts.invocations:
+        if meaning.findings or meaning.group or facts.invocations or facts.returned:
             findings = [*findings, *meaning.findings, *_overlays(meaning, scope)]
+        if value := facts.returned:
+            choice = f"{family(value.kind)}_RETURNED_AS_{family(scope.procedure.result)}"
+            findings += found(value.first, value.size, "other_conversion", choice)
         for callee, arguments in facts.invocations:
             entry = _symbol(meaning, scope, callee)
             variables = [_symbol(meaning, scope, argument) for argument in arguments]
@@ -96,7 +110,7 @@ class Analysis:
             if isinstance(entry, LabelEntry) and entry.statement is not None:
                 body = self.table.opened.get(entry.statement, self.table.scopes[entry.statement].procedure)
                 internal.append((callee, body.number))
-        resolved = self._resolved[key] = _Resolved(findings, facts.jumps, internal)
+        resolved = self._resolved[key] = _Resolved(findings, facts.jumps, internal, facts)
         return resolved
 
     def _note(self, index: int, first: int, size: int, fact: str, *parts: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
@@ -47,6 +48,23 @@ class Attributes(dict[str, DetachedNode]):
     def size(self) -> str:
         """The precision, length or picture as written, such as `(7,2)`; empty if there is none."""
         return "".join("".join(node.words[1:]) for name, node in self.items() if name in _SIZED)
+
+    @cached_property
+    def has_fraction(self) -> bool:
+        if self.kind == "PICTURE":
+            return bool(re.search(r"V.*[9Z*]", self.size))
+        return self.kind == "FLOAT" or (
+            self.kind in types.ARITHMETIC and bool(re.search(r",\+?[1-9]", self.size))
+        )
+
+    @cached_property
+    def initial_kind(self) -> str:
+        """That of the first initial value, if it is a plain constant."""
+        values = self["INITIAL"].node.children[1:2] if "INITIAL" in self else ()
+        node = values[0].children[1] if values and values[0].symbol == "initial_list" else None
+        while node and len(node.children) == 1:
+            node = node.children[0]
+        return types.constant_kind(node.symbol) if node else types.UNKNOWN
 
     @cached_property
     def result(self) -> Attributes | None:

@@ -30,6 +30,7 @@ _SQL_SYNONYMS = {"GO": "GOTO", "RIGHT": "LEFT", "FULL": "LEFT"}
 _SQL_SYNONYMS |= dict.fromkeys(("COUNT", "SUM", "AVG", "MIN", "MAX"), "AGGREGATE")
 _KEY_OF_KEYBOARD = re.compile(r"(P[AF])\d+")
 _WORD = re.compile(r"[\[\]{}|]|(\w+)(\?)?(?:\((\w+)\))?")
+_SEVERAL_TABLES = re.compile(r"\bFROM [\w$#@]+(?: \. )?(?: AS)?(?: [\w$#@]+)? ,")
 _INDICATOR = re.compile(r": [^ ]+ (?:\. [^ ]+ )*: ")
 
 
@@ -241,6 +242,8 @@ def _sql_keywords(words: Sequence[str]) -> dict[str, int]:
         found["SUBQUERY"] = 0
     if _INDICATOR.search(" ".join(words)):
         found["INDICATOR"] = 0
+    if _SEVERAL_TABLES.search(" ".join(plain)):
+        found["SEVERAL_TABLES"] = 0
     if "CURRENT_OF" in found:
         found.pop("WHERE", None)
     return found

@@ -56,6 +56,11 @@ class StatementFacts:
         self.invocations: list[Invocation] = []
         self.jumps: list[Jump] = []
         """The facts of these and of the calls depend on the declarations themselves, not only on types."""
+        self.returned: Operand | None = None
+        self.selected: list[Operand] = []
+        """The expressions of a WHEN."""
+        self.subject: Operand | None = None
+        """That of a SELECT."""
         self._references, self._names = references, names
         self._in_on_unit = False
         for phrase in phrases:
@@ -89,6 +94,17 @@ class StatementFacts:
     def _operand_of(self, rule: str, value: Operand) -> None:
         if rule == "iteration":
             self._note(value, "operand_kind", "COUNTER", value.kind)
+        elif rule in ("if_phrase", "while_option", "until_option", "range"):
+            use = "LIMIT" if rule == "range" else "CONDITION"
+            self._note(value, "other_conversion", f"{types.family(value.kind)}_AS_{use}")
+        elif rule in ("into_option", "from_option"):
+            self._aggregate(value, "RECORD")
+        elif rule == "return_stmt":
+            self.returned = value
+        elif rule == "when_phrase":
+            self.selected.append(value)
+        elif rule == "select_stmt":
+            self.subject = value
         elif verb := _TRANSMITTED.get(rule):
             self._note(value, "operand_kind", verb, value.kind)
             self._aggregate(value, verb)
@@ -101,6 +117,9 @@ class StatementFacts:
             self._note(target, "arithmetic_conversion", source.kind, target.kind)
         else:
             self._note(target, "assignment_conversion", source.kind, target.kind)
+        if min(source.reference, target.reference) >= 0 and target.kind in types.ARITHMETIC:
+            fractions = self._names[source.reference].has_fraction, self._names[target.reference].has_fraction
+            self._note(target, "other_conversion", "FRACTION_DROPPED" if fractions == (True, False) else "")
         if source.kind:
             self._note(target, "aggregate_use", f"{source.shape}_TO_{target.shape}")
 

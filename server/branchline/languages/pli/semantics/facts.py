@@ -89,6 +89,19 @@ _OF_THE_LANGUAGE = {
         _choices("{} passed to a {} parameter", permutations(COMPUTATIONAL, 2)),
         ("call_arguments",),
     ),
+    "other_conversion": Fact(
+        "conversion elsewhere",
+        {
+            "NUMBER_RETURNED_AS_STRING": "a number returned as a string",
+            "STRING_RETURNED_AS_NUMBER": "a string returned as a number",
+            "NUMBER_INITIAL_OF_STRING": "a number as the initial value of a string",
+            "STRING_INITIAL_OF_NUMBER": "a string as the initial value of a number",
+            "NUMBER_AS_CONDITION": "a number as a condition",
+            "STRING_AS_CONDITION": "a character string as a condition",
+            "STRING_AS_LIMIT": "a string as the limit or step of DO",
+            "FRACTION_DROPPED": "a variable with a fraction assigned to one without",
+        },
+    ),
     "operand_kind": Fact(
         "kind of an operand",
         {
@@ -112,6 +125,7 @@ _OF_THE_LANGUAGE = {
             "STRUCTURE_TO_STRUCTURE": "a structure assigned to a structure",
             "SCALAR_TO_STRUCTURE_ARRAY": "one value assigned to an array of structures",
             "STRUCTURE_ARRAY_TO_STRUCTURE_ARRAY": "an array of structures assigned to another",
+            "STRUCTURE_RECORD": "a structure as the record of READ or WRITE",
             "CROSS_SECTION": "a cross-section of an array",
             **{
                 f"{shape}_{use}": f"{_WORDS[shape]} {words}"
@@ -213,6 +227,10 @@ _OF_THE_LANGUAGE = {
 _NEEDS = {
     "CONCATENATED": "concatenation",
     "DIVIDED": "product",
+    "RETURNED": "returns",
+    "INITIAL": "initial_attribute",
+    "RECORD": "write_stmt",
+    "LIMIT": "range",
     "COUNTER": "iteration",
     "PUT": "put_stmt",
     "GET": "get_stmt",

@@ -1,4 +1,4 @@
-"""The facts of a declaration's shape, and the statistics from which the writer learns to declare.
+"""The facts of a declaration by itself, and the statistics from which the writer learns to declare.
 
 #attributes   `scalar` or `member`, then each attribute: ("member", "FIXED", "DECIMAL(7,2)", "INITIAL")
 #dimensions   the rounded number of elements in each dimension of an array
@@ -15,7 +15,7 @@ from branchline.languages.pli.semantics import facts
 from branchline.languages.pli.semantics.attributes import Attributes, extents
 from branchline.languages.pli.semantics.declarations import NameSlot, SymbolGroup
 from branchline.languages.pli.semantics.facts import Finding, rounded, statistic
-from branchline.languages.pli.semantics.types import ARITHMETIC_ATTRIBUTES, STRING_ATTRIBUTES
+from branchline.languages.pli.semantics.types import ARITHMETIC_ATTRIBUTES, STRING_ATTRIBUTES, family
 
 _LONGEST_EXACT = 256
 _PLAIN_SIZE = re.compile(r"(?:\((\d{1,9})(?:,[+-]?\d{1,3})?\))?")
@@ -32,6 +32,13 @@ def of_declaration(group: SymbolGroup, slots: Sequence[NameSlot]) -> list[Findin
             found.append(statistic("#structure", str(depth), rounded(len(symbol.members))))
         else:
             found += _of_attributes(symbol.attributes)[depth > 1]
+        if (initial := symbol.attributes.initial_kind) and family(initial) != family(symbol.kind):
+            choice = f"{family(initial)}_INITIAL_OF_{family(symbol.kind)}"
+            found += (
+                facts.found(slot.first, slot.size, "other_conversion", choice)
+                if symbol.kind != "PICTURE"
+                else ()
+            )
         if depth == 1:
             found += _shape(f"DEPTH_{min(deepest[0], 5)}", deepest[1])
         if depth == 1 or depth > deepest[0]:

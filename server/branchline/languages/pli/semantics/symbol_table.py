@@ -86,6 +86,8 @@ class SymbolTable:
         entry.rank = label.subscripts
         if label.kind == "ENTRY":
             body = self.opened.get(index, scope.procedure)
+            if label.attributes.result:
+                body.result = label.attributes.result.kind
             body.parameters.update(label.parameters)
             self.entry_points.append((entry, label, body))
             scope = scope if body.parent is None else body.parent

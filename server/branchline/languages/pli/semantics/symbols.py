@@ -75,6 +75,7 @@ class NameType(NamedTuple):
     """Whether it is an automatic variable of a procedure around the one that uses it."""
     skipped: int = 0
     """How many of the structures around it the reference leaves out."""
+    has_fraction: bool = False
 
 
 STANDARD_FILES = ("SYSIN", "SYSPRINT")
@@ -87,7 +88,7 @@ _NOT_AUTOMATIC = frozenset({"STATIC", "external_name", "BASED", "CONTROLLED", "V
 class BlockScope:
     """The names of one block."""
 
-    __slots__ = ("_types", "first", "names", "number", "parameters", "parent", "rule")
+    __slots__ = ("_types", "first", "names", "number", "parameters", "parent", "result", "rule")
 
     def __init__(self, parent: BlockScope | None, rule: str, first: int, number: int) -> None:
         self.parent = parent
@@ -97,6 +98,8 @@ class BlockScope:
         self.number = number
         """Which of the text's scopes it is. Unlike `first`, adding a statement does not change it."""
         self.names: dict[str, tuple[SymbolEntry, ...]] = {}
+        self.result = UNKNOWN
+        """The kind that a function returns."""
         self.parameters: set[str] = set()
         self._types: dict[str | QualifiedName, NameType] = {}
 
@@ -164,7 +167,9 @@ class BlockScope:
             and not (symbol.constant or kind == "FILE")
             and _NOT_AUTOMATIC.isdisjoint(symbol.major.attributes)
         )
-        return NameType(kind, symbol.rank, UNKNOWN, is_outer, len(symbol.path) - written)
+        return NameType(
+            kind, symbol.rank, UNKNOWN, is_outer, len(symbol.path) - written, attributes.has_fraction
+        )
 
 
 def _qualifies(names: QualifiedName, path: QualifiedName) -> bool:

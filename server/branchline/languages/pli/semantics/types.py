@@ -62,6 +62,13 @@ def declared_kind(attributes: Collection[str], *, has_character_picture: bool = 
     return typed if category in ("data", "locator") else UNKNOWN if category == "any" else category.upper()
 
 
+def family(kind: str) -> str:
+    """NUMBER or STRING, for the kinds that hold numbers and characters."""
+    if kind in (*ARITHMETIC, "NUMBER"):
+        return "NUMBER"
+    return "STRING" if kind in ("CHARACTER", "VARYING", "TEXT") else UNKNOWN
+
+
 def constant_kind(terminal: str) -> str:
     return _CONSTANTS.get(terminal, UNKNOWN)
 

@@ -20,6 +20,8 @@ _ENDINGS = ("cics_return", "cics_xctl", "cics_abend", "dli_roll", "sql_signal")
 _DECLARATIVES = re.compile(r"sql_(declare|include|whenever|begin|end)\w*")
 _WITHOUT_TEXT = {"cics": ("cics_syncpoint", "cics_return"), "sql": ("sql_commit",), "dli": ("dli_term",)}
 _USUAL = {"cics": "cics_link", "sql": "sql_select", "dli": "dli_gu"}
+_USUAL_OPTIONS = {"sql_select": ("WHERE",), "sql_declare_cursor": ("WHERE",), "cics_receive": ("INTO",)}
+"""The table allows a command without these, but it would be of little use."""
 _SEQUENCES = (
     "cics_startbr cics_readnext|cics_readprev|cics_resetbr cics_endbr",
     "cics_read:UPDATE cics_rewrite|cics_unlock",
@@ -136,7 +138,8 @@ def _in_sequence(
     command: EmbeddedCommand, weights: Mapping[str, int], rng: Random, choices: Choices
 ) -> tuple[str, str, str]:
     """The text of the commands before it, its own, and that of the commands after it."""
-    options = _best(command.syntax, weights, rng)[1]
+    usual = dict.fromkeys(() if choices.style.strict else _USUAL_OPTIONS.get(command.rule, ()), 1)
+    options = _best(command.syntax, {**usual, **weights}, rng)[1]
     names = {option.name for option in options} | (weights.keys() - command.options.keys())
     before, after = _neighbours("sql_fetch" if "CURRENT_OF" in names else command.rule)
     if "CURRENT_OF" in names:
@@ -197,7 +200,9 @@ def _spelled(command: EmbeddedCommand, options: Sequence[CommandOption], names: 
         for name, kind in options:
             keyword = name.replace("_", " ")
             text = argument(name) if name.islower() else argument(kind) if kind else ""
-            words.append(text if name.islower() or keyword in text or name in text else f"{keyword} {text}")
+            words.append(
+                text if name.islower() or keyword in text or text[:1] == "," else f"{keyword} {text}"
+            )
         return f"{{sqlca}}EXEC SQL {' '.join(' '.join(words).split())};"
     is_checked = "RESP" in names or "RESP2" in names
     shared = [CommandOption("RESP", "response")] * is_checked
