@@ -96,3 +96,9 @@ def test_the_first_gap_is_what_production_uses_most_with_a_place_where_it_does(
     assert gap["uses"] == 4 and gap["example"]["file"].endswith(example)
     text = branchline("coverage", "train.pli", "--against", against).stdout
     assert text.index("EXEC CICS RECEIVE MAP") < text.index("Constructs: ")
+
+
+def test_without_code_to_compare_against_the_shipped_profile_ranks_the_gaps(files):
+    coverage = index_of(files({"a.pli": " A = 1;"})).coverage("pli", settings.Settings())
+    common = [gap.common for gap in ranked_gaps(coverage)]
+    assert common == sorted(common, reverse=True) and common[0] > 0

@@ -8,7 +8,7 @@ import pytest
 from branchline import languages
 from branchline.grammar import railroad
 from branchline.grammar.graph import Graph
-from branchline.grammar.railroad.pen import abbreviate
+from branchline.grammar.railroad import abbreviate
 from branchline.grammar.rules import read_grammar
 
 PAPER = 'start: "a" "b"* "c"? "d"+'
@@ -17,7 +17,7 @@ PAPER = 'start: "a" "b"* "c"? "d"+'
 def drawn(graph, grammar, counts=(), route=(), width=900):
     counts = [*counts, *[0] * (len(graph.nodes) - len(counts))]
     stops = [
-        railroad.Stop(
+        railroad.NodeView(
             grammar.label(node.symbol) if node.symbol else "ε",
             count,
             min(count, 5),

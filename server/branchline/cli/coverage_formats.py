@@ -10,7 +10,7 @@ from typing import Any
 from branchline.coverage.counts import Coverage, Share
 from branchline.coverage.gaps import Gap, left_out_gaps, ranked_gaps
 from branchline.coverage.index import Index, Totals
-from branchline.coverage.locations import Example, examples
+from branchline.coverage.locations import ExampleLocation, examples
 from branchline.coverage.reading import FileError
 from branchline.coverage.survey import Corpus
 from branchline.languages import profiles
@@ -66,7 +66,7 @@ def _language_json(corpus: Corpus, name: str) -> dict[str, Any]:
     }
 
 
-def _gap_json(gap: Gap, example: Example | None) -> dict[str, Any]:
+def _gap_json(gap: Gap, example: ExampleLocation | None) -> dict[str, Any]:
     return {
         "construct": gap.construct,
         "rule": gap.rule,
@@ -162,7 +162,7 @@ def _errors_text(title: str, errors: Sequence[FileError]) -> Iterator[str]:
         yield f"and {len(errors) - _ERRORS_SHOWN:,} more; --format json lists them all"
 
 
-def _examples(corpus: Corpus, coverage: Coverage, gaps: Sequence[Gap]) -> dict[Gap, Example]:
+def _examples(corpus: Corpus, coverage: Coverage, gaps: Sequence[Gap]) -> dict[Gap, ExampleLocation]:
     survey, index = corpus.against_survey, corpus.against
     return examples(gaps, coverage, survey, index) if survey and index else {}
 

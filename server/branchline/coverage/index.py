@@ -12,7 +12,6 @@ from branchline.coverage.census import Census
 from branchline.coverage.counts import Coverage
 from branchline.coverage.layout import Layout, layout_for
 from branchline.coverage.members import MemberLibrary, member_name
-from branchline.coverage.parallel import read_sources as read_sources
 from branchline.coverage.reading import Entry, FileError, Source
 from branchline.languages.base import Key, Language, shipped_grammar
 from branchline.settings import Settings, SourceFormat

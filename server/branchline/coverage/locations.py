@@ -20,7 +20,7 @@ Children = Callable[[Key], list[int]]
 """From a key to those of its children that a node reads. An ε reads the child that follows it."""
 
 
-class Example(NamedTuple):
+class ExampleLocation(NamedTuple):
     file: str
     line: int
     """From 1."""
@@ -58,13 +58,15 @@ def entries_holding(entries: Mapping[str, Entry], keys: Set[Key]) -> Iterator[st
             yield name
 
 
-def examples(gaps: Sequence[Gap], coverage: Coverage, survey: Survey, index: Index) -> dict[Gap, Example]:
+def examples(
+    gaps: Sequence[Gap], coverage: Coverage, survey: Survey, index: Index
+) -> dict[Gap, ExampleLocation]:
     """One use of each gap in the code compared against, which `survey` read into `index`."""
     census = coverage.against and coverage.against.census
     if not census:
         return {}
     wanted = {gap: census.keys_through(gap.nodes[:1]) for gap in gaps}
-    found: dict[Gap, Example] = {}
+    found: dict[Gap, ExampleLocation] = {}
     chosen = _shortest_holders(wanted, index, coverage.language.name)
     for source in survey.sources_named(chosen):
         with suppress(BranchlineError):  # the file has changed since, or its language gives no locations
@@ -91,7 +93,7 @@ def _shortest_holders(wanted: Mapping[Gap, set[Key]], index: Index, language: st
 
 def _examples_in(
     source: SourceFile | Rows, pending: dict[Gap, set[Key]], layout: Layout, index: Index
-) -> dict[Gap, Example]:
+) -> dict[Gap, ExampleLocation]:
     members = index.members.members_for(source.name) if isinstance(source, SourceFile) else None
     language, found = languages.load(source.language), {}
     for name, text in source.texts if isinstance(source, Rows) else [(source.name, source.text())]:
@@ -101,7 +103,7 @@ def _examples_in(
         for gap in list(pending):
             if use := next((use for use in uses if use.key in pending[gap]), None):
                 child = children_read(layout, *gap.nodes[0])(use.key)[0]
-                found[gap] = Example(name, _span(use, child).line + 1)
+                found[gap] = ExampleLocation(name, _span(use, child).line + 1)
                 del pending[gap]
         if not pending:
             break

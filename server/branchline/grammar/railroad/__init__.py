@@ -17,7 +17,7 @@ from branchline.grammar.expression import (
     parts,
 )
 from branchline.grammar.graph import Graph
-from branchline.grammar.railroad.matrix import Column, matrices
+from branchline.grammar.railroad.matrix import MatrixColumn, matrices
 from branchline.grammar.railroad.shapes import (
     GAP,
     Alternatives,
@@ -30,8 +30,7 @@ from branchline.grammar.railroad.shapes import (
 )
 from branchline.grammar.railroad.svg import NodeView, SvgBuilder, abbreviate
 
-__all__ = ["NodeView", "Stop", "abbreviate", "draw"]
-Stop = NodeView
+__all__ = ["NodeView", "abbreviate", "draw"]
 
 _MARGIN = 8
 _BUFFER = 20
@@ -91,9 +90,9 @@ class _DiagramBuilder:
         assert isinstance(expression, Choice | Longest)
         return Alternatives([self.build(option, room - 2 * GAP) for option in expression.options])
 
-    def _column(self, copy: Copy) -> Column:
+    def _column(self, copy: Copy) -> MatrixColumn:
         ends = _can_end(copy)
-        return Column(self._take(len(ends)), ends, isinstance(copy.body, Repeat))
+        return MatrixColumn(self._take(len(ends)), ends, isinstance(copy.body, Repeat))
 
     def _take(self, count: int) -> Sequence[NodeBox]:
         self.placed += count

@@ -23,7 +23,7 @@ _BETWEEN = 14
 
 
 @dataclass(frozen=True)
-class Column:
+class MatrixColumn:
     """One copy of the choice, with a row for each node."""
 
     boxes: Sequence[NodeBox]
@@ -32,7 +32,7 @@ class Column:
     loop: bool
 
 
-Branch = Sequence[Column]
+Branch = Sequence[MatrixColumn]
 
 
 class MatrixLayout(DiagramPart):
@@ -87,7 +87,7 @@ class MatrixLayout(DiagramPart):
             svg.rails("route", *route, (right, bottom), end)
 
 
-def _draw_column(svg: SvgBuilder, column: Column, bus: int, y: int, pitch: int) -> list[int]:
+def _draw_column(svg: SvgBuilder, column: MatrixColumn, bus: int, y: int, pitch: int) -> list[int]:
     """Returns the height at which the route crosses the column, if it does."""
     crossings, spurs = [], []
     stub = RADIUS + (pitch - _LEAST_PITCH) // 5
@@ -118,7 +118,7 @@ def matrices(branches: Sequence[Branch], room: int) -> list[MatrixLayout]:
     return [MatrixLayout(band, max(_LEAST_PITCH, min(pitch, _MOST_PITCH))) for band in bands]
 
 
-def _labels(column: Column) -> list[str]:
+def _labels(column: MatrixColumn) -> list[str]:
     """Out of its place on the track an ε says little, so it is named for what it skips."""
     labels = [box.view.label for box in column.boxes]
     return [
@@ -126,7 +126,7 @@ def _labels(column: Column) -> list[str]:
     ]
 
 
-def _label_width(column: Column) -> int:
+def _label_width(column: MatrixColumn) -> int:
     return 4 + max(map(text_width, _labels(column)))
 
 
