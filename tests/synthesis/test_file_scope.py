@@ -125,6 +125,7 @@ import os, re
 from time import time
 STOP = frozenset("a the".split())
 SEEN = set()
+RETRIES = 3
 _GAPS = re.compile(r"\\W+")
 def slug(text: Unknown) -> str: return _GAPS.sub("-", text.lower())
 def remember(text): SEEN.add(text)
@@ -151,6 +152,19 @@ def test_a_body_that_uses_the_file_beats_one_that_spells_it_out(judge):
     spelled = "return '-'.join(w for w in a.lower().replace(',', '').split() if w not in ('a', 'the'))"
     assert "STOP" in "".join(lines(judge(HELPERS, spelled, own).answer))
     assert "slug" not in "".join(lines(judge(HELPERS, spelled, own, trusted=False).answer))
+
+
+def test_a_function_of_the_file_takes_records_and_test_data_is_not_offered(judge):
+    text = f"{CLASSES}\ndef taxed(item): return item.price * 2\ndef f(items): ...\n"
+    text += "ITEMS = [Item('a', 5), Item('b', 30)]\nassert f(ITEMS) == 70\n"
+    result = judge(text, "return sum(taxed(x) for x in a)")
+    assert lines(result.answer) == ["return sum(taxed(item) for item in items)"]
+    assert "ITEMS" not in result.request.intent.file_constants
+
+
+def test_a_call_that_no_example_needs_is_left_out(judge):
+    text = "def tidy(text): return text.strip()\ndef f(text): ...\nassert f('ab') == 'AB'\n"
+    assert lines(judge(text, "return tidy(a).upper()", "return a.upper()").answer) == ["return text.upper()"]
 
 
 @pytest.mark.parametrize(

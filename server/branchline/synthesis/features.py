@@ -45,6 +45,7 @@ class FeatureExtractor:
             *(value for value in intent.constants if type(value) in (int, float) and abs(value) > 2),
             *(field for field in self._prices.fields if self._prices.is_stated(field)),
             *(mentioned & self._file_names),
+            *(label for label in self._prices.labels if self._prices.is_stated(label)),
         ]
 
     def of_text(self, candidate: Candidate) -> Features | None:
@@ -82,7 +83,7 @@ class FeatureExtractor:
             "word misses": words.misses,
             "stated used": min(2, met),
             "stated unused": bool(self._expected) and not met,
-            "file names": min(2, len(names)),
+            "file names": min(2, sum(self._is_needed(name, candidate) for name in names)),
         }
         # An idiom or an LLM's answer was not chosen for being short, so its length says less.
         if engine == "retrieval":
@@ -94,6 +95,14 @@ class FeatureExtractor:
             "branches": min(length.branches, 4),
             "fixed positions": min(length.fixed_positions, 3),
         }
+
+    def _is_needed(self, name: str, candidate: Candidate) -> bool:
+        """A function of the file is not, if the program also fits with the argument in place of the call."""
+        intent = self._request.intent
+        if name not in intent.file_functions:
+            return True
+        source = f"{intent.prelude}def {name}(first, *_): return first\n{candidate.source}"
+        return not self._sandbox.check([source], self._request.spec)[0].fits
 
     def of_behaviour(self, outcomes: Sequence[Outcome]) -> Features:
         """From what the program does on the distinguishing inputs."""

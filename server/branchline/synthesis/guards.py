@@ -205,6 +205,7 @@ def _of_sized(x: str, valid: Sequence[Any], numbers: dict[str, int]) -> Iterator
     if all(isinstance(value, str) for value in valid):
         yield _Condition(3, f"not {x}.strip()", f"{x} must not be blank")
         yield _Condition(4, f"not {x}.isdigit()", f"{x} must hold digits only")
+        yield _Condition(4.5, f"not {x}.strip().isdigit()", f"{x} must hold digits only")
         yield _Condition(5, f"not {x}.isalpha()", f"{x} must hold letters only")
         for mark in sorted(set.intersection(*map(set, valid))):
             if mark.isprintable() and not mark.isalnum():

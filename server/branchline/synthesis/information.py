@@ -134,7 +134,7 @@ class ConstantPrices:
 
     def __init__(self, examples: Sequence[Example], intent: Intent) -> None:
         examples = examples[:_MOST_EXAMPLES]
-        self._stated = {repr(value) for value in intent.constants}
+        self._stated = {repr(value) for value in intent.constants if value not in intent.members}
         self._words = {*intent.words, *split_words(" ".join(intent.parameters))}
         self._description = intent.description
         self._inputs = [repr(example.args) for example in examples]
@@ -145,6 +145,9 @@ class ConstantPrices:
         keys = Counter(key for table in tables for key in table if isinstance(key, str))
         self.fields = {key for key, count in keys.items() if 2 * count > len(tables) > 1}
         """The keys that most dicts of the inputs have."""
+        held = Counter(value for table in tables for value in table.values() if isinstance(value, str))
+        self.labels = {*intent.members, *(value for value, count in held.items() if count > 1)}
+        """The members of enums, and the texts that recur in those dicts, such as "active"."""
 
     def is_stated(self, value: Any) -> bool:
         if isinstance(value, str) and (words := split_words(value)):
@@ -166,7 +169,11 @@ class ConstantPrices:
         return _EVERYDAY_NUMBERS.get(value, 3.5 + 3.3 * len(digits))
 
     def _text_bits(self, text: str) -> float:
-        if text in self.fields or (len(text) >= 5 and any(text.lower() in each for each in _ALPHABETS)):
+        if (
+            text in self.fields
+            or text in self.labels
+            or (len(text) >= 5 and any(text.lower() in each for each in _ALPHABETS))
+        ):
             return 2
         spelled = sum(4.5 if character.isalnum() else 2 for character in text)
         if len(self._inputs) > 1 and any(

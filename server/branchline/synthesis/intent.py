@@ -56,6 +56,8 @@ class Intent:
     """The file's pure functions, each with the number of arguments that it needs."""
     prelude: str = ""
     """Source that defines those constants and functions, and has passed the allow-list."""
+    members: tuple[str, ...] = ()
+    """The names of the enum members that the examples could hold. In plain examples they are texts."""
 
     @property
     def words(self) -> list[str]:
@@ -77,7 +79,7 @@ class Intent:
         found += [quoted for _, quoted in _QUOTED.findall(text)]
         for word in self.words:
             found += [_NAMED[form] for form in (word, word[:-1], word[:-2]) if _is_form(form, word)]
-        return tuple({repr(value): value for value in found}.values())[:_MOST_CONSTANTS]
+        return tuple({repr(value): value for value in [*found, *self.members]}.values())[:_MOST_CONSTANTS]
 
 
 def split_words(text: str) -> list[str]:

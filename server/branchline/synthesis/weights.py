@@ -21,7 +21,7 @@ SCORE = {
     "word misses": -0.8,
     "stated used": 1.5,
     "stated unused": -2.0,
-    "file names": 1.5,
+    "file names": 2.5,
     "failing": -2.0,
     "mistyped": -2.0,
     "repeating": -1.0,

@@ -142,7 +142,10 @@ class FileScope:
                 if found and found.arity and name != stub.name:
                     functions[name] = found.arity
             elif len(constants) < _MOST_CONSTANTS and self._is_constant(name) and self._definition(name):
-                constants[name] = self._values[name]
+                # A small number turns up in many programs, where a name such as RETRIES would mislead.
+                is_small = self._values[name] in (None, *range(-1, 5))
+                if not is_small or remoteness(name)[:2] != (True, 0):
+                    constants[name] = self._values[name]
         return constants, functions
 
     @cached_property

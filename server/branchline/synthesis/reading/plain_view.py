@@ -61,6 +61,7 @@ class PlainView:
             name: value for part in given if is_record(part) for name, value in fields_of(part).items()
         }
         self._enums = {type(part) for part in given + wanted if isinstance(part, enum.Enum)}
+        self.members = tuple(sorted(name for kind in self._enums for name in kind.__members__))
         self.changes_arguments = bool(given)
         self.arguments = [
             argument
@@ -80,6 +81,12 @@ class PlainView:
             if self.changes_arguments
             else args
         )
+
+    def source(self, definitions: str) -> str:
+        """The file's functions, rewritten to take records as dicts."""
+        if not self._fields:
+            return definitions
+        return ast.unparse(_Subscripts(set(self._fields)).visit(ast.parse(definitions))) + "\n"
 
     def _split(self, whole: PlainArgument, values: Sequence[Any]) -> Iterator[PlainArgument]:
         def part(field: str, name: str) -> PlainArgument:
@@ -239,6 +246,22 @@ class _Inlined(ast.NodeTransformer):
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return _expression(ast.unparse(self._values[node.id])) if node.id in self._values else node
+
+
+class _Subscripts(ast.NodeTransformer):
+    """`row.price` becomes `row["price"]`, but `text.title()` stays though a field is called `title`."""
+
+    def __init__(self, fields: set[str]) -> None:
+        self._fields = fields
+        self._called: set[ast.expr] = set()
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Call):
+            self._called.add(node.func)
+        match self.generic_visit(node):
+            case ast.Attribute(row, field) if field in self._fields and node not in self._called:
+                return ast.Subscript(row, ast.Constant(field), ast.Load())
+        return node
 
 
 class _Fields(ast.NodeTransformer):

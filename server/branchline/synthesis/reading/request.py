@@ -11,6 +11,8 @@ from typing import Any
 
 from branchline.execution.compare import same_output
 from branchline.execution.examples import Example, Kind, Spec
+from branchline.execution.records import is_record
+from branchline.synthesis.information import parts_of
 from branchline.synthesis.intent import Intent
 from branchline.synthesis.reading.assertions import read_assertions
 from branchline.synthesis.reading.collector import ExampleCollector
@@ -85,7 +87,13 @@ class Request:
         functions = {name: arity for name, arity in functions.items() if not scope.needs_a_class(name)}
         prelude = scope.prelude([*(name for name in constants if name not in changed), *functions])
         prelude += "".join(f"{name} = {constants[name]!r}\n" for name in sorted(changed))
-        return replace(header, file_constants=constants, file_functions=functions, prelude=prelude)
+        return replace(
+            header,
+            file_constants=constants,
+            file_functions=functions,
+            prelude=self.view.source(prelude),
+            members=self.view.members,
+        )
 
     @cached_property
     def prelude(self) -> str:
@@ -122,7 +130,20 @@ class Request:
     @cached_property
     def _offered(self) -> tuple[dict[str, Any], dict[str, int]]:
         assert self.stub
-        return scope_of(self.stub.module).offered_to(self.stub, self.trusted)
+        constants, functions = scope_of(self.stub.module).offered_to(self.stub, self.trusted)
+        # Test data is often kept in constants too, and no body should mention it.
+        given = {
+            repr(part)
+            for each in self.values
+            for part in parts_of(each.args)
+            if not isinstance(part, int | float | str)
+        }
+        given |= {repr(arg) for each in self.values for arg in each.args if isinstance(arg, str)}
+        given |= {
+            repr(each.output) for each in self.values if isinstance(each.output, list | dict) and each.output
+        }
+        is_data = {name for name, value in constants.items() if repr(value) in given or is_record(value)}
+        return {name: value for name, value in constants.items() if name not in is_data}, functions
 
     @property
     def count(self) -> int:
