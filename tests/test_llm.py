@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from branchline.errors import BranchlineError
-from branchline.llm import Answer, CancelledError, Chat, Endpoint, NoAnswerError
+from branchline.llm import CancelledError, Chat, ChatAnswer, Endpoint, NoAnswerError
 from branchline.settings import Settings
 
 HELLO = [{"role": "user", "content": "hello"}]
@@ -46,7 +46,7 @@ def test_reasoning_that_uses_up_the_tokens_gets_more(mock_llm):
     mock_llm.reply = lambda _: (
         "done" if mock_llm.requests[-1]["max_tokens"] > 5000 else ("<think>hm", "length")
     )
-    assert chat(mock_llm.url).ask(HELLO) == Answer("done", False)
+    assert chat(mock_llm.url).ask(HELLO) == ChatAnswer("done", False)
 
 
 @pytest.mark.parametrize(

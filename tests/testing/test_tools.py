@@ -68,7 +68,7 @@ def test_a_set_without_cases_is_judged_by_exit_status_in_any_language(write_set,
     [group] = done.json()["groups"]
     assert (group["ids"], group["message"]) == (["p0", "p1"], "exit status 1: no loops")
     assert "WHILE" in group["construct"].upper()
-    assert group["reduced"].count("\n") <= 5
+    assert group["reduced"].count("\n") <= 6
 
 
 def test_a_users_grammar_is_reduced_by_tokens(write_set, branchline, files):

@@ -10,7 +10,7 @@ from branchline import __version__, sources
 from branchline.coverage.records import require_pyarrow
 from branchline.generation.checking import suffix
 from branchline.generation.folders import FORMAT, MANIFEST, OtherRunError, RunFolder
-from branchline.generation.toolchain import Case
+from branchline.generation.toolchain import ProgramCase
 
 __all__ = ["FORMAT", "MANIFEST", "OtherRunError"]
 
@@ -44,7 +44,7 @@ class ProgramRow(TypedDict):
     slot: int
     attempt: int
     new_nodes: int
-    cases: NotRequired[list[Case]]
+    cases: NotRequired[list[ProgramCase]]
     """In every row of a set that was written with `--run-with`."""
 
 

@@ -14,7 +14,7 @@ from branchline.errors import BranchlineError
 from branchline.generation.duplicates import Fingerprint, fingerprint
 from branchline.generation.llm_writer import FEWEST_CALLS, LlmWriter
 from branchline.generation.rounds import Slot
-from branchline.generation.toolchain import Case, Refusal, Toolchain
+from branchline.generation.toolchain import ProgramCase, Refusal, Toolchain
 from branchline.generation.writing import Program, write_program
 from branchline.languages.base import Style, Writer
 from branchline.llm import Chat, NoAnswerError, RequestCapError
@@ -24,12 +24,12 @@ _MOST_SLOTS_A_TASK = 16
 _MOST_FAILURES_IN_A_ROW = 3
 
 
-class Filled(NamedTuple):
+class FilledSlot(NamedTuple):
     """A slot's program, which passed our own checks."""
 
     program: Program
     fingerprint: Fingerprint
-    cases: list[Case] | Refusal
+    cases: list[ProgramCase] | Refusal
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class GrammarFiller:
         narrower = replace(self, exclude_rules=(*self.exclude_rules, *symbols))
         return replace(narrower, style=replace(self.style, excluded=narrower.layout.unwanted))
 
-    def __call__(self, slots: Sequence[Slot]) -> list[Filled | str]:
+    def __call__(self, slots: Sequence[Slot]) -> list[FilledSlot | str]:
         """For each slot a program, or why there is none."""
         programs = (
             write_program(self.layout, self.writer, slot.paths, self.style, f"{self.seed}/{slot.number}")
@@ -68,18 +68,18 @@ class GrammarFiller:
         )
         return [each if isinstance(each, str) else _filled(each, self.judge(each)) for each in programs]
 
-    def judge(self, program: Program) -> list[Case] | Refusal:
+    def judge(self, program: Program) -> list[ProgramCase] | Refusal:
         return self.toolchain.judge(program.text, self.language, program.inputs)
 
-    def fill(self, slots: Sequence[Slot], workers: Workers) -> Iterator[Filled | str]:
+    def fill(self, slots: Sequence[Slot], workers: Workers) -> Iterator[FilledSlot | str]:
         slow = self.toolchain.check or self.toolchain.run or workers.jobs == 1
         size = 1 if slow else min(max(len(slots) // (2 * workers.jobs), 1), _MOST_SLOTS_A_TASK)
         for results in workers.map(self, (slots[at : at + size] for at in range(0, len(slots), size))):
             yield from results
 
 
-def _filled(program: Program, cases: list[Case] | Refusal) -> Filled:
-    return Filled(program, fingerprint(program.text, program.summary), cases)
+def _filled(program: Program, cases: list[ProgramCase] | Refusal) -> FilledSlot:
+    return FilledSlot(program, fingerprint(program.text, program.summary), cases)
 
 
 @dataclass
@@ -98,7 +98,7 @@ class LlmFiller:
         """How many slots can run side by side without a race for the last requests under the cap."""
         return max(int(min(self.concurrency, self.chat.requests_left / (FEWEST_CALLS + self.repairs))), 1)
 
-    def fill(self, slots: Sequence[Slot], grammar: GrammarFiller) -> Iterator[Filled | str]:
+    def fill(self, slots: Sequence[Slot], grammar: GrammarFiller) -> Iterator[FilledSlot | str]:
         with ThreadPoolExecutor(len(slots)) as threads:
             try:
                 results = list(threads.map(lambda slot: self._ask(slot, grammar), slots))
@@ -108,8 +108,8 @@ class LlmFiller:
         for slot, result in zip(slots, results):
             yield self._or_grammar(slot, result, grammar)
 
-    def _ask(self, slot: Slot, grammar: GrammarFiller) -> Filled | str | NoAnswerError:
-        cases: dict[str, list[Case] | Refusal] = {}
+    def _ask(self, slot: Slot, grammar: GrammarFiller) -> FilledSlot | str | NoAnswerError:
+        cases: dict[str, list[ProgramCase] | Refusal] = {}
 
         def objection(program: Program) -> str | None:
             cases[program.text] = verdict = grammar.judge(program)
@@ -123,8 +123,8 @@ class LlmFiller:
         return result if isinstance(result, str) else _filled(result, cases[result.text])
 
     def _or_grammar(
-        self, slot: Slot, result: Filled | str | NoAnswerError, grammar: GrammarFiller
-    ) -> Filled | str:
+        self, slot: Slot, result: FilledSlot | str | NoAnswerError, grammar: GrammarFiller
+    ) -> FilledSlot | str:
         capped = isinstance(result, RequestCapError)
         if isinstance(result, NoAnswerError) and (self._failures or not capped):
             self._failures = [*self._failures, self._failures[-1] if capped else str(result)]
@@ -132,7 +132,7 @@ class LlmFiller:
                 raise BranchlineError(f"{self._failures[-1]}; the same command goes on from here")
             return self._failures[-1]
         self._failures = ()
-        if isinstance(result, Filled):
+        if isinstance(result, FilledSlot):
             return result
         [filled] = grammar([slot])
         if isinstance(filled, str):

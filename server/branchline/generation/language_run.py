@@ -14,7 +14,7 @@ from branchline.coverage.survey import Corpus
 from branchline.generation import dataset
 from branchline.generation.dataset import ProgramRow
 from branchline.generation.duplicates import DuplicateFilter, fingerprint
-from branchline.generation.filling import Filled, GrammarFiller, LlmFiller
+from branchline.generation.filling import FilledSlot, GrammarFiller, LlmFiller
 from branchline.generation.llm_writer import opening_prompts
 from branchline.generation.options import AugmentOptions
 from branchline.generation.proportions import Proportions
@@ -92,7 +92,7 @@ class LanguageRun:
             else None,
         )
         self._slots: deque[Slot] = deque()
-        self._results: Iterator[Filled | str] = iter(())
+        self._results: Iterator[FilledSlot | str] = iter(())
 
     @property
     def reached(self) -> bool:
@@ -174,7 +174,7 @@ class LanguageRun:
         self.stopped = f"{_MOST_DROPPED_IN_A_ROW} programs in a row were dropped, mostly {most}"
         return None
 
-    def _fill(self, workers: Workers, wanted: float) -> Filled | str:
+    def _fill(self, workers: Workers, wanted: float) -> FilledSlot | str:
         slots = list(self._slots)[: int(min(wanted, self.llm.at_once() if self.llm else len(self._slots)))]
         self._results = self.llm.fill(slots, self.grammar) if self.llm else self.grammar.fill(slots, workers)
         return next(self._results)
@@ -183,7 +183,7 @@ class LanguageRun:
         self.refusals.refuse(summary, message)
         self.rounds.missed(slot, f"{_REFUSED}: {message}")
 
-    def _accept(self, slot: Slot, filled: Filled) -> ProgramRow:
+    def _accept(self, slot: Slot, filled: FilledSlot) -> ProgramRow:
         program = filled.program
         self.duplicates.add(filled.fingerprint)
         if program.fallback:

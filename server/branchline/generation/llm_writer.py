@@ -14,7 +14,7 @@ from branchline.generation.writing import Program
 from branchline.grammar.graph import Path
 from branchline.languages.base import Style
 from branchline.languages.subjects import SUBJECTS
-from branchline.llm import Answer, Chat, Message, NoAnswerError
+from branchline.llm import Chat, ChatAnswer, Message, NoAnswerError
 
 REPAIRS = 2
 FEWEST_CALLS = 3
@@ -40,7 +40,7 @@ class LlmWriter:
         messages: list[Message] = []
         number = Random(seed).randrange(2**31)
 
-        def ask(prompt: str) -> Answer:
+        def ask(prompt: str) -> ChatAnswer:
             messages.append({"role": "user", "content": prompt})
             answer = self.chat.ask(messages, seed=number)
             messages.append({"role": "assistant", "content": answer.text or "(nothing)"})
@@ -68,7 +68,7 @@ class LlmWriter:
                 raise
         return accepted or f"rejected after {self.repairs} repairs: {findings[0]}"
 
-    def _judge(self, answer: Answer, snippet: str, path: Path, attempt: int) -> Program | list[str]:
+    def _judge(self, answer: ChatAnswer, snippet: str, path: Path, attempt: int) -> Program | list[str]:
         text = answer.code
         if answer.truncated or not text:
             return [

@@ -11,7 +11,7 @@ from branchline.generation.checking import suffix
 from branchline.processes.commands import Command
 
 
-class Case(TypedDict):
+class ProgramCase(TypedDict):
     stdin: str
     stdout: str
 
@@ -33,18 +33,18 @@ class Toolchain:
     accepted_codes: tuple[int, ...] = (0,)
     run: Command | None = None
 
-    def judge(self, text: str, language: str, inputs: Sequence[str]) -> list[Case] | Refusal:
+    def judge(self, text: str, language: str, inputs: Sequence[str]) -> list[ProgramCase] | Refusal:
         """The program's cases, which are none without a command to run it; or why it is refused."""
         name = file_name(language)
         if self.check and (checked := self.check.run(text, name)).status not in self.accepted_codes:
             return Refusal(checked.message)
         if not self.run:
             return []
-        cases: list[Case] = []
+        cases: list[ProgramCase] = []
         for stdin in dict.fromkeys(inputs or [""]):
             result = self.run.run(text, name, stdin)
             if result.status == 0:
-                cases.append(Case(stdin=stdin, stdout=result.stdout))
+                cases.append(ProgramCase(stdin=stdin, stdout=result.stdout))
             elif not cases or result.status is None:
                 return Refusal(result.message, stdin)
         again = self.run.run(text, name, cases[0]["stdin"])

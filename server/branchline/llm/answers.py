@@ -13,7 +13,7 @@ _DEFINITION = re.compile(r"(?im)^\s*(?:\w+ +)*(?:def|class|fn|func|function) +(?
 
 
 @dataclass(frozen=True)
-class Answer:
+class ChatAnswer:
     text: str
     truncated: bool
 
@@ -41,7 +41,7 @@ class Answer:
         return code.strip("\n").rstrip() + "\n" if code.strip() else ""
 
 
-def read_completion(body: Any) -> tuple[Answer, bool]:
+def read_completion(body: Any) -> tuple[ChatAnswer, bool]:
     """The answer in a chat completion, and whether the model reasoned first."""
     choice = body["choices"][0]
     message = choice["message"]
@@ -56,7 +56,7 @@ def read_completion(body: Any) -> tuple[Answer, bool]:
     details = (body.get("usage") or {}).get("completion_tokens_details") or {}
     hidden = message.get("reasoning_content") or message.get("reasoning") or details.get("reasoning_tokens")
     reasoned = bool(hidden) or "think>" in whole or not text.strip()
-    return Answer(text, choice.get("finish_reason") == "length"), reasoned
+    return ChatAnswer(text, choice.get("finish_reason") == "length"), reasoned
 
 
 def without_reasoning(text: str) -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from branchline import cache
 from branchline.errors import BranchlineError, MissingExtraError
-from branchline.llm.answers import Answer, read_completion, without_reasoning
+from branchline.llm.answers import ChatAnswer, read_completion, without_reasoning
 from branchline.llm.endpoint import Endpoint
 from branchline.llm.errors import CancelledError, NoAnswerError, RequestCapError
 from branchline.sources import write_atomically
@@ -54,7 +54,7 @@ class Chat:
 
     def ask(
         self, messages: Sequence[Message], *, seed: int = 0, temperature: float = 0.7, max_tokens: int = 2048
-    ) -> Answer:
+    ) -> ChatAnswer:
         """Rate limits and server errors are retried with back-off. A wrong key or model is not."""
         request = {
             "model": self.endpoint.model,
@@ -68,13 +68,13 @@ class Chat:
         kept = self.answers / f"{cache.digest(json.dumps(request))}.json"
         with suppress(OSError, ValueError, LookupError, TypeError):
             stored = json.loads(kept.read_bytes())
-            return Answer(without_reasoning(stored["text"]), stored["truncated"])
+            return ChatAnswer(without_reasoning(stored["text"]), stored["truncated"])
         answer = self._complete(request)
         self.answers.mkdir(parents=True, exist_ok=True)
         write_atomically(kept, json.dumps(vars(answer)).encode())
         return answer
 
-    def _complete(self, request: dict[str, Any]) -> Answer:
+    def _complete(self, request: dict[str, Any]) -> ChatAnswer:
         """A model whose reasoning uses up the tokens is asked again with more, and keeps that many."""
         while True:
             tokens = max(request["max_tokens"], self._tokens_to_reason)

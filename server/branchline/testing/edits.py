@@ -39,14 +39,14 @@ class TreeNode(NamedTuple):
     children: Sequence[Range | None]
 
 
-class Variant(NamedTuple):
+class ProgramVariant(NamedTuple):
     """A program and its input."""
 
     text: str
     stdin: str
 
 
-class Edit(NamedTuple):
+class Simplification(NamedTuple):
     ranges: Sequence[Range]
     """In order. Each is replaced by the same text."""
     replacement: str = ""
@@ -54,7 +54,7 @@ class Edit(NamedTuple):
 
 
 class EditableProgram:
-    def __init__(self, language: SetLanguage, variant: Variant) -> None:
+    def __init__(self, language: SetLanguage, variant: ProgramVariant) -> None:
         self.variant, self.text, self.layout = variant, variant.text, language.layout
         self._starts = [0, *accumulate(map(len, sources.split_lines(self.text))), len(self.text)]
         try:
@@ -73,7 +73,7 @@ class EditableProgram:
     def _range(self, span: Span) -> Range:
         return Range(self._starts[span.line] + span.column, self._starts[span.end_line] + span.end_column)
 
-    def apply(self, edit: Edit) -> Variant:
+    def apply(self, edit: Simplification) -> ProgramVariant:
         """A line that is left blank goes too."""
         text = self.text
         for start, end in reversed(edit.ranges):
@@ -83,9 +83,9 @@ class EditableProgram:
                 text = gap + edit.replacement + text[end:]
             else:
                 text = before + after[1:]
-        return Variant(text, self.variant.stdin if edit.stdin is None else edit.stdin)
+        return ProgramVariant(text, self.variant.stdin if edit.stdin is None else edit.stdin)
 
-    def passes(self) -> list[list[Callable[[], Iterator[Edit]]]]:
+    def passes(self) -> list[list[Callable[[], Iterator[Simplification]]]]:
         """In stages. A later stage costs more runs for less gain, so it waits until the earlier are stuck."""
         return [
             [self.delete_statements, self.unwrap_statements],
@@ -113,27 +113,29 @@ class EditableProgram:
     def _text(self, at: Range) -> str:
         return self.text[at.start : at.end]
 
-    def delete_statements(self) -> Iterator[Edit]:
+    def delete_statements(self) -> Iterator[Simplification]:
         """Halves, then quarters and so on. The last go first, since earlier ones define what they use."""
         for block in self._blocks:
             size = len(block)
             while size:
                 for end in range(len(block), 0, -size):
-                    yield Edit([Range(block[max(end - size, 0)].start, block[end - 1].end)])
+                    yield Simplification([Range(block[max(end - size, 0)].start, block[end - 1].end)])
                 size = (size + 1) // 2 if size > 1 else 0
 
-    def unwrap_statements(self) -> Iterator[Edit]:
+    def unwrap_statements(self) -> Iterator[Simplification]:
         """A compound statement gives way to one of its bodies."""
         for statement in (each for block in self._blocks for each in block):
             for body in (Range(block[0].start, block[-1].end) for block in self._blocks if block):
                 if statement.holds(body) and body != statement:
                     shift = self._column(body.start) - self._column(statement.start)
-                    yield Edit([statement], re.sub(rf"\n {{0,{max(shift, 0)}}}", "\n", self._text(body)))
+                    yield Simplification(
+                        [statement], re.sub(rf"\n {{0,{max(shift, 0)}}}", "\n", self._text(body))
+                    )
 
     def _column(self, offset: int) -> int:
         return offset - self.text.rfind("\n", 0, offset) - 1
 
-    def use_descendants(self) -> Iterator[Edit]:
+    def use_descendants(self) -> Iterator[Simplification]:
         """`f(a + b)` becomes `a + b`, or `a`."""
         by_rule: dict[str, list[Range]] = {}
         for node in self._nodes:
@@ -142,9 +144,9 @@ class EditableProgram:
             if node.key[1] != self.layout.language.sequence_rule:
                 inside = (at for at in by_rule[node.key[1]] if node.at.holds(at) and at != node.at)
                 for text in list(dict.fromkeys(map(self._text, inside)))[:_MOST_DESCENDANTS]:
-                    yield Edit([node.at], text)
+                    yield Simplification([node.at], text)
 
-    def delete_parts(self) -> Iterator[Edit]:
+    def delete_parts(self) -> Iterator[Simplification]:
         """Runs of children that the grammar lets go: an ELSE, an option, an argument and its comma."""
         for (_, rule, symbols), _, children in self._nodes:
             for size in (4, 3, 2, 1) if rule != self.layout.language.sequence_rule else ():
@@ -152,18 +154,18 @@ class EditableProgram:
                     start, end = children[first], children[first + size - 1]
                     rest = symbols[:first] + symbols[first + size :]
                     if start and end and self.layout.graphs[rule].trace(rest) is not None:
-                        yield Edit([Range(start.start, end.end)])
+                        yield Simplification([Range(start.start, end.end)])
 
-    def equal_operands(self) -> Iterator[Edit]:
+    def equal_operands(self) -> Iterator[Simplification]:
         """`total < 20` becomes `20 < 20`, which keeps a boundary that the input had to reach."""
         values = {node.at for node in self._values}
         for node in self._nodes:
             operands = [at for at in node.children if at and at in values]
             for at, other in (operands, operands[::-1]) if len(operands) == 2 else ():
                 if _complexity(self._text(other)) < _complexity(self._text(at)):
-                    yield Edit([at], self._text(other))
+                    yield Simplification([at], self._text(other))
 
-    def replace_names(self) -> Iterator[Edit]:
+    def replace_names(self) -> Iterator[Simplification]:
         """Each reading of a variable becomes a literal, or a variable that it was computed from."""
         readings: dict[str, list[Range]] = {}
         for at in sorted({node.at for node in self._values if _NAME.fullmatch(self._text(node.at))}):
@@ -174,7 +176,7 @@ class EditableProgram:
             origins = [word for line in lines for word in _NAME.findall(line) if word in readings]
             for value in dict.fromkeys([*origins, *self._input_values, *_PLAIN_VALUES]) if lines else ():
                 if value != name:
-                    yield Edit(ranges, value)
+                    yield Simplification(ranges, value)
 
     def _line_of(self, at: Range) -> str:
         return self.text[at.start - self._column(at.start) :].partition("\n")[0]
@@ -185,38 +187,38 @@ class EditableProgram:
         values = [word if _LITERAL.fullmatch(word) else f"'{word}'" for word in words if word.strip(".")]
         return values[:_MOST_INPUT_VALUES]
 
-    def use_literals(self) -> Iterator[Edit]:
+    def use_literals(self) -> Iterator[Simplification]:
         for at in dict.fromkeys(node.at for node in self._values):
             if not _LITERAL.fullmatch(self._text(at)) and self.text[at.end : at.end + 1] != "(":
-                yield from (Edit([at], value) for value in _PLAIN_VALUES)
+                yield from (Simplification([at], value) for value in _PLAIN_VALUES)
 
-    def delete_reads(self) -> Iterator[Edit]:
+    def delete_reads(self) -> Iterator[Simplification]:
         """A statement together with a line of the input, since it may be the one that reads it."""
         lines = sources.split_lines(self.variant.stdin)
         for kept in range(len(lines)):
-            yield Edit([], stdin="".join(lines[:kept]))
+            yield Simplification([], stdin="".join(lines[:kept]))
         for statement in (each for block in self._blocks for each in block):
             for at in range(min(len(lines) - 1, _MOST_INPUT_VALUES)):
-                yield Edit([statement], stdin="".join(lines[:at] + lines[at + 1 :]))
+                yield Simplification([statement], stdin="".join(lines[:at] + lines[at + 1 :]))
 
-    def delete_text(self) -> Iterator[Edit]:
+    def delete_text(self) -> Iterator[Simplification]:
         """What no tree holds: comments, blank lines and breaks in a statement. Without a tree, any tokens."""
         for start, end in reversed(list(zip(self._starts, self._starts[1:-1]))):
-            yield Edit([Range(start, end)])
+            yield Simplification([Range(start, end)])
         bodies = [block[0] for block in self._blocks if block]
         for statement in (each for block in self._blocks for each in block):
             if not any(statement.holds(body) and body != statement for body in bodies):
                 for found in re.compile(r"\s*\n\s*").finditer(self.text, *statement):
-                    yield Edit([Range(*found.span())], " ")
+                    yield Simplification([Range(*found.span())], " ")
         tokens = [] if self.occurrences else [Range(*found.span()) for found in _TOKEN.finditer(self.text)]
         for first, last in combinations(tokens[:_MOST_TOKENS_PAIRED], 2):
             if self._text(first) + self._text(last) in ("()", "[]", "{}"):
-                yield Edit([first, last])
+                yield Simplification([first, last])
         for size in (32, 16, 8, 6, 5, 4, 3, 2, 1):
             for first in reversed(range(0, len(tokens) - size + 1, max(size // 4, 1))):
-                yield Edit([Range(tokens[first].start, tokens[first + size - 1].end)])
+                yield Simplification([Range(tokens[first].start, tokens[first + size - 1].end)])
 
-    def removing(self, place: Range) -> Iterator[Edit]:
+    def removing(self, place: Range) -> Iterator[Simplification]:
         """The edits that may take away the construct at `place`, those that take least else first."""
         edits = (
             *self.use_descendants(),
@@ -224,7 +226,7 @@ class EditableProgram:
             *self.use_literals(),
             *self.unwrap_statements(),
         )
-        edits += tuple(Edit([each]) for block in self._blocks for each in block)
+        edits += tuple(Simplification([each]) for block in self._blocks for each in block)
         near = [each for each in edits if each.ranges[0].holds(place) or place.holds(each.ranges[0])]
         return iter(sorted(near, key=lambda each: len(self._text(each.ranges[0])) - len(each.replacement)))
 

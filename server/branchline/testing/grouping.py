@@ -13,7 +13,7 @@ from branchline.processes import Workers
 from branchline.processes.commands import Command
 from branchline.testing.blame import Spectrum
 from branchline.testing.constructs import Construct, constructs_in, constructs_of
-from branchline.testing.edits import Variant
+from branchline.testing.edits import ProgramVariant
 from branchline.testing.reduction import Oracle, Reducer, without
 from branchline.testing.sets import SetLanguage, SetProgram
 from branchline.testing.verdicts import Failure, Tool, ToolVerdict, same_way
@@ -30,7 +30,7 @@ class FailureGroup:
     construct: Construct | None
     tally: tuple[int, int]
     """Of the set's programs that hold the construct, how many fail and how many there are."""
-    example: Variant
+    example: ProgramVariant
     failure: Failure
     """How the example fails."""
     not_reduced: str | None
@@ -81,12 +81,14 @@ class Triage:
     def _explain(self, alike: list[_Failing]) -> list[_Failing]:
         """Find one cause among programs that fail in the same way. Returns those with another cause."""
         (program, failure, _), everyone = alike[0], [each.held for each in alike]
-        example, oracle = Variant(program.text, failure.stdin), self._oracle(program, failure)
+        example, oracle = ProgramVariant(program.text, failure.stdin), self._oracle(program, failure)
         if isinstance(oracle, str):
             construct = next(self._spectrum.culprits(everyone), None)
             members = [each for each in alike if construct is None or construct in each.held]
             program, failure, _ = members[0]
-            group = self._group(program, construct, Variant(program.text, failure.stdin), failure, oracle)
+            group = self._group(
+                program, construct, ProgramVariant(program.text, failure.stdin), failure, oracle
+            )
         else:
             self._reductions += 1
             reducer = Reducer(program.language, example.text, failure, oracle)
@@ -117,7 +119,7 @@ class Triage:
             usual = reference.run(program.text, name, failure.stdin).seconds
             reference = reference.within(max(_SLOWER_THAN_USUAL * usual, _LEAST_SECONDS))
             oracle = Oracle(tool, reference, name, failure.kind == "output")
-            if isinstance(oracle(Variant(program.text, failure.stdin)), Failure):
+            if isinstance(oracle(ProgramVariant(program.text, failure.stdin)), Failure):
                 return oracle
         if failure.kind == "status":
             return Oracle(tool, None, name, False)
@@ -136,7 +138,7 @@ class Triage:
         self,
         program: SetProgram,
         construct: Construct | None,
-        example: Variant,
+        example: ProgramVariant,
         failure: Failure,
         not_reduced: str | None,
     ) -> FailureGroup:
@@ -169,7 +171,7 @@ def _probe(
     construct: Construct, oracle: Oracle, job: tuple[SetProgram, Failure]
 ) -> tuple[SetProgram, Failure] | None:
     program, failure = job
-    variant = without(construct, program.language, Variant(program.text, failure.stdin))
+    variant = without(construct, program.language, ProgramVariant(program.text, failure.stdin))
     result = variant and oracle(variant)
     if variant and isinstance(result, Failure) and same_way(result, variant.text, failure, program.text):
         return program._replace(text=variant.text), result

@@ -11,7 +11,7 @@ from typing import Literal
 from branchline.processes import Workers
 from branchline.processes.commands import Command
 from branchline.testing.constructs import Construct, constructs_in, constructs_of_key
-from branchline.testing.edits import Edit, EditableProgram, Variant
+from branchline.testing.edits import EditableProgram, ProgramVariant, Simplification
 from branchline.testing.sets import SetLanguage
 from branchline.testing.verdicts import Failure, failure_in, same_way
 
@@ -28,7 +28,7 @@ class Oracle:
     file_name: str
     expects_output: bool
 
-    def __call__(self, variant: Variant) -> Failure | Literal["passes", "invalid"]:
+    def __call__(self, variant: ProgramVariant) -> Failure | Literal["passes", "invalid"]:
         text, stdin = variant
         expected = None
         if self.reference:
@@ -50,10 +50,10 @@ class Reducer:
 
     def __init__(self, language: SetLanguage, text: str, failure: Failure, oracle: Oracle) -> None:
         self.language, self.oracle = language, oracle
-        self.best, self.failure = Variant(text, failure.stdin), failure
+        self.best, self.failure = ProgramVariant(text, failure.stdin), failure
         self.necessary = set(constructs_in(language, text))
         """The constructs that every failing variant had."""
-        self.near_misses: list[Variant] = []
+        self.near_misses: list[ProgramVariant] = []
         """The latest variants that passed."""
         self._allowed = _diagnostics(language, text)
         self._tried = {self.best}
@@ -80,7 +80,9 @@ class Reducer:
             if stage > 1:  # a name that is gone lets whole statements go, which is cheaper
                 return True
 
-    def _valid(self, edits: Iterable[tuple[int, Edit]], deadline: float) -> Iterator[tuple[int, Variant]]:
+    def _valid(
+        self, edits: Iterable[tuple[int, Simplification]], deadline: float
+    ) -> Iterator[tuple[int, ProgramVariant]]:
         for position, edit in edits:
             if time.monotonic() > deadline:
                 return
@@ -90,8 +92,8 @@ class Reducer:
                     yield position, variant
 
     def _first_failing(
-        self, variants: Iterator[tuple[int, Variant]], workers: Workers
-    ) -> tuple[int, Variant, Failure] | None:
+        self, variants: Iterator[tuple[int, ProgramVariant]], workers: Workers
+    ) -> tuple[int, ProgramVariant, Failure] | None:
         while batch := list(islice(variants, workers.jobs)):
             results = list(workers.map(self.oracle, [variant for _, variant in batch]))
             for at, ((position, variant), result) in enumerate(zip(batch, results)):
@@ -105,7 +107,7 @@ class Reducer:
         return None
 
 
-def without(construct: Construct, language: SetLanguage, variant: Variant) -> Variant | None:
+def without(construct: Construct, language: SetLanguage, variant: ProgramVariant) -> ProgramVariant | None:
     """A valid variant that lacks the construct and little else; None if none is found."""
     allowed = _diagnostics(language, variant.text)
     while left := constructs_in(language, variant.text)[construct]:

@@ -13,7 +13,7 @@ from branchline import languages, sources
 from branchline.coverage.layout import Layout, layout_for
 from branchline.errors import BranchlineError
 from branchline.generation.dataset import MANIFEST, PROGRAMS
-from branchline.generation.toolchain import Case
+from branchline.generation.toolchain import ProgramCase
 from branchline.settings import Settings, SourceFormat
 
 
@@ -35,7 +35,7 @@ class SetProgram(NamedTuple):
     id: str
     language: SetLanguage
     text: str
-    cases: Sequence[Case]
+    cases: Sequence[ProgramCase]
     stdin: str = ""
     """The input of a program without cases. A row of `rejected.jsonl` has the one on which it failed."""
 

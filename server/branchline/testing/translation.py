@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from branchline import cache
 from branchline.errors import BranchlineError
 from branchline.generation.folders import RunFolder
-from branchline.generation.toolchain import Case
+from branchline.generation.toolchain import ProgramCase
 from branchline.llm import Chat, Message, NoAnswerError, RequestCapError
 from branchline.testing.blame import Spectrum
 from branchline.testing.constructs import constructs_of
@@ -82,12 +82,12 @@ class Translator:
         )
 
 
-def _feedback(failure: Failure, cases: Sequence[Case]) -> str:
+def _feedback(failure: Failure, cases: Sequence[ProgramCase]) -> str:
     case = next(each for each in cases if each["stdin"] == failure.stdin)
     return f"{failure.message}\n\n{_shown(case)}"
 
 
-def _shown(case: Case) -> str:
+def _shown(case: ProgramCase) -> str:
     stdin, stdout = (_fenced(text[:_SHOWN_CHARACTERS]) for text in (case["stdin"], case["stdout"]))
     return f"Given this input:\n\n{stdin}\n\nthe original prints:\n\n{stdout}"
 
@@ -184,7 +184,7 @@ def _translations(
             raise
 
 
-def _identity(text: str, cases: Sequence[Case]) -> str:
+def _identity(text: str, cases: Sequence[ProgramCase]) -> str:
     return cache.digest(json.dumps([text, cases], sort_keys=True))
 
 

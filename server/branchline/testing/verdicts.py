@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
-from branchline.generation.toolchain import Case, file_name
+from branchline.generation.toolchain import ProgramCase, file_name
 from branchline.processes.commands import Command, CommandResult, gist
 from branchline.testing.sets import SetProgram
 
@@ -81,7 +81,7 @@ class Tool:
     def file_name(self, program: SetProgram) -> str:
         return f"program{self.suffix}" if self.suffix else file_name(program.language.name)
 
-    def judge(self, text: str, name: str, cases: Sequence[Case], stdin: str = "") -> ToolVerdict:
+    def judge(self, text: str, name: str, cases: Sequence[ProgramCase], stdin: str = "") -> ToolVerdict:
         """Up to the first case that fails. Without cases, only the exit status counts."""
         trials: list[tuple[str, str | None]] = [(case["stdin"], case["stdout"]) for case in cases]
         if not (trials and self.compares_output):
