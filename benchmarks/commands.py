@@ -16,6 +16,12 @@ def _figure(feature: str, cost: Cost, limit: float, against: str) -> Figure:
 def coverage(case: Case) -> Iterator[Figure]:
     yield _figure("coverage, cold", case.cold, case.parsing, PARSE)
     yield _figure("coverage, warm", case.warm, case.cold.cpu, "cold coverage")
+    files = sorted(case.workspace.glob("*/*"))
+    named = run("coverage", *files, cache=case.cache)
+    yield _figure("coverage, files as arguments", named, case.cold.cpu, "cold coverage")
+    for state, limit, against in (("cold", case.cold.cpu, "cold coverage"), ("warm", case.warm.cpu, WARM)):
+        cost = run("coverage", files[0], "--against", case.workspace, cache=case.cache)
+        yield _figure(f"coverage --against, {state}", cost, limit, against)
 
 
 def report(case: Case) -> Iterator[Figure]:

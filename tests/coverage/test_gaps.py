@@ -102,3 +102,16 @@ def test_without_code_to_compare_against_the_shipped_profile_ranks_the_gaps(file
     coverage = index_of(files({"a.pli": " A = 1;"})).coverage("pli", settings.Settings())
     common = [gap.common for gap in ranked_gaps(coverage)]
     assert common == sorted(common, reverse=True) and common[0] > 0
+
+
+def test_a_cached_comparison_follows_changes_of_the_code_compared_against(files):
+    root = files({"a.py": "x = 1", "prod/long.py": "x = 1" + "\n" * 6000})
+
+    def result(cached):
+        against = index_of(root / "prod", cached=cached, detailed=True)
+        coverage = index_of(root / "a.py").coverage("python", settings.Settings(), against)
+        return ranked_gaps(coverage), coverage.familiar_statements
+
+    for text in ("assert x", "assert x", "del x\nassert x"):
+        files({"prod/b.py": text})
+        assert result(cached=True) == result(cached=False)

@@ -5,72 +5,86 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+from branchline import cache
 from branchline.coverage.layout import Layout, NodeId
 from branchline.coverage.naming import naming
 from branchline.coverage.reading import Entry
 from branchline.languages.base import Key
+from branchline.processes import collector_paused
+
+
+class _Tables(NamedTuple):
+    keys: list[Key]
+    visitors: Mapping[NodeId, list[int]]
+    """The keys that visit each node. Here and below, a key is its position in `keys`."""
+    statements: Mapping[frozenset[int], int]
+    """How many statements hold each set of keys."""
+    construct_files: Mapping[str, int]
 
 
 class Census:
-    """Of the entries of one language. Each part is worked out when it is first asked for."""
+    """Of the entries of one language. It is taken when it is first asked something."""
 
-    def __init__(self, layout: Layout, summary: Iterable[Key], entries: Sequence[Entry]) -> None:
-        self._layout, self._entries = layout, entries
-        self.keys = list(summary)
-
-    @cached_property
-    def _nodes(self) -> list[set[NodeId]]:
-        """The nodes that each key visits."""
-        return [set(self._layout.nodes_of(key)) for key in self.keys]
+    def __init__(
+        self, layout: Layout, summary: Iterable[Key], entries: Sequence[Entry], cache_name: str | None = None
+    ) -> None:
+        self._layout, self._keys, self._entries, self._cache_name = layout, list(summary), entries, cache_name
 
     @cached_property
-    def _numbers(self) -> Mapping[NodeId, list[int]]:
-        """The keys that visit each node, as positions in `keys`."""
-        numbers: dict[NodeId, list[int]] = {}
-        for number, nodes in enumerate(self._nodes):
-            for node in nodes:
-                numbers.setdefault(node, []).append(number)
-        return numbers
+    def _tables(self) -> _Tables:
+        with collector_paused():
+            if self._cache_name is None:
+                return self._take()
+            stamps = sorted(repr((entry.stamp, entry.includes)) for entry in self._entries)
+            version = repr((self._layout.unfold, self._layout.depth, stamps))
+            return cache.remember(self._cache_name, version, self._take)
 
-    def keys_through(self, nodes: Iterable[NodeId]) -> set[Key]:
-        return {self.keys[number] for node in nodes for number in self._numbers.get(node, ())}
-
-    @cached_property
-    def construct_files(self) -> Mapping[str, int]:
-        """How many files use each construct, under both of the names that its nodes have."""
+    def _take(self) -> _Tables:
         names = naming(self._layout).of
-        names_of = {
-            key: {name for diagram, node in nodes for name in names(diagram)[node]}
-            for key, nodes in zip(self.keys, self._nodes)
-        }
+        visitors: dict[NodeId, list[int]] = {}
+        names_of: list[set[str]] = []
+        for number, key in enumerate(self._keys):
+            nodes = set(self._layout.nodes_of(key))
+            names_of.append({name for diagram, node in nodes for name in names(diagram)[node]})
+            for node in nodes:
+                visitors.setdefault(node, []).append(number)
+        position = {key: number for number, key in enumerate(self._keys)}
+        statements: Counter[frozenset[int]] = Counter()
         files: Counter[str] = Counter()
         for entry in self._entries:
-            details = entry.details
+            numbers, details = list(map(position.__getitem__, entry.summary)), entry.details
+            for held, count in details.statements:
+                statements[frozenset(map(numbers.__getitem__, held))] += count
             if details.construct_files is not None:
                 files.update(details.construct_files)
             elif details.rows is None:
-                files.update(set[str]().union(*map(names_of.__getitem__, entry.summary)))
+                files.update(set[str]().union(*map(names_of.__getitem__, numbers)))
             else:
                 rows: dict[str, int] = {}
-                for key, bits in zip(entry.summary, details.rows):
-                    for name in names_of[key]:
+                for number, bits in zip(numbers, details.rows):
+                    for name in names_of[number]:
                         rows[name] = rows.get(name, 0) | bits
                 files.update({name: bits.bit_count() for name, bits in rows.items()})
-        return files
+        return _Tables(self._keys, visitors, statements, files)
 
-    @cached_property
-    def statements(self) -> Mapping[frozenset[int], int]:
-        """How many statements hold each set of keys, which are given as positions in `keys`."""
-        position = {key: number for number, key in enumerate(self.keys)}
-        statements: Counter[frozenset[int]] = Counter()
-        for entry in self._entries:
-            numbers = list(map(position.__getitem__, entry.summary))
-            for held, count in entry.details.statements:
-                statements[frozenset(map(numbers.__getitem__, held))] += count
-        return statements
+    @property
+    def construct_files(self) -> Mapping[str, int]:
+        """How many files use each construct, under both of the names that its nodes have."""
+        return self._tables.construct_files
+
+    def keys_through(self, nodes: Iterable[NodeId]) -> set[Key]:
+        return set(map(self._tables.keys.__getitem__, self._visitors(nodes)))
+
+    def _visitors(self, nodes: Iterable[NodeId]) -> set[int]:
+        return {number for node in nodes for number in self._tables.visitors.get(node, ())}
+
+    def statement_keys(self) -> dict[frozenset[Key], int]:
+        key = self._tables.keys.__getitem__
+        return {frozenset(map(key, held)): count for held, count in self._tables.statements.items()}
 
     def statements_without(self, nodes: Iterable[NodeId]) -> int:
         """How many statements visit none of these nodes."""
-        keys = {number for node in nodes for number in self._numbers.get(node, ())}
-        return sum(count for held, count in self.statements.items() if keys.isdisjoint(held))
+        keys = self._visitors(nodes)
+        return sum(count for held, count in self._tables.statements.items() if keys.isdisjoint(held))

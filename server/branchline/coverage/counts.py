@@ -105,9 +105,9 @@ class Coverage:
     def familiar_statements(self) -> Share | None:
         """Of the statements compared against, those that visit no uncovered node. None if unknown."""
         census = self.against and self.against.census
-        if not (census and census.statements):
-            return None
-        return Share(census.statements_without(self.uncovered()), sum(census.statements.values()))
+        if census and (statements := census.statements_without(())):
+            return Share(census.statements_without(self.uncovered()), statements)
+        return None
 
     def uncovered(self) -> Iterator[NodeId]:
         for diagram, visits in self.visits.items():

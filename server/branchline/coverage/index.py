@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from branchline.coverage.layout import Layout, layout_for
 from branchline.coverage.members import MemberLibrary, member_name
 from branchline.coverage.reading import Entry, FileError, Source
 from branchline.languages.base import Key, Language, shipped_grammar
+from branchline.processes import collector_paused
 from branchline.settings import Settings, SourceFormat
 
 _WORTH_CACHING_LINES = 5_000
@@ -39,6 +40,7 @@ class Index:
         self.summaries: dict[str, dict[Key, int]] = {}
         """For each language, the sum of its entries."""
         self.members = MemberLibrary()
+        self._cached_as: str | None = None
         self._live: dict[tuple[str, Layout, Index | None], Coverage] = {}
         self._default_dialects: dict[str, str | None] = {}
         self._changed_keys: dict[str, dict[Key, int]] = {}
@@ -90,7 +92,10 @@ class Index:
 
     def census(self, language: str, layout: Layout) -> Census:
         """Of the entries as they are now."""
-        return Census(layout, self.summaries.get(language, {}), self._entries_of(language))
+        entries = self._entries_of(language)
+        is_cached = self._cached_as and language in languages.SUFFIXES and _worth_caching(entries)
+        name = f"{self._cached_as}-census-{language}" if is_cached and all(e.stamp for e in entries) else None
+        return Census(layout, self.summaries.get(language, {}), entries, name)
 
     def totals(self, language: str) -> Totals:
         entries = self._entries_of(language)
@@ -171,12 +176,18 @@ class Index:
     def load(roots: Sequence[Path], language: str | None = None, *, detailed: bool = False) -> Index:
         """What the last run over these roots saved. Entries may be out of date: see `is_current`."""
         index = Index(next(iter(roots), None))
-        index.entries, index.summaries = cache.load(*_cache_key(roots, language, detailed)) or ({}, {})
+        index._cached_as, version = _cache_key(roots, language, detailed)
+        with collector_paused():
+            index.entries, index.summaries = cache.load(index._cached_as, version) or ({}, {})
         return index
 
     def save(self, roots: Sequence[Path], language: str | None = None, *, detailed: bool = False) -> None:
-        if sum(entry.lines for entry in self.entries.values()) >= _WORTH_CACHING_LINES:
+        if _worth_caching(self.entries.values()):
             cache.save(*_cache_key(roots, language, detailed), (self.entries, self.summaries))
+
+
+def _worth_caching(entries: Iterable[Entry]) -> bool:
+    return sum(entry.lines for entry in entries) >= _WORTH_CACHING_LINES
 
 
 def _cache_key(roots: Sequence[Path], language: str | None, detailed: bool) -> tuple[str, str]:

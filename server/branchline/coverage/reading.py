@@ -271,15 +271,12 @@ class SavedProfile:
     name: str
     language: str
     profile: Profile
+    stamp: object
     can_include = False
     size = 0
 
     def carried(self) -> SavedProfile:
         return self
-
-    @cached_property
-    def stamp(self) -> object:
-        return cache.digest(repr(self.profile[:-1])), sum(self.profile.statement_keys.values())
 
     def read(self, members: Members | None = None, detailed: bool = False) -> Entry:
         """Keys that today's grammar lacks are left out, so that nothing else has to allow for them."""

@@ -19,7 +19,7 @@ from branchline.coverage.reading import Rows, SavedProfile, Source, SourceFile
 from branchline.errors import BranchlineError
 from branchline.languages import profiles
 from branchline.processes import Workers
-from branchline.settings import FILES, Settings
+from branchline.settings import FILES, Settings, SourceFormat
 
 _UNNAMED_DATA = "data sets beside source files, which are read only when named"
 
@@ -161,9 +161,10 @@ class Survey:
 
     def _profiles(self, path: Path, skipped: Counter[str]) -> Iterator[SavedProfile]:
         wanted = {languages.load(self.language).name: self.language} if self.language else None
+        stamp = SourceFile(str(path), "", SourceFormat()).stamp
         for name, profile in profiles.load(path).items():
             if language := wanted.get(name) if wanted else name in languages.SUFFIXES and name:
-                yield SavedProfile(f"{path}#{name}", language, profile)
+                yield SavedProfile(f"{path}#{name}", language, profile, stamp)
             else:
                 skipped[f"profiles of {name[:30]!r}"] += 1
 
@@ -233,9 +234,10 @@ class Corpus:
         """Of the input, whose survey must be `detailed`."""
         layout, totals = self.coverage(language).layout, self.index.totals(language)
         census = self.index.census(language, layout)
-        statements = {frozenset(census.keys[k] for k in held): n for held, n in census.statements.items()}
         summary, dialect = self.index.summaries[language], layout.language.dialect
-        return profiles.Profile(summary, *totals[:3], dialect, census.construct_files, statements)
+        return profiles.Profile(
+            summary, *totals[:3], dialect, census.construct_files, census.statement_keys()
+        )
 
 
 def _nothing_in(root: Path, skipped: Counter[str] | None = None) -> BranchlineError:
