@@ -19,10 +19,9 @@ def render(runs: Sequence[LanguageRun]) -> str:
     summary = []
     for run in runs:
         title, generated = run.coverage.language.full_title, run.coverage.without(run.before)
+        parts = {"input": run.before, "generated": generated, "both": run.coverage}
         coverages |= {
-            f"{title} input": run.before,
-            f"{title} generated": generated,
-            f"{title} both": run.coverage,
+            f"{title} {name}": parts[name] for name in (parts if run.before.uses else ["generated"])
         }
         rows = {
             "The input": run.before,
