@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from branchline.execution.allowlist import MODULES
 from branchline.llm import Chat, Endpoint
-from branchline.llm.answers import Answer
+from branchline.llm.answers import ChatAnswer
 from branchline.settings import Settings
 from branchline.synthesis.proposers import Candidate, Job
 from branchline.synthesis.reading.file_scope import without_annotations
@@ -64,7 +64,7 @@ def prompt(request: Request) -> str:
     )
 
 
-def _as_program(answer: Answer, name: str) -> str:
+def _as_program(answer: ChatAnswer, name: str) -> str:
     """The answer's definitions with the wanted one last, without trial calls or the user's annotations."""
     statements = [
         without_annotations(node) if isinstance(node, ast.FunctionDef) else node
