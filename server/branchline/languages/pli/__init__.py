@@ -143,7 +143,9 @@ class Pli(Language):
     def allows(self, path: Path) -> bool:
         from branchline.languages.pli.semantics import feasibility
 
-        return feasibility.allows(path)
+        # Iron Spring's programs crash on a decimal quotient that is divided again.
+        divides_twice = self.dialect == CLASSIC and path.symbols.count("SLASH") > 1
+        return not divides_twice and feasibility.allows(path)
 
     def writer(self, style: Style) -> Writer:
         from branchline.languages.pli.writing import PliWriter

@@ -16,7 +16,7 @@ from branchline.languages.pli.semantics.facts import SEPARATOR
 
 _TARGETS = {
     "BINARY": ("FIXED BINARY(31)",),
-    "DECIMAL": ("FIXED DECIMAL(9,2)", "FIXED DECIMAL(11,2)", "FIXED DECIMAL(7)"),
+    "DECIMAL": ("FIXED DECIMAL(9,2)", "FIXED DECIMAL(7)"),
     "FLOAT": ("FLOAT BINARY(53)", "FLOAT DECIMAL(15)"),
     "PICTURE": ("PICTURE '9999999'", "PICTURE 'ZZZZZZ9'", "PICTURE '99999V99'"),
     "CHARACTER": ("CHARACTER(24)",),
@@ -96,7 +96,7 @@ def template(fact: str, choice: str, rng: Random) -> str:
             return f"{{procedure: {{@printer}}: {body}}} CALL {{@printer}}({source});"
         case "comparison_conversion":
             return f"IF {source} {{~ = ~ ^= ~ < ~ >=}} {_source(right, 2)} THEN {{act}}"
-    return _shown(f"{source} {{~ + ~ - ~ *}} {_source(right, 2)}", "FIXED DECIMAL(11,2)")
+    return _shown(f"{source} {{~ + ~ - ~ *}} {_source(right, 2)}", "FIXED DECIMAL(9,2)")
 
 
 def _source(kind: str, tag: int, *, for_bits: bool = False, digits: str = "{1000-9999}") -> str:
@@ -122,11 +122,11 @@ def _operand(role: str, kind: str, rng: Random) -> str:
         case "LOGICAL":
             return _shown(f"{value} {{~ & ~ |}} '{{~ 0110 ~ 1100}}'B", "BIT(32)")
         case "DIVIDED":
-            return _shown(f"{value} / {{3-9}}", "FIXED DECIMAL(11,2)")
+            return _shown(f"{value} / {{3-9}}", "FIXED DECIMAL(9,2)")
         case "STRING_ARGUMENT":
             return _shown(f"INDEX({value}, '1')", "FIXED BINARY(31)")
         case "NUMERIC_ARGUMENT":
-            return _shown(f"{{~ MOD ~ MAX ~ MIN}}({value}, {{3-20}})", "FIXED DECIMAL(11,2)")
+            return _shown(f"{{~ MOD ~ MAX ~ MIN}}({value}, {{3-20}})", "FIXED DECIMAL(9,2)")
         case "PUT":
             return f"PUT SKIP LIST({{string}}, {value});"
         case "GET":
