@@ -25,7 +25,7 @@ from branchline.aster.training.problems import Pool, Task, stream, validation
 from branchline.aster.weights import ModelFile
 from branchline.execution.sandbox import Sandbox
 
-ROWS, RATE, BEAM, SHOWN = 16, 0.005, 128, 4
+ROWS, RATE, BEAM, SHOWN = 16, 0.005, 32, 4
 
 
 def trained(config: Config, vocabulary: Vocabulary, tasks: list[Task]) -> tuple[Aster, Objective]:
@@ -45,24 +45,27 @@ def main() -> None:
     parser.add_argument("--tasks", type=int, default=30_000)
     options = parser.parse_args()
     pool, tiny = Pool.load(options.pool), PRESETS["tiny"]
-    described = (task for task in stream(0, pool, public_share=1) if task.name or task.description)
+    described = stream(0, pool)
     sources = (task.source for task in islice(described, 10_000))
     vocabulary = Vocabulary.from_sweep(count_pairs(sources), tiny.vocabulary)
     tiny = replace(tiny, vocabulary=len(vocabulary))
     short = (task for task in described if len(vocabulary.tokens(task.source)) <= tiny.max_tokens)
     tasks = list(islice(short, options.tasks))
-    held_out = [task for task in validation(pool, 1000, examples=16) if task.name or task.description]
-    print(f"| words | held-out loss | right of {len(held_out)} at beam {BEAM} |\n|---|--:|--:|")
+    held_out = validation(pool, 1000, examples=16)
+    groups = {origin: [task for task in held_out if task.origin == origin] for origin in ("idiom", "public")}
+    print(f"| words | tasks | loss | right at beam {BEAM} |\n|---|---|--:|--:|")
     for config in (replace(tiny, word_buckets=0), tiny):
         model, objective = trained(config, vocabulary, tasks)
-        with torch.no_grad():
-            packed = list(batches(held_out, vocabulary, config, ROWS))
-            loss = fmean([objective(batch).item() for batch in packed], [batch.tasks for batch in packed])
         matrices = {name: weight.detach().numpy() for name, weight in model.weights.items()}
         predictor = Predictor(ModelFile(config, matrices, vocabulary, {}, {}), NumpyBackend())
-        with Sandbox() as sandbox:
-            right = sum(is_right(predictor, sandbox, task, BEAM, SHOWN) for task in held_out)
-        print(f"| {'with' if config.word_buckets else 'without'} | {loss:.3f} | {right} |", flush=True)
+        for origin, group in groups.items():
+            with torch.no_grad():
+                packed = list(batches(group, vocabulary, config, ROWS))
+                loss = fmean([objective(batch).item() for batch in packed], [batch.tasks for batch in packed])
+            with Sandbox() as sandbox:
+                right = sum(is_right(predictor, sandbox, task, BEAM, SHOWN) for task in group)
+            words = "with" if config.word_buckets else "without"
+            print(f"| {words} | {origin} | {loss:.3f} | {right} of {len(group)} |", flush=True)
 
 
 if __name__ == "__main__":
