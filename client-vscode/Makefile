@@ -29,9 +29,9 @@ lint: $(MODULES)
 test: vsix tools compiled-tests
 	$(IN_VS_CODE) --test --test-concurrency=1 --test-reporter=spec build/test/$(TESTS).test.js
 
-# Draws docs/images again. WORKSPACE is a folder of PL/I.
+# Draws docs/images again.
 screenshots: vsix tools compiled-tests
-	$(IN_VS_CODE) build/test/screenshots.js $(WORKSPACE) ../docs/images
+	$(IN_VS_CODE) build/test/screenshots.js ../docs/images
 
 # FILE is in WORKSPACE, and a statement of one of its procedures starts on LINE.
 latency: vsix tools compiled-tests

@@ -50,6 +50,10 @@ def same(value):
     return value
 
 
+def placeholder(text, count):
+    return (count, text)
+
+
 def unordered(text: str):
     return "".join(set(text))
 '''

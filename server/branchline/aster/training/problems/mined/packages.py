@@ -11,7 +11,7 @@ from typing import NamedTuple
 from branchline.aster.training.problems.public.augmentation import MOST_LEAVES, leaves
 from branchline.aster.training.problems.public.cleaning import clean
 from branchline.execution.allowlist import BUILTINS
-from branchline.pyast.bindings import bound_names, free_names
+from branchline.pyast.bindings import bound_names, free_names, names_in
 from branchline.pyast.imports import imported_by
 
 _PERMISSIVE = re.compile(r"\b(MIT|0?BSD|Apache|ISC|PSF|Python Software Foundation|Unlicense|Zlib)\b", re.I)
@@ -68,7 +68,7 @@ def functions_in(tree: ast.Module, module: str) -> Iterator[MinedFunction]:
         needed = _needed(definition, makers)
         text = "\n".join(ast.unparse(statement) for statement in tree.body if statement in needed)
         source = clean(text, "function", definition.name) if needed else None
-        if source and leaves(source) <= MOST_LEAVES and _is_closed(ast.parse(source)):
+        if source and leaves(source) <= MOST_LEAVES and _is_worth_running(ast.parse(source)):
             yield MinedFunction(module, definition, parameters, source)
     _used_names.cache_clear()
 
@@ -103,6 +103,14 @@ def _needed(function: ast.FunctionDef, makers: dict[str, list[ast.stmt]]) -> lis
     return needed
 
 
-def _is_closed(tree: ast.Module) -> bool:
+def _is_worth_running(tree: ast.Module) -> bool:
+    """Whether it lacks no name, and is no placeholder, which ignores a parameter or only hands them back."""
     imported = {name for node in ast.walk(tree) for name, _ in imported_by(node)}
-    return free_names(tree) <= imported.union(BUILTINS.split())
+    entry = tree.body[-1]
+    assert isinstance(entry, ast.FunctionDef)
+    inside = [node for statement in entry.body for node in ast.walk(statement)]
+    return (
+        free_names(tree) <= imported.union(BUILTINS.split())
+        and {each.arg for each in entry.args.args} <= set(names_in(*entry.body))
+        and not all(isinstance(node, ast.Return | ast.Tuple | ast.Name | ast.Load) for node in inside)
+    )
