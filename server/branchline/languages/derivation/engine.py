@@ -9,7 +9,7 @@ from branchline.grammar.graph import Context, Path
 from branchline.languages.base import Language, Style
 from branchline.languages.derivation.choices import Choices
 from branchline.languages.derivation.routes import Routes, RouteStep
-from branchline.languages.derivation.tree import DerivationTree, Statement
+from branchline.languages.derivation.tree import DerivationTree, StatementState
 
 ATTEMPTS = 30
 
@@ -22,12 +22,12 @@ class Engine:
 
     def tree(self, symbol: str, rng: Random, context: Context = ()) -> DerivationTree:
         """An unplanned tree. `context` holds its sites, or for the sequence rule its clauses."""
-        return DerivationTree(Statement(self.choices, rng), symbol, context)
+        return DerivationTree(StatementState(self.choices, rng), symbol, context)
 
     def goal(self, path: Path, rng: Random) -> DerivationTree:
         """The tree of a planned path alone, for a language that sets up what goes around it."""
         return DerivationTree(
-            Statement(self.choices, rng), path.rule, (), (RouteStep(path.rule, path.symbols),)
+            StatementState(self.choices, rng), path.rule, (), (RouteStep(path.rule, path.symbols),)
         )
 
     def trees(
@@ -45,4 +45,4 @@ class Engine:
         """
         for _ in range(ATTEMPTS):
             if route := self._routes.find(path, rng, through, within, avoid):
-                yield DerivationTree(Statement(self.choices, rng), route[0].rule, (), route)
+                yield DerivationTree(StatementState(self.choices, rng), route[0].rule, (), route)

@@ -24,7 +24,7 @@ class Unwritable(Exception):
 
 
 @dataclass(slots=True)
-class Statement:
+class StatementState:
     """What the trees of one statement share."""
 
     choices: Choices
@@ -36,7 +36,9 @@ class Statement:
 class DerivationTree:
     __slots__ = ("_children", "_production", "_statement", "context", "route", "symbol")
 
-    def __init__(self, statement: Statement, symbol: str, context: Context = (), route: Route = ()) -> None:
+    def __init__(
+        self, statement: StatementState, symbol: str, context: Context = (), route: Route = ()
+    ) -> None:
         self.symbol = symbol
         self.context = context
         """The nearest sites, or for a statement sequence its clauses, as in a summary's key."""
@@ -135,7 +137,7 @@ class DerivationTree:
             route = self.route[1:] if index == onward else ()
             if rule == language.sequence_rule:
                 child = DerivationTree(
-                    Statement(statement.choices, statement.rng, self.context), symbol, (), route
+                    StatementState(statement.choices, statement.rng, self.context), symbol, (), route
                 )
             elif symbol == language.sequence_rule:
                 opened = [name for name, clause in language.clauses.items() if clause.rule == rule]

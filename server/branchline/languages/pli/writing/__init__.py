@@ -35,7 +35,10 @@ _OUTSIDE_RULES = frozenset({
     "environment_option", "include_directive",
 })  # fmt: skip
 _ROOM = 12
-_MISSES = 6
+_SECONDARY_ATTEMPTS = 8
+"""A path that is not the first, and fails this often, will be the first of a later program."""
+_OVERFLOWS = 3
+_MISSES = 4
 """A program is full when this many fragments have not fitted."""
 
 
@@ -119,12 +122,12 @@ class PliWriter(Writer):
 
     def _fill(self, program: PliProgram, paths: Sequence[Path], length: int) -> None:
         """Add the other paths that fit, with everyday code between them, until the program has its length."""
-        misses, rng = 0, program.composer.rng
+        rng, program.overflows = program.composer.rng, 0
         for at, path in enumerate(paths):
-            if misses < _MISSES:
+            if program.overflows < _OVERFLOWS:
                 if length - program.size > 8 * (len(paths) - at):
                     self._add_everyday(program, rng.randint(1, 4))
-                misses += not _add_path(program, path, 3) and program.size > length
+                _add_path(program, path, 3 if length - program.size > _ROOM else 1)
         misses = 0
         while misses < _MISSES and (
             program.size < length or program.has_open_jump or not program.composer.fragments
@@ -183,11 +186,13 @@ class PliWriter(Writer):
 
 def _add_path(program: PliProgram, path: Path, room: int, *, is_first: bool = False) -> bool:
     composer = program.composer
-    composer.marking = is_first
+    composer.marking, overflows = is_first, program.overflows
     for attempt, write in enumerate(ways(composer, path)):
         composer.lenient = attempt >= ATTEMPTS // 2
         if program.add(write, room=room if attempt < ATTEMPTS // 3 else 1):
             return True
+        if not is_first and (program.overflows > overflows or attempt == _SECONDARY_ATTEMPTS):
+            break
     return False
 
 

@@ -13,7 +13,7 @@ from branchline.languages.pli.writing.datatypes import Interval
 from branchline.languages.pli.writing.expansion import fill, registered, write
 from branchline.languages.pli.writing.library import read_lines
 from branchline.languages.pli.writing.references import LONG_ENOUGH, assign, reference
-from branchline.languages.pli.writing.values import ANY, CATEGORIES, OPERANDS, Value, Want, value
+from branchline.languages.pli.writing.values import ANY, CATEGORIES, OPERANDS, TypedText, Want, value
 from branchline.settings import MAX_UNFOLD
 
 _RANGES = {"position": Interval(0, 999), "length": Interval(1, 40)}
@@ -78,7 +78,7 @@ def _category(composer: Composer, tree: DerivationTree) -> str:
 
 
 @registered(OPERANDS, "builtin_call")
-def builtin_call(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def builtin_call(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     if want.kind in ("long", "digits") and not composer.lenient:
         raise Unwritable(want.kind)
     if tree.symbol == "builtin_call" and not (tree.route or want.accepts(usage_of(composer, tree).category)):
@@ -90,14 +90,14 @@ def builtin_call(composer: Composer, tree: DerivationTree, want: Want) -> Value:
         listed = composer.tree("builtin_arguments", "builtin_call")
     if listed is None:
         composer.declare_once(name, "BUILTIN")
-        return Value(name, usage.category, _RANGES.get(usage.result, Interval()))
+        return TypedText(name, usage.category, _RANGES.get(usage.result, Interval()))
     count = min(max(len(listed.all("argument")), usage.required), len(usage.arguments))
     listed.fix(["LPAR", *" COMMA ".join(["argument"] * count).split(), "RPAR"])
     values = _arguments(composer, listed.all("argument"), usage, want)
     text = f"{name}({', '.join(each.text for each in values)})"
     numbers = [each.range for each in values if each.category == "number"]
     largest = 1 + max((abs(limit) for each in numbers for limit in each), default=Interval().high)
-    return Value(text, usage.category, _RANGES.get(usage.result, Interval(-largest, largest)))
+    return TypedText(text, usage.category, _RANGES.get(usage.result, Interval(-largest, largest)))
 
 
 def _choose(composer: Composer, tree: DerivationTree, want: Want) -> Usage:
@@ -119,7 +119,7 @@ def _choose(composer: Composer, tree: DerivationTree, want: Want) -> Usage:
     return usages()[name]
 
 
-def _arguments(composer: Composer, trees: list[DerivationTree], usage: Usage, want: Want) -> list[Value]:
+def _arguments(composer: Composer, trees: list[DerivationTree], usage: Usage, want: Want) -> list[TypedText]:
     """A word is a kind of value that is derived. The templates among them share their holes."""
     templates = _SEPARATOR.join(
         "" if re.fullmatch("[=&]?[a-z]+", each) else each for each in usage.arguments[: len(trees)]
@@ -128,13 +128,13 @@ def _arguments(composer: Composer, trees: list[DerivationTree], usage: Usage, wa
     texts = fill(
         composer, templates.replace("{length}", str(like.length if like and like.length else LONG_ENOUGH))
     ).split(_SEPARATOR)
-    values: list[Value] = []
+    values: list[TypedText] = []
     for tree, kind, text in zip(trees, usage.arguments, texts):
         (expression,) = tree.expand(lambda symbols: symbols == ("expression",))
         if text:
             if tree.route:
                 raise Unwritable("this argument is fixed")
-            values.append(Value(text, "number" if text.isdigit() else "", Interval(1, 99)))
+            values.append(TypedText(text, "number" if text.isdigit() else "", Interval(1, 99)))
         elif kind[0] in "=&":
             values.append(_stored(composer, expression, kind))
         else:
@@ -143,7 +143,7 @@ def _arguments(composer: Composer, trees: list[DerivationTree], usage: Usage, wa
     return values
 
 
-def _stored(composer: Composer, expression: DerivationTree, kind: str) -> Value:
+def _stored(composer: Composer, expression: DerivationTree, kind: str) -> TypedText:
     """A variable whose storage is used: `&` only takes its address, and `=` changes a part of it."""
     (tree,) = expression.expand(lambda symbols: symbols == ("reference",))
     found = reference(composer, tree, Want(kind[1:]), writes=True)

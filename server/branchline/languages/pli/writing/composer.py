@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from branchline.languages.derivation import DerivationTree, Engine, Unwritable
 from branchline.languages.pli.writing.datatypes import DataType, Interval
 from branchline.languages.pli.writing.journal import Journal
-from branchline.languages.pli.writing.names import Names
-from branchline.languages.pli.writing.scope import Access, Scope, Variable
+from branchline.languages.pli.writing.names import Namer
+from branchline.languages.pli.writing.scope import Access, Variable, VariableScope
 from branchline.languages.subjects import SUBJECTS
 
 PARTS = {
@@ -69,7 +69,7 @@ class Resource(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Position:
+class StatementPosition:
     """What surrounds the statement that is being written."""
 
     sequence: int = 0
@@ -98,10 +98,10 @@ class Composer:
         self.engine, self.choices, self.style = engine, engine.choices, engine.style
         self.kind, self.rng = kind, rng
         self.journal = Journal()
-        self.names = Names(rng.choice(SUBJECTS), rng, self.journal, *reserved)
-        self.scope = Scope(self.choices, self.names, rng, self.journal)
+        self.names = Namer(rng.choice(SUBJECTS), rng, self.journal, *reserved)
+        self.scope = VariableScope(self.choices, self.names, rng, self.journal)
         self.name = self.names.new("module")
-        self.position = Position()
+        self.position = StatementPosition()
         self.parts: dict[str, list[str]] = {part: [] for part in PARTS}
         self.fragments: list[str] = []
         self.resources: list[Resource] = []

@@ -149,7 +149,7 @@ class _Expansion:
                 )
         return spell(self.composer, self.tree, **texts)
 
-    def _hole(self, hole: template.Hole) -> str:
+    def _hole(self, hole: template.TemplateHole) -> str:
         tag = str(self.turn) if hole.tag == "#" else hole.tag
         if not hole.name:
             return "".join(self.arguments[int(tag) - 1 : int(tag)])

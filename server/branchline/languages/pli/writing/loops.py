@@ -10,7 +10,7 @@ from branchline.languages.pli.writing.datatypes import Interval
 from branchline.languages.pli.writing.expansion import WRITERS, registered, spell
 from branchline.languages.pli.writing.scope import INDEXES, Purpose, Variable
 from branchline.languages.pli.writing.sequences import body
-from branchline.languages.pli.writing.values import Value, Want, condition, value
+from branchline.languages.pli.writing.values import TypedText, Want, condition, value
 
 _ONCE_ONLY = frozenset({"free_stmt", "close_stmt", "open_stmt", "release_stmt", "detach_stmt", "wait_stmt"})
 _LOOP_JUMPS = frozenset({"leave_stmt", "iterate_stmt"})
@@ -103,9 +103,9 @@ def _control_variable(composer: Composer) -> Variable:
 
 
 def _specification(composer: Composer, tree: DerivationTree, control: Variable) -> tuple[str, Interval, bool]:
-    def bound(expression: DerivationTree, usual: int) -> Value:
+    def bound(expression: DerivationTree, usual: int) -> TypedText:
         if not expression.route and (expression.child("number") or "range" not in tree.symbols):
-            return Value(str(usual), "number", Interval(usual, usual))
+            return TypedText(str(usual), "number", Interval(usual, usual))
         return value(composer, expression, Want("index", non_constant=True))
 
     rng, expressions = composer.rng, tree.all("expression")
@@ -126,7 +126,7 @@ def _specification(composer: Composer, tree: DerivationTree, control: Variable) 
         }
         ends_by_itself = "TO" in parts
         if ends_by_itself and start.range.high > parts["TO"].range.low and not expressions[0].route:
-            start = Value("1", "number", Interval(1, 1))
+            start = TypedText("1", "number", Interval(1, 1))
             values = start.range
         values = values.hull(parts["TO"].range if ends_by_itself else INDEXES)
         ranges.append(" ".join(f"{word} {part.text}" for word, part in parts.items()))

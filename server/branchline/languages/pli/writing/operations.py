@@ -15,7 +15,7 @@ from branchline.languages.pli.writing.values import (
     EVERYDAY,
     OPERANDS,
     PRIMARY,
-    Value,
+    TypedText,
     Want,
     category_of,
     value,
@@ -63,14 +63,14 @@ def _inner_category(composer: Composer, tree: DerivationTree) -> str | None:
 
 
 @registered(OPERANDS, "number")
-def _number(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def _number(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     terminal, rng, like = tree.children[0].symbol, composer.rng, want.like
     is_whole = want.kind in ("whole", "index", "small") or (like and like.type and not like.type.fractional)
     if terminal != "INTEGER" and is_whole and not tree.route and not composer.style.temperature:
         raise Unwritable("a fraction would be lost")
     if terminal != "INTEGER":
         text = write(composer, tree.children[0])
-        return Value(text, _RARE_CONSTANTS.get(terminal, "number"), Interval(0.01, 400), is_constant=True)
+        return TypedText(text, _RARE_CONSTANTS.get(terminal, "number"), Interval(0.01, 400), is_constant=True)
     if want.kind in ("index", "small"):
         number = min(1 + int(rng.expovariate(0.5)), 8)
     elif want.kind == "divisor":
@@ -80,11 +80,11 @@ def _number(composer: Composer, tree: DerivationTree, want: Want) -> Value:
         number = rng.choice([each for each in _ROUND_NUMBERS if each < bounds.high] or [0])
     else:
         number = rng.choice(_ROUND_NUMBERS[3:])
-    return Value(str(number), "number", Interval(number, number), is_constant=True)
+    return TypedText(str(number), "number", Interval(number, number), is_constant=True)
 
 
 @registered(OPERANDS, "string")
-def _string(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def _string(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     terminal, like = tree.children[0].symbol, want.like
     if want.kind == "long" and not tree.route:
         raise Unwritable("a constant is too short")
@@ -97,7 +97,7 @@ def _string(composer: Composer, tree: DerivationTree, want: Want) -> Value:
     else:
         name, length = (like.name, like.type.length) if like and like.type else ("", 16)
         text = sample_text(composer.names.subject, name, length or 16, composer.rng)
-    return Value(text, _RARE_CONSTANTS.get(terminal, "text"), _TRUTH, is_constant=True)
+    return TypedText(text, _RARE_CONSTANTS.get(terminal, "text"), _TRUTH, is_constant=True)
 
 
 @registered(HOLES, "string", "character_string")
@@ -116,29 +116,29 @@ def _subject(composer: Composer) -> str:
 
 
 @registered(OPERANDS, "repeated_string")
-def _repeated_string(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def _repeated_string(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     if len(tree.route) > 1:
         raise Unwritable("the factor and the string are plain constants")
     length = want.like.type.length if want.like and want.like.type else composer.rng.randint(3, 20)
-    return Value(f"({max(length, 2)})'{composer.rng.choice(' 0-*')}'", "text", is_constant=True)
+    return TypedText(f"({max(length, 2)})'{composer.rng.choice(' 0-*')}'", "text", is_constant=True)
 
 
 @registered(OPERANDS, "type_function")
-def _type_function(composer: Composer, tree: DerivationTree, _: Want) -> Value:
+def _type_function(composer: Composer, tree: DerivationTree, _: Want) -> TypedText:
     if len(tree.route) > 1:
         raise Unwritable("it needs its set-up")
-    return Value(fill(composer, "SIZE(:{type}:)"), "number", Interval(1, 99), is_constant=True)
+    return TypedText(fill(composer, "SIZE(:{type}:)"), "number", Interval(1, 99), is_constant=True)
 
 
 @registered(OPERANDS, "parenthesized")
-def _parenthesized(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def _parenthesized(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     inner = value(composer, tree.children[1], want)
     return inner._replace(text=f"({inner.text})", priority=PRIMARY, variable=None)
 
 
 def _operation(
-    composer: Composer, tree: DerivationTree, operands: Sequence[Value], values: Interval
-) -> Value:
+    composer: Composer, tree: DerivationTree, operands: Sequence[TypedText], values: Interval
+) -> TypedText:
     """An operand that binds no more tightly than its operator goes in brackets."""
     priority = PRIORITY[tree.symbol]
     texts = iter(each.text if each.priority > priority else f"({each.text})" for each in operands)
@@ -154,11 +154,13 @@ def _operation(
         category = "bits"
     if composer.style.runnable and category == "number" and not values.within(_SAFE):
         raise Unwritable("it may overflow")
-    return Value(("" if is_prefix else " ").join(words), category, values, priority, is_constant=is_constant)
+    return TypedText(
+        ("" if is_prefix else " ").join(words), category, values, priority, is_constant=is_constant
+    )
 
 
 @registered(OPERANDS, "prefix_operation")
-def _prefix(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def _prefix(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     sign, inner = tree.children
     if sign.symbol == "NOT":
         return _operation(composer, tree, [value(composer, inner, Want("flag", non_constant=True))], _TRUTH)
@@ -171,7 +173,7 @@ def _prefix(composer: Composer, tree: DerivationTree, want: Want) -> Value:
 
 
 @registered(OPERANDS, "sum", "product")
-def _arithmetic(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def _arithmetic(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     """In a subscript every operand is small, so that the result can be one."""
     kind = {"index": "small", "small": "small", "whole": "whole"}.get(want.kind, "number")
     operands = [value(composer, tree.children[0], Want(kind, non_constant=bool(tree.route)))]
@@ -193,11 +195,11 @@ def _arithmetic(composer: Composer, tree: DerivationTree, want: Want) -> Value:
 
 
 @registered(OPERANDS, "power")
-def _power(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def _power(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     base = value(
         composer, tree.children[0], Want("small" if want.kind == "index" else "number", non_constant=True)
     )
-    exponent = Value("2", "number", Interval(2, 2), is_constant=True)
+    exponent = TypedText("2", "number", Interval(2, 2), is_constant=True)
     if tree.children[2].route:
         exponent = value(composer, tree.children[2], Want("small"))
     values = base.range.times(base.range) if exponent.text == "2" else Interval()
@@ -205,15 +207,15 @@ def _power(composer: Composer, tree: DerivationTree, want: Want) -> Value:
 
 
 @registered(OPERANDS, "concatenation")
-def _concatenation(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def _concatenation(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     kind = "digits" if want.kind == "digits" else "text"
     operands = [value(composer, child, Want(kind)) for child in tree.all("expression")]
     return _operation(composer, tree, operands, Interval())
 
 
 @registered(OPERANDS, "and_operation", "or_operation")
-def _logic(composer: Composer, tree: DerivationTree, want: Want) -> Value:
-    operands: list[Value] = []
+def _logic(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
+    operands: list[TypedText] = []
     for child in tree.all("expression"):
         for _ in range(_TRIES):
             composer.in_statement = []
@@ -227,7 +229,7 @@ def _logic(composer: Composer, tree: DerivationTree, want: Want) -> Value:
 
 
 @registered(OPERANDS, "relation")
-def _relation(composer: Composer, tree: DerivationTree, _: Want) -> Value:
+def _relation(composer: Composer, tree: DerivationTree, _: Want) -> TypedText:
     first, sign, second = tree.children
     sides = sorted((first, second), key=lambda side: not side.route)
     is_ordered = sign.symbol not in _EQUALITIES

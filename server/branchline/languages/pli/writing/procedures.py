@@ -13,17 +13,25 @@ from branchline.languages.pli.writing.expansion import WRITERS, fill, registered
 from branchline.languages.pli.writing.names import role_of
 from branchline.languages.pli.writing.scope import Variable
 from branchline.languages.pli.writing.sequences import body
-from branchline.languages.pli.writing.values import ANY, EVERYDAY, OPERANDS, Value, Want, category_of, value
+from branchline.languages.pli.writing.values import (
+    ANY,
+    EVERYDAY,
+    OPERANDS,
+    TypedText,
+    Want,
+    category_of,
+    value,
+)
 
 _DEEPEST = 3
 
 
-def _arguments(composer: Composer, listed: DerivationTree | None) -> list[Value]:
+def _arguments(composer: Composer, listed: DerivationTree | None) -> list[TypedText]:
     trees = listed.all("argument") if listed else []
     return [value(composer, tree.expand(lambda symbols: symbols == ("expression",))[0]) for tree in trees]
 
 
-def _type_of(found: Value) -> DataType:
+def _type_of(found: TypedText) -> DataType:
     """A variable is passed by reference only if its parameter has the same attributes."""
     if found.variable and found.variable.type:
         return found.variable.type
@@ -46,13 +54,13 @@ def _call(composer: Composer, tree: DerivationTree) -> str:
     return f"CALL {name}{_listed([each.text for each in arguments]) if listed else ''};"
 
 
-def function_call(composer: Composer, listed: DerivationTree, want: Want) -> Value:
+def function_call(composer: Composer, listed: DerivationTree, want: Want) -> TypedText:
     if want.kind in ("index", "small", "long") and not (listed.route and composer.lenient):
         raise Unwritable("its result could be anything")
     category = "number" if want.kind == "any" else want.category
     arguments = _arguments(composer, listed)
     routine = _callee(composer, arguments, _result_type(category))
-    return Value(routine.name + _listed([each.text for each in arguments]), category, routine.results)
+    return TypedText(routine.name + _listed([each.text for each in arguments]), category, routine.results)
 
 
 def _result_type(category: str) -> DataType:
@@ -61,7 +69,7 @@ def _result_type(category: str) -> DataType:
     return classify(DEFAULTS[category][category == "number"])
 
 
-def _callee(composer: Composer, arguments: Sequence[Value], returns: DataType | None) -> Routine:
+def _callee(composer: Composer, arguments: Sequence[TypedText], returns: DataType | None) -> Routine:
     """A procedure that suits these arguments: one that is already there, another program, or a new one."""
     types = [_type_of(argument) for argument in arguments]
     known = [each for each in composer.routines if (each.parameters, each.returns) == (types, returns)]
@@ -93,7 +101,7 @@ def _returns(routine: Routine) -> str:
 
 
 def _definition(
-    composer: Composer, routine: Routine, arguments: Sequence[Value], inside: DerivationTree | None
+    composer: Composer, routine: Routine, arguments: Sequence[TypedText], inside: DerivationTree | None
 ) -> str:
     """`inside` is the block of a subroutine, or the expression that a function returns."""
     scope, in_statement = composer.scope, composer.in_statement

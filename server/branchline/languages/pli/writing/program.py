@@ -82,6 +82,8 @@ class PliProgram:
         """It has at most `most` lines."""
         self.composer, self.formatter, self._keywords, self._most = composer, formatter, keywords, most
         self._rendering: Rendering | None = None
+        self.overflows = 0
+        """How many fragments did not fit."""
 
     @property
     def size(self) -> int:
@@ -95,22 +97,23 @@ class PliProgram:
     def add(self, write: Callable[[], str], *, room: int) -> bool:
         """Add a statement with its set-up, unless it cannot be written or does not fit."""
         composer, journal = self.composer, self.composer.journal
-        known = {part: len(texts) for part, texts in composer.parts.items()}
+        lasting = [texts for part, texts in composer.parts.items() if part not in ("before", "after")]
+        known, size = list(map(len, lasting)), self.size
         with journal, composer.at(room=room):
             composer.parts["before"], composer.parts["after"], composer.live = [], [], []
             composer.in_statement = []
             text = write()
             results = report_results(composer) if composer.style.runnable else []
-            fragment = " ".join(
-                [*composer.parts["before"], text, *reversed(composer.parts["after"]), *results]
-            )
-            known |= {"before": 10**6, "after": 10**6}
-            self._check_words(
-                [fragment, *(t for part, texts in composer.parts.items() for t in texts[known[part] :])]
-            )
+            before, after = composer.parts["before"], reversed(composer.parts["after"])
+            fragment = " ".join([*before, text, *after, *results])
+            added = [fragment, *(each for texts, count in zip(lasting, known) for each in texts[count:])]
+            self._check_words(added)
             journal.append(composer.fragments, fragment)
             journal.set(self, "_rendering", None)
-            if self._most and len(self.rendering().lines) > self._most:
+            # Counting its statements first spares most renderings of what cannot fit.
+            statements = sum(each.count(";") for each in added)
+            if self._most and (size + statements > self._most or self.size > self._most):
+                self.overflows += 1
                 raise Unwritable("the program would be too long")
             return True
         return False

@@ -14,7 +14,7 @@ from branchline.languages.pli.writing.values import (
     ANY,
     OPERANDS,
     SUBSCRIPTS,
-    Value,
+    TypedText,
     Want,
     category_of,
     value,
@@ -44,7 +44,7 @@ def suits(composer: Composer, want: Want, data_type: DataType, *, writes: bool =
 
 
 @registered(OPERANDS, "reference")
-def reference(composer: Composer, tree: DerivationTree, want: Want, *, writes: bool = False) -> Value:
+def reference(composer: Composer, tree: DerivationTree, want: Want, *, writes: bool = False) -> TypedText:
     """To be read. If it `writes`, the caller notes the assignment once the value has been worked out."""
     if composer.position.is_external or want.kind == "digits":
         raise Unwritable("no such variable is in sight")
@@ -78,7 +78,7 @@ def reference(composer: Composer, tree: DerivationTree, want: Want, *, writes: b
     else:
         composer.note(variable, writes=False)
     values = Interval() if writes else composer.scope.promise(variable)
-    return Value(prefix + ".".join(names), variable.type.category, values, variable=variable)
+    return TypedText(prefix + ".".join(names), variable.type.category, values, variable=variable)
 
 
 def _subscript_list(component: DerivationTree) -> DerivationTree | None:
@@ -86,7 +86,7 @@ def _subscript_list(component: DerivationTree) -> DerivationTree | None:
     return component.child("arguments")
 
 
-def _subscript(composer: Composer, argument: DerivationTree) -> Value:
+def _subscript(composer: Composer, argument: DerivationTree) -> TypedText:
     return value(composer, argument.expand(lambda symbols: symbols == ("expression",))[0], Want("index"))
 
 
@@ -106,7 +106,7 @@ def _is_function(composer: Composer, arguments: DerivationTree, want: Want) -> b
     return want.kind not in ("index", "small") and composer.chance(0.5 if want.kind == "flag" else 0.1)
 
 
-def _loop_control(composer: Composer, want: Want) -> Value | None:
+def _loop_control(composer: Composer, want: Want) -> TypedText | None:
     is_subscript = want.kind in ("index", "small")
     loops = [
         loop
@@ -118,7 +118,7 @@ def _loop_control(composer: Composer, want: Want) -> Value | None:
     loop = composer.rng.choice([loops[-1], *loops])
     assert loop.control
     composer.note(loop.control, writes=False)
-    return Value(loop.control.name, "number", loop.values)
+    return TypedText(loop.control.name, "number", loop.values)
 
 
 def _variable(composer: Composer, want: Want, shape: Shape, writes: bool) -> Variable:
@@ -158,7 +158,7 @@ def _located(composer: Composer, locator: DerivationTree, want: Want, shape: Sha
     return f"{address.qualified_name}->", variable
 
 
-def assign(composer: Composer, target: Value, values: Interval, additions: int = 0) -> None:
+def assign(composer: Composer, target: TypedText, values: Interval, additions: int = 0) -> None:
     """Note that a value has been given to a target."""
     if target.variable:
         if target.category == "number":
@@ -166,7 +166,7 @@ def assign(composer: Composer, target: Value, values: Interval, additions: int =
         composer.note(target.variable, writes=True, certain=not any(target.variable.shape))
 
 
-def plain(composer: Composer, want: Want, *, writes: bool = False, context: Sequence[str] = ()) -> Value:
+def plain(composer: Composer, want: Want, *, writes: bool = False, context: Sequence[str] = ()) -> TypedText:
     """A reference that is no more than a name."""
     tree = composer.tree("reference", *context)
     tree.fix(["component"])[0].fix(["NAME"])

@@ -10,7 +10,7 @@ from branchline.languages.pli.writing.datatypes import DEFAULTS, Interval, draw_
 from branchline.languages.pli.writing.expansion import HOLES, WRITERS, registered, spell, write
 from branchline.languages.pli.writing.references import assign, reference
 from branchline.languages.pli.writing.sequences import COMPOUND, CONDITIONAL, body
-from branchline.languages.pli.writing.values import EVERYDAY, Value, Want, category_of, condition, value
+from branchline.languages.pli.writing.values import EVERYDAY, TypedText, Want, category_of, condition, value
 
 _COMPOUND_OPERANDS = {
     **dict.fromkeys(("ADD_TO", "SUBTRACT_FROM", "MULTIPLY_BY"), "number"),
@@ -21,7 +21,7 @@ _COMPOUND_OPERANDS = {
 _MOST_WHENS = 6
 
 
-def target(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def target(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     if tree.child("reference"):
         return reference(composer, tree.children[0], want, writes=True)
     if not want.accepts(usage_of(composer, tree).category):
@@ -74,7 +74,7 @@ def _assigned_category(composer: Composer, first: DerivationTree, source: Deriva
     return category
 
 
-def _addition(composer: Composer, total: Value, source: DerivationTree) -> str | None:
+def _addition(composer: Composer, total: TypedText, source: DerivationTree) -> str | None:
     """Most sums that start with a variable add to the target itself, as in `N = N + 1`."""
     terms = source.child("sum")
     if not (terms and total.variable) or source.route or len(terms.children) != 3 or not composer.chance(0.7):
@@ -89,7 +89,7 @@ def _addition(composer: Composer, total: Value, source: DerivationTree) -> str |
     return f"{write(composer, sign)} {step.text if step.priority > 4 else f'({step.text})'}"
 
 
-def _has_sign(found: Value) -> bool:
+def _has_sign(found: TypedText) -> bool:
     return bool(found.variable and found.variable.type and found.variable.type.capacity.low < 0)
 
 
@@ -162,7 +162,7 @@ def _select(composer: Composer, tree: DerivationTree) -> str:
     return " ".join([*texts, "END;"])
 
 
-def _case(composer: Composer, tree: DerivationTree, subject: Value | None, seen: set[str]) -> str:
+def _case(composer: Composer, tree: DerivationTree, subject: TypedText | None, seen: set[str]) -> str:
     for attempt in range(12):
         composer.in_statement = [subject.variable] if subject and subject.variable else []
         if subject is None:

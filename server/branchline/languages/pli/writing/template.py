@@ -35,7 +35,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 
-class Hole(NamedTuple):
+class TemplateHole(NamedTuple):
     mode: str
     name: str
     tag: str
@@ -61,7 +61,7 @@ class Spelling(NamedTuple):
     """For each child symbol, its text at each turn. The last repeats; `symbol!` is for the final turn."""
 
 
-Part = Hole | Between | Either | Directive | Spelling
+Part = TemplateHole | Between | Either | Directive | Spelling
 Template = tuple[str | Part, ...]
 
 _HOLE = re.compile(r"([=&+@-]?)([a-z_]*)(\d*|#)(?:\.(\S+))?")
@@ -95,7 +95,7 @@ def _hole(text: str) -> Part:
     if found := re.fullmatch(r"([a-z_]+):(.*)", text):
         return Directive(found[1], tuple(map(parse, _split(found[2], "\\"))))
     if found := _HOLE.fullmatch(text):
-        return Hole(*found.groups(""))
+        return TemplateHole(*found.groups(""))
     raise ValueError(f"{{{text}}} is no hole")
 
 

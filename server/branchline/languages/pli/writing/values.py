@@ -52,7 +52,7 @@ class Want(NamedTuple):
         return category in (None, self.category) or (self.kind == "any" and category in EVERYDAY)
 
 
-class Value(NamedTuple):
+class TypedText(NamedTuple):
     text: str
     category: str
     range: Interval = Interval()
@@ -63,7 +63,7 @@ class Value(NamedTuple):
 
 
 ANY = Want()
-OPERANDS: dict[str, Callable[[Composer, DerivationTree, Want], Value]] = {}
+OPERANDS: dict[str, Callable[[Composer, DerivationTree, Want], TypedText]] = {}
 """How each child of `expression` is written."""
 CATEGORIES: dict[str, Callable[[Composer, DerivationTree], str | None]] = {}
 """The category that each gives, as far as its shape decides."""
@@ -75,7 +75,7 @@ def category_of(composer: Composer, tree: DerivationTree) -> str | None:
     return CATEGORIES[operand.symbol](composer, operand) if operand.symbol in CATEGORIES else None
 
 
-def value(composer: Composer, tree: DerivationTree, want: Want = ANY) -> Value:
+def value(composer: Composer, tree: DerivationTree, want: Want = ANY) -> TypedText:
     if tree.route:
         return _planned(composer, tree, want)
     for _ in range(_DRAWS):
@@ -95,7 +95,7 @@ def _has_idle_brackets(composer: Composer, tree: DerivationTree) -> bool:
     )
 
 
-def _planned(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def _planned(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     """The shape is given. If it has another category, PL/I converts the value, but that is a last resort."""
     operand, want = tree.children[0], want._replace(non_constant=False)
     category = None if operand.symbol == "builtin_call" and not operand.route else category_of(composer, tree)
@@ -111,14 +111,14 @@ def _planned(composer: Composer, tree: DerivationTree, want: Want) -> Value:
     return _checked(composer, _operand(composer, tree, want), want)
 
 
-def _operand(composer: Composer, tree: DerivationTree, want: Want) -> Value:
+def _operand(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     operand = tree.children[0]
     if operand.symbol not in OPERANDS:
         raise Unwritable(operand.symbol)
     return OPERANDS[operand.symbol](composer, operand, want)
 
 
-def _checked(composer: Composer, found: Value, want: Want) -> Value:
+def _checked(composer: Composer, found: TypedText, want: Want) -> TypedText:
     must_be_safe = composer.style.runnable or not composer.lenient
     is_out_of_range = want.kind in _LIMITS and not found.range.within(_LIMITS[want.kind])
     may_be_zero = want.kind == "divisor" and found.range.low <= 0 <= found.range.high
