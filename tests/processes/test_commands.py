@@ -1,11 +1,14 @@
 import subprocess
 import sys
 import time
+from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
 
 from branchline.errors import BranchlineError
+from branchline.processes import Workers
 from branchline.processes.commands import Command
 
 PYTHON = f'"{sys.executable}" -S'
@@ -48,6 +51,17 @@ def test_a_missing_command_is_named_but_a_program_may_exit_as_the_shell_does():
     with pytest.raises(BranchlineError, match=r"--with cannot run its command: .*no-such-tool"):
         run("", "no-such-tool {}")
     assert run("raise SystemExit(127)").status == 127
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a virtual environment's launcher hides the worker's id")
+def test_closing_the_pool_in_the_middle_of_a_command_leaves_no_folder(tmp_path):
+    file = tmp_path / "folder"
+    slow = f"import os, time; print(os.getcwd(), file=open({str(file)!r}, 'w'), flush=True); time.sleep(60)"
+    with Workers(2) as workers:
+        next(workers.map(partial(Command(PYTHON + " {}", "").run, file_name="a.py"), ["", slow]))
+        while not (file.exists() and file.read_text().endswith("\n")):
+            time.sleep(0.02)
+    assert not Path(file.read_text().strip()).exists()
 
 
 def test_endless_output_is_cut_off():

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -87,7 +88,7 @@ class Command:
         return replace(self, seconds=min(seconds, self.seconds))
 
     def run(self, text: str, file_name: str, stdin: str = "") -> CommandResult:
-        with tempfile.TemporaryDirectory(prefix="branchline-", ignore_cleanup_errors=True) as name:
+        with tempfile.TemporaryDirectory(prefix=_prefix(os.getpid()), ignore_cleanup_errors=True) as name:
             root = Path(os.path.realpath(name))
             folder = root / "work"
             folder.mkdir()
@@ -154,6 +155,17 @@ class Command:
             re.search(rf"""(?:^|[\s'"]){re.escape(word)}[:'" ]""", said) and not shutil.which(word)
             for word in suspects
         )
+
+
+def remove_folders_of(pid: int) -> None:
+    """The temporary folders of a worker that was killed in the middle of a command."""
+    with suppress(OSError):
+        for folder in Path(tempfile.gettempdir()).glob(_prefix(pid) + "*"):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _prefix(pid: int) -> str:
+    return f"branchline-command-{pid}-"
 
 
 def _with_absolute_paths(template: str) -> str:

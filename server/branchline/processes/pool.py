@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from branchline.processes.calls import PackedFunction, call
 from branchline.processes.channel import Channel
 from branchline.processes.child import Worker, WorkerGone
+from branchline.processes.commands import remove_folders_of
 
 
 class ProcessPool:
@@ -51,6 +52,7 @@ class ProcessPool:
         self._threads.shutdown(cancel_futures=True)
         for worker, _ in self._workers.values():
             worker.close()
+            remove_folders_of(worker.process.pid)
 
 
 def main() -> None:
