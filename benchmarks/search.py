@@ -17,6 +17,7 @@ from pathlib import Path
 
 from benchmarks.search_tasks import list_tasks, pipeline_tasks, text_tasks
 from branchline.execution.examples import Spec
+from branchline.execution.operators import OPERATORS
 from branchline.execution.sandbox import Sandbox
 from branchline.execution.tasks import read_tasks, task_from_row
 from branchline.synthesis.search import Found, rounds, search
@@ -87,7 +88,11 @@ def main() -> None:
     parser.add_argument("--log", type=Path, help="append each task's result as JSON")
     parser.add_argument("--without", default="", help="strategies to leave out, with commas between")
     parser.add_argument("--needing", type=Path, help="take the tasks that they solved in this log")
+    parser.add_argument("--costs", type=Path, help="changes to the costs, from benchmarks.search_costs")
     options = parser.parse_args()
+    changes = json.loads(options.costs.read_text()) if options.costs else {}
+    for operator in OPERATORS:
+        object.__setattr__(operator, "cost", operator.cost + changes.get(operator.template, 0))
     without = set(options.without.split(","))
     rounds.STRATEGIES = tuple(credited(each) for each in rounds.STRATEGIES if each.__name__ not in without)
     rows = map(json.loads, options.needing.read_text().splitlines()) if options.needing else ()

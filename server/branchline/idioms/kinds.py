@@ -67,6 +67,7 @@ TESTS: dict[str, Test] = {
     **dict.fromkeys(("text", "word", *LOOKS), _text(3000)),
     **dict.fromkeys(("needle", "affix", "label", "layout", "format", "spec"), _text(80)),
     **dict.fromkeys(("sep", "glue"), _text(8)),
+    "shape": lambda value: type(value) is str and len(value) < 80 and bool(re.search(r"\\[dw]|\[.+]", value)),
     "char": lambda value: type(value) is str and len(value) == 1,
     "zone": lambda value: type(value) is str and re.fullmatch(r"UTC|[A-Z]\w+/[\w/+-]+", value),
     **dict.fromkeys(
@@ -121,7 +122,7 @@ SECONDARY = frozenset(
         "zone",
         "bound",
     }
-    | {"factor", "size", "places", "key", "field", "value", "default", "flag", "each"}
+    | {"shape", "factor", "size", "places", "key", "field", "value", "default", "flag", "each"}
 )
 """Kinds that adjust what an idiom does, and are often constants."""
 _SPECIFIC = {"records", "table", "pairs", "grid", "counts", "groups", "date", "moment", "words", "nums"}

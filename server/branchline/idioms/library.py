@@ -135,7 +135,7 @@ def _expand(pattern: Pattern, links: dict[str, int]) -> list[tuple[float, str, d
             ]
             continue
         if isinstance(node, Hole):
-            applied = f"({node.arguments[0][0]})" if node.name == "each" else ""
+            applied = f"({_expand(node.arguments[0], {})[0][1]})" if node.name == "each" else ""
             node = f"hole_{node.name}{node.link}{applied}"
         ways = [(bits, code + node, made) for bits, code, made in ways]
     return ways

@@ -217,4 +217,15 @@ def _folded(node: ast.AST) -> ast.AST:
             return ast.Constant(len(text))
         case ast.BinOp(ast.Constant(int(a)), ast.Sub(), ast.Constant(int(b))) if a >= b:
             return ast.Constant(a - b)
+        case ast.BinOp(ast.BinOp(left, ast.Add(), ast.Constant(int(a))), ast.Sub(), ast.Constant(int(b))) if (
+            a > b
+        ):
+            return ast.BinOp(left, ast.Add(), ast.Constant(a - b))
+        case ast.BinOp(
+            ast.BinOp(left, ast.Add(), ast.Constant(str(one))), ast.Add(), ast.Constant(str(other))
+        ):
+            return ast.BinOp(left, ast.Add(), ast.Constant(one + other))
+        case ast.Call(ast.Attribute(ast.Constant(str(text)), "lower" | "lstrip" | "rstrip" as method), args):
+            if all(isinstance(each, ast.Constant) for each in args):
+                return ast.Constant(getattr(text, method)(*map(ast.literal_eval, args)))
     return node

@@ -28,7 +28,8 @@ group bucket; per each every; chunk batch; frequency freq occurrence; begin star
 filename file; product multiply; replace substitute; contain include; color colour; normalize normalise;
 capitalize capitalise; center centre; hyphen dash; bracket parenthesis parentheses paren;
 consecutive adjacent successive neighbouring neighboring; kilometer kilometre km; meter metre; matrix grid;
-format fmt; previous prev; last final; extract pull; mask hide redact censor; hex hexadecimal; binary bin
+format fmt; previous prev; last final; extract pull; mask hide redact censor; hex hexadecimal; binary bin;
+tax vat gst; oldest eldest; latest newest recent; missing absent; nested deep; phone telephone; price cost
 """
 _DESCRIPTION_WEIGHT = 0.6
 _PARAMETER_WEIGHT = 0.4

@@ -44,6 +44,7 @@ _MOST_BITS = 24.0
 _MOST_STEPS = 4
 _MOST_ANSWERS = 8
 _MOST_ROWS = 16
+_TESTS_EACH = re.compile(rf"(if |if not |all\(|any\(|while\(lambda item: ){EACH}")
 _WORK = 60_000  # a unit is one call of an idiom
 
 
@@ -232,7 +233,9 @@ class _Retrieval:
             for filling in self._fillings(idiom, unused, sizes, most, state.cues, bool(state.chain)):
                 yield *filling, ()
             return
-        for outer in self._fillings(idiom, unused, [1], 4, state.cues, bool(state.chain)):
+        for outer in self._fillings(
+            idiom, unused, [1, 2], 10 if base < 9 else 4, state.cues, bool(state.chain)
+        ):
             place = outer.variant.holes.index(EACH)
             rest = tuple(each for each in unused if each not in outer.fillers)
             for bits, function, inner in self._inner_functions(state, outer, rest)[:most]:
@@ -251,11 +254,14 @@ class _Retrieval:
                 outer.variant.function(
                     *[seen.append if each is _RECORDER else each.values[row] for each in outer.fillers]
                 )
-        key = key_of(seen[:30]) + bytes(map(state.unused.index, rest))
+        is_test = bool(_TESTS_EACH.search(outer.variant.code))
+        key = key_of(seen[:30]) + bytes([is_test, *map(state.unused.index, rest)])
         if key not in state.inner:
             element = Element(seen[:30])
             found = state.inner[key] = []
-            for prior, idiom in self._priors.menu([element])[: 24 if state.chain else 60] if seen else ():
+            for prior, idiom in (
+                self._priors.menu([element])[: (24 if state.chain else 60) * (1 + is_test)] if seen else ()
+            ):
                 if EACH not in idiom.variants[0].holes:
                     self._work += 8
                     unused = (element, *rest)
@@ -263,9 +269,10 @@ class _Retrieval:
                     for bits, variant, fillers in self._fillings(
                         idiom, unused, [len(unused)], most, state.cues
                     ):
-                        found.append(
-                            (prior + bits, InnerFunction(variant, fillers, len(self._target)), idiom)
-                        )
+                        function = InnerFunction(variant, fillers, len(self._target))
+                        with suppress(Exception):
+                            if not is_test or type(function.values[0](seen[0])) is bool:
+                                found.append((prior + bits, function, idiom))
             found.sort(key=itemgetter(0))
         return state.inner[key]
 
@@ -284,7 +291,11 @@ class _Retrieval:
         for variant in idiom.variants[: most if not self._cues else most * 2]:
             for placement in _placements(variant.holes, kinds, tuple(sizes), needs_first, idiom.subjects):
                 bits = variant.bits + _disorder(variant.holes, placement)
-                bits -= sum(cue.bits for cue in self._cues_met(variant) - cues)
+                # A cue chooses among an idiom's variants, and says little for the idiom itself.
+                bits -= sum(
+                    cue.bits * (0.3 if not idiom.step_rank and _shows(cue, idiom.variants[0]) else 1)
+                    for cue in self._cues_met(variant) - cues
+                )
                 ways: list[tuple[float, tuple[Expression, ...]]] = [(bits, ())]
                 for hole, place in zip(variant.holes, placement):
                     if place is not None:

@@ -12,9 +12,16 @@ from branchline.execution.examples import Example
 from branchline.idioms.kinds import TESTS, kinds_of
 from branchline.idioms.library import Idiom, kind_name
 from branchline.idioms.programs import Expression, Leaf
-from branchline.synthesis.intent import Intent
+from branchline.synthesis.intent import Intent, split_words
 from branchline.synthesis.retrieval.cues import fallbacks_in
-from branchline.synthesis.search.constants import atoms, constants_for, shared_start, texts_in
+from branchline.synthesis.search.constants import (
+    atoms,
+    constants_for,
+    patterns_for,
+    shape_of_text,
+    shared_start,
+    texts_in,
+)
 from branchline.synthesis.search.parsing import formats_of, layouts_for, number_formats
 from branchline.synthesis.search.terms import literal_cost
 
@@ -86,7 +93,7 @@ class Constants:
         return [*self._glues(), *self._separators(), *self._shared(r"([0xX])\1", self._outputs, 3)]
 
     def _needles(self) -> Priced:
-        return [*self._separators(), *self._suggested_texts]
+        return [*self._separators(), *self._suggested_texts, *self._words_in_examples]
 
     @cached_property
     def _suggested_texts(self) -> Priced:
@@ -97,6 +104,32 @@ class Constants:
             if type(value) is str and bits > 3
         ]
 
+    @cached_property
+    def _words_in_examples(self) -> Priced:
+        """Words of the name and the description that the examples hold too, such as `.pdf`."""
+        shown = "\0".join(text for row in (*self._inputs, *self._outputs) for text in row).lower()
+        said = re.findall(r"(?<!\w)\.?\w{2,}", self._intent.description)
+        said += [form for word in split_words(self._intent.name) for form in (word, f".{word}")]
+        words = [word for word in dict.fromkeys(said) if len(word) > 2 and word not in ("the", "and")]
+        return [
+            (word, 2 if word[0] == "." else 2.5)
+            for word in words
+            if re.search(rf"{re.escape(word.lower())}\b", shown)
+        ]
+
+    def _shapes(self) -> Iterator[tuple[Any, float]]:
+        """Regular expressions for the texts that a test accepts, or else for those that are extracted."""
+        accepted = [row[0] for row, each in zip(self._inputs, self._examples) if row and each.output is True]
+        for is_exact in (True, False):
+            shapes = {shape_of_text(text, is_exact) for text in accepted}
+            if len(shapes) == 1 and 0 < len(shape := shapes.pop()) <= 9:
+                bits = len(shape) / 2 + 2 * (not is_exact) + 3 / len(accepted)
+                yield "".join(shape), bits
+                start = re.match(r"[A-Za-z]{2,}", shared_start(accepted))
+                if start and start[0] in self._intent.description:
+                    yield start[0] + "".join(shape_of_text(accepted[0][start.end() :], is_exact)), bits - 2
+        yield from patterns_for(self._examples)
+
     def _affixes(self) -> Iterator[tuple[Any, float]]:
         """What the outputs, or else the inputs, start or end with."""
         for rows in (self._outputs, self._inputs):
@@ -106,6 +139,7 @@ class Constants:
                     whole = re.sub(r"\d+$" if step == 1 else r"^[.\d]*\d", "", common)
                     yield from ((each, 2 + literal_cost(each) / 2) for each in (whole, common) if each)
         yield from self._suggested_texts
+        yield from self._words_in_examples
         yield from self._shared(r"[^\w\0\s]+(?=\0|$)", self._outputs, 4)
 
     def _labels(self) -> Iterator[tuple[Any, float]]:
@@ -240,6 +274,7 @@ _FROM_EXAMPLES: dict[str, Callable[[Constants], Priced]] = {
     "layouts": Constants._mixed_layouts,
     "format": Constants._formats,
     "spec": Constants._specs,
+    "shape": Constants._shapes,
     "zone": Constants._zones,
 }
 

@@ -21,7 +21,9 @@ _CUES = (
     Cue(r"sorted|alphabetical|ascending", r"sorted\(", 2.5),
     Cue(r"\bties?\b.*(alphabet|smallest|name)", r"\(-|sorted\(|min\(", 3),
     Cue(r"\b(stripp|trimm|trim\b|strip\b|surrounding|extra (white)?space)", r"strip\(\)|split\(\)", 3),
-    Cue(r"rounded|decimal (place|digit)|\bdecimals\b", r"round\(|quantize|:,?\.", 6),
+    Cue(
+        r"rounded|to (the nearest )?cents?\b|decimal (place|digit)|\bdecimals\b", r"round\(|quantize|:,?\.", 6
+    ),
     Cue(r"half.?(way)?s? (\w+ ){0,2}up|halves (\w+ ){0,2}up|away from zero", r"HALF_UP|\+ 0\.5|// 2\)", 4),
     Cue(r"inclusive|at (least|most)|or (more|less|equal|above|over|older)|from \d+", r"[<>]=|\+ 1\b", 2),
     Cue(r"strictly|exclusive|\w+er than|(more|less) than|exceed|above|below|under", r" [<>] ", 2),

@@ -155,7 +155,7 @@ def patterns_for(examples: Sequence[Example]) -> list[tuple[str, int]]:
     ]
     patterns = {}
     for exact in (False, True):
-        shapes = {_shape(text, exact) for texts in copied for text in texts}
+        shapes = {shape_of_text(text, exact) for texts in copied for text in texts}
         if len(shapes) == 1 and 2 * sum(map(bool, copied)) > len(examples):
             shape = shapes.pop()
             patterns["".join(shape)] = 3 + min(len(shape), 5) + 2 * exact
@@ -170,7 +170,9 @@ def patterns_for(examples: Sequence[Example]) -> list[tuple[str, int]]:
     return list(patterns.items())
 
 
-def _shape(text: str, exact: bool) -> tuple[str, ...]:
+def shape_of_text(text: str, exact: bool) -> tuple[str, ...]:
+    """A regular expression for each run of digits or letters, and each mark. `exact` keeps the lengths."""
+
     def kind(character: str) -> str:
         if character.isdigit():
             return r"\d"

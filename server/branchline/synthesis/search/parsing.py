@@ -66,6 +66,8 @@ def formats_of(text: str) -> dict[str, int]:
         layout = "".join(parts)
         fields = "".join(re.findall("%([^%])", layout)).translate(_FAMILY)
         day, time = re.sub("[HMSf]", "", fields), re.sub("[Ymd]", "", fields)
+        if "%p" in layout and "%I" not in layout:
+            continue
         if day in _DATE_ORDERS and time in _TIME_ORDERS and (day + time == fields or "%b" in layout):
             named = re.search("%[bBp]", layout)
             if time and day and ((len(day) < 3 and not named) or re.search("[/.]%[HI]", layout)):

@@ -66,6 +66,7 @@ _FEW: dict[str, Sequence[Any]] = {
     "layouts": (("%Y-%m-%d", "%m/%d/%Y"),),
     "format": texts.DATE_FORMATS,
     "spec": (".2f", ",.1f", ".0%"),
+    "shape": (r"\d+", "[A-Z][a-z]+", r"\w+"),
     "zone": ("UTC",),
     "flag": (True, False),
     "field": ("first", "second", "total", "label"),
