@@ -64,9 +64,8 @@ def learned(counts: Counter[str], weight: float) -> dict[str, int]:
     old = {template: min(each.cost for each in OPERATORS if each.template == template) for template in bits}
     scale = statistics.stdev(old.values()) / statistics.stdev(bits.values())
     offset = statistics.mean(old.values()) - scale * statistics.mean(bits.values())
-    print(
-        f"{len(bits)} templates; correlation with the table {statistics.correlation([*bits.values()], [*old.values()]):.2f}"
-    )
+    correlation = statistics.correlation([*bits.values()], [*old.values()])
+    print(f"{len(bits)} templates; correlation with the table {correlation:.2f}")
     return {each: round(weight * (max(2, offset + scale * bits[each]) - old[each])) for each in sorted(bits)}
 
 

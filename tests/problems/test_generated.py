@@ -13,7 +13,7 @@ from branchline.aster.training.problems.generated.columns import Unfit, column_o
 from branchline.aster.training.problems.generated.constants import CONSTANTS
 from branchline.aster.training.problems.generated.growth import Grower
 from branchline.aster.training.problems.generated.steps import StepPattern, parse, patterns
-from branchline.idioms.notation import Alternatives, Hole
+from branchline.idioms.notation import TemplateChoice, TemplateHole
 
 
 @pytest.fixture(scope="module")
@@ -66,10 +66,10 @@ def test_other_seeds_and_validation_give_other_tasks(tasks):
 
 def holes(template):
     for node in template:
-        if isinstance(node, Alternatives):
+        if isinstance(node, TemplateChoice):
             for option in node.options:
                 yield from holes(option)
-        elif isinstance(node, Hole):
+        elif isinstance(node, TemplateHole):
             yield node
             yield from (hole for argument in node.arguments for hole in holes(argument))
 

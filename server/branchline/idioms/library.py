@@ -21,7 +21,14 @@ from textwrap import dedent, indent
 from typing import Any
 
 from branchline.idioms.kinds import SECONDARY
-from branchline.idioms.notation import Alternatives, Hole, Pattern, parse, read_macros, without_definitions
+from branchline.idioms.notation import (
+    Pattern,
+    TemplateChoice,
+    TemplateHole,
+    parse,
+    read_macros,
+    without_definitions,
+)
 from branchline.pyast.imports import implied, imports_for
 
 EACH = "hole_each"
@@ -49,7 +56,7 @@ def kind_name(hole: str) -> str:
 
 
 @dataclass(eq=False)
-class Variant:
+class IdiomVariant:
     """An idiom with every choice made."""
 
     name: str
@@ -82,16 +89,16 @@ class Idiom:
     macros: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
-    def _bodies(self) -> Alternatives:
+    def _bodies(self) -> TemplateChoice:
         text = dedent(self.text).strip()
         bodies = text.split("\n--\n") if "return " in text else [f"return {x}" for x in text.splitlines()]
-        return Alternatives("", [parse(body, self.macros) for body in bodies])
+        return TemplateChoice("", [parse(body, self.macros) for body in bodies])
 
     @cached_property
-    def variants(self) -> list[Variant]:
+    def variants(self) -> list[IdiomVariant]:
         """Likeliest first."""
         expanded = sorted(_expand([self._bodies], {}), key=lambda each: each[0])
-        return [Variant(self.names[0], code, bits) for bits, code, _ in expanded[:_MOST_VARIANTS]]
+        return [IdiomVariant(self.names[0], code, bits) for bits, code, _ in expanded[:_MOST_VARIANTS]]
 
     @cached_property
     def subjects(self) -> frozenset[str]:
@@ -109,11 +116,11 @@ class Idiom:
         }
 
 
-def _holes(pattern: Pattern) -> Iterator[Hole]:
+def _holes(pattern: Pattern) -> Iterator[TemplateHole]:
     for node in pattern:
-        if isinstance(node, Hole):
+        if isinstance(node, TemplateHole):
             yield node
-        elif isinstance(node, Alternatives):
+        elif isinstance(node, TemplateChoice):
             yield from (hole for option in node.options for hole in _holes(option))
 
 
@@ -121,7 +128,7 @@ def _expand(pattern: Pattern, links: dict[str, int]) -> list[tuple[float, str, d
     """Each way to make the choices: its bits, its code, and the options that linked choices took."""
     ways = [(0.0, "", links)]
     for node in pattern:
-        if isinstance(node, Alternatives):
+        if isinstance(node, TemplateChoice):
             ways = [
                 (
                     bits + more + (1.5 + math.log2(place) if place and node.link not in made else 0),
@@ -134,7 +141,7 @@ def _expand(pattern: Pattern, links: dict[str, int]) -> list[tuple[float, str, d
                 for more, text, after in _expand(option, made | {node.link: place} if node.link else made)
             ]
             continue
-        if isinstance(node, Hole):
+        if isinstance(node, TemplateHole):
             applied = f"({_expand(node.arguments[0], {})[0][1]})" if node.name == "each" else ""
             node = f"hole_{node.name}{node.link}{applied}"
         ways = [(bits, code + node, made) for bits, code, made in ways]

@@ -11,18 +11,18 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 
-class Alternatives(NamedTuple):
+class TemplateChoice(NamedTuple):
     link: str
     options: list["Pattern"]
 
 
-class Hole(NamedTuple):
+class TemplateHole(NamedTuple):
     name: str
     link: str
     arguments: list["Pattern"]
 
 
-Pattern: TypeAlias = list[str | Alternatives | Hole]
+Pattern: TypeAlias = list[str | TemplateChoice | TemplateHole]
 
 _MARK = re.compile(r"\$(?=[A-Za-z(]|\d\()([A-Za-z]*)(\d?)")
 _PUNCTUATION = re.compile(r"\\.|'[()] ?'|[();]")
@@ -46,7 +46,7 @@ def parse(text: str, macros: Mapping[str, str]) -> Pattern:
             pattern += parse(body, macros)
         else:
             parsed = [parse(argument, macros) for argument in arguments]
-            pattern.append(Hole(name, link, parsed) if name else Alternatives(link, parsed))
+            pattern.append(TemplateHole(name, link, parsed) if name else TemplateChoice(link, parsed))
     return [node for node in (*pattern, text[position:]) if node]
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from branchline.idioms.kinds import kinds_of
-from branchline.idioms.library import EACH, Variant, homes, kind_name
+from branchline.idioms.library import EACH, IdiomVariant, homes, kind_name
 from branchline.pyast.bindings import bound_names, free_names, names_in, own_nodes, rename
 from branchline.pyast.imports import imports_for
 from branchline.pyast.simplification import assign, call, load
@@ -42,8 +42,8 @@ class Element(Expression):
         self.values = values
 
 
-class Filled(Expression):
-    def __init__(self, variant: Variant, fillers: Sequence[Expression]) -> None:
+class FilledIdiom(Expression):
+    def __init__(self, variant: IdiomVariant, fillers: Sequence[Expression]) -> None:
         self.variant, self.fillers = variant, fillers
 
     @cached_property
@@ -63,7 +63,7 @@ class Filled(Expression):
 class InnerFunction(Expression):
     """An idiom with an `Element` in one hole. Its value on each example is a function of the element."""
 
-    def __init__(self, variant: Variant, fillers: Sequence[Expression], rows: int) -> None:
+    def __init__(self, variant: IdiomVariant, fillers: Sequence[Expression], rows: int) -> None:
         self.variant, self.fillers = variant, fillers
         self._place = [type(filler) for filler in fillers].index(Element)
         self.values = [self._on(row) for row in range(rows)]
@@ -84,7 +84,7 @@ class Fallback:
     errors: tuple[str, ...] = ()
 
 
-def source_of(answer: Filled, arity: int, fallback: Fallback | None = None) -> str:
+def source_of(answer: FilledIdiom, arity: int, fallback: Fallback | None = None) -> str:
     """A module with the function `f`, whose parameters are `arg0`, `arg1` and so on."""
     writer = _SourceWriter()
     writer.statements += writer.body(answer)
@@ -105,7 +105,7 @@ class _SourceWriter:
         self.from_the_file: set[str] = set()
         self._taken: set[str] = set()
 
-    def body(self, filled: Filled | InnerFunction, element: ast.expr | None = None) -> list[ast.stmt]:
+    def body(self, filled: FilledIdiom | InnerFunction, element: ast.expr | None = None) -> list[ast.stmt]:
         """The idiom's statements with the holes filled. What the fillers need goes to `statements`."""
         fillers = dict(zip(filled.variant.holes, filled.fillers))
         inner = fillers.pop(EACH, None)
@@ -150,7 +150,7 @@ class _SourceWriter:
             value = ast.parse(expression.source, mode="eval").body
             self.from_the_file.update(names_in(value))
             return value
-        if not isinstance(expression, Filled):
+        if not isinstance(expression, FilledIdiom):
             assert element
             return element
         *steps, last = body = self.body(expression)
@@ -167,7 +167,7 @@ class _SourceWriter:
             case body:
                 return self._helper(inner.variant, body, names_in(argument))
 
-    def _helper(self, variant: Variant, body: list[ast.stmt], variables: Sequence[str] = ()) -> ast.expr:
+    def _helper(self, variant: IdiomVariant, body: list[ast.stmt], variables: Sequence[str] = ()) -> ast.expr:
         """Define a local function with this body, and return a call of it."""
         mentioned = sorted(
             name for name in set(names_in(*body)) if name.startswith("arg") or name in variables

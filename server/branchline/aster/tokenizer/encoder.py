@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from branchline.aster.tokenizer.names import Names, Scope
+from branchline.aster.tokenizer.names import NamePool, NameScope
 from branchline.aster.tokenizer.schema import ABSENT, CLOSE, FLAG_DEFAULTS, RULES, Field
 from branchline.errors import BranchlineError
 
@@ -70,7 +70,7 @@ class _Walk:
         self.content: list[str] = []
         self.nodes: list[ast.AST] = []
         self.statements: list[Extent] = []
-        self.names = Names(tree)
+        self.names = NamePool(tree)
         self.scope = self.names.module
         self.defining = self.scope  # the def, class or lambda whose header is being walked
 
@@ -160,8 +160,8 @@ class _Walk:
         self.fields(node)
         self.scope = outer
 
-    def open_scope(self, node: ast.AST, variable_role: str) -> Scope:
-        scope = Scope(node, self.scope, variable_role)
+    def open_scope(self, node: ast.AST, variable_role: str) -> NameScope:
+        scope = NameScope(node, self.scope, variable_role)
         self.names.scopes.append(scope)
         return scope
 

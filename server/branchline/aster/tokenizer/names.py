@@ -27,8 +27,8 @@ def pool_role(name: str) -> str | None:
     return match[1] if match else None
 
 
-class Scope:
-    def __init__(self, node: ast.AST, parent: "Scope | None", variable_role: str) -> None:
+class NameScope:
+    def __init__(self, node: ast.AST, parent: "NameScope | None", variable_role: str) -> None:
         self.node = node
         self.parent = parent
         self.variable_role = variable_role
@@ -38,8 +38,8 @@ class Scope:
         self.rebound: set[str] = set()
         self.parameters: list[str] = []
         self.declared: dict[str, type[ast.AST]] = {}  # `global` and `nonlocal`
-        self.meanings: dict[str, Scope | ast.expr] = {}  # the def, class or value that a name was given
-        self.captured: list[tuple[Scope, str]] = []  # outer names used here or further in
+        self.meanings: dict[str, NameScope | ast.expr] = {}  # the def, class or value that a name was given
+        self.captured: list[tuple[NameScope, str]] = []  # outer names used here or further in
         self.pooled: dict[str, str] = {}
 
     def bind(self, name: str, role: str) -> None:
@@ -50,16 +50,16 @@ class Scope:
         self.roles[name] = role
 
 
-class Names:
+class NamePool:
     """What the encoder notes about names on its one walk, and the renaming that follows from it."""
 
     def __init__(self, tree: ast.Module) -> None:
-        self.module = Scope(tree, None, "var")
+        self.module = NameScope(tree, None, "var")
         self.scopes = [self.module]  # outer before inner
         self.kept: set[str] = set()
         self.strings: list[str] = []
-        self.attributes: defaultdict[str, list[tuple[int, ast.Attribute, Scope]]] = defaultdict(list)
-        self.keywords: list[tuple[int, str | None, ast.AST, Scope]] = []  # position, name, call, scope
+        self.attributes: defaultdict[str, list[tuple[int, ast.Attribute, NameScope]]] = defaultdict(list)
+        self.keywords: list[tuple[int, str | None, ast.AST, NameScope]] = []  # position, name, call, scope
         self.star_import = False
         self._members: dict[str, str] = {}
 
@@ -103,8 +103,8 @@ class Names:
                 if role and owner:
                     owner.bind(name, role)
 
-    def _owner(self, start: Scope, name: str) -> Scope | None:
-        scope: Scope | None = start
+    def _owner(self, start: NameScope, name: str) -> NameScope | None:
+        scope: NameScope | None = start
         while scope:
             if scope is start or not scope.is_class:
                 if name in scope.roles:
@@ -115,7 +115,7 @@ class Names:
         return None
 
     def _keep_what_is_looked_up_late(
-        self, uses: list[tuple[Scope, str, Scope | None]], nodes: list[ast.AST]
+        self, uses: list[tuple[NameScope, str, NameScope | None]], nodes: list[ast.AST]
     ) -> None:
         """A module or class body may read an outer name before it binds its own: `sum = sum(row)`."""
         module = self.module
@@ -130,12 +130,12 @@ class Names:
                 if name in _BUILTINS or name in scope.rebound or lines[1:2] == lines[:1]:
                     self.kept.add(name)
 
-    def _meaning(self, scope: Scope, expression: ast.AST) -> Scope | ast.expr | None:
+    def _meaning(self, scope: NameScope, expression: ast.AST) -> NameScope | ast.expr | None:
         if type(expression) is ast.Name and (owner := self._owner(scope, expression.id)):
             return None if expression.id in owner.rebound else owner.meanings.get(expression.id)
         return None
 
-    def _class_of(self, scope: Scope, receiver: ast.expr) -> Scope | None:
+    def _class_of(self, scope: NameScope, receiver: ast.expr) -> NameScope | None:
         """The user's class that `receiver` is, or is an instance of, where that is certain."""
         if type(receiver) is ast.Name and (owner := self._owner(scope, receiver.id)):
             if owner.parameters[:1] == [receiver.id] and receiver.id in ("self", "cls"):
@@ -144,7 +144,7 @@ class Names:
             if isinstance(value, ast.Call):
                 scope, receiver = owner, value
         meaning = self._meaning(scope, receiver.func if type(receiver) is ast.Call else receiver)
-        return meaning if isinstance(meaning, Scope) and meaning.is_class else None
+        return meaning if isinstance(meaning, NameScope) and meaning.is_class else None
 
     def _pool_members(self, content: list[str]) -> None:
         """Only of classes that stand alone, since a base class or a decorator may need the real names."""
@@ -174,13 +174,13 @@ class Names:
             for position, _, _ in self.attributes[name]:
                 content[position] = pooled
 
-    def _callee(self, scope: Scope, function: ast.expr) -> Scope | ast.expr | None:
+    def _callee(self, scope: NameScope, function: ast.expr) -> NameScope | ast.expr | None:
         if isinstance(function, ast.Attribute) and function.attr in self._members:
             owner = self._class_of(scope, function.value)
             return owner.meanings.get(function.attr) if owner and function.attr not in owner.rebound else None
         return self._meaning(scope, function)
 
-    def _resolve_keywords(self) -> tuple[list[tuple[int, str, Scope]], set[str]]:
+    def _resolve_keywords(self) -> tuple[list[tuple[int, str, NameScope]], set[str]]:
         """The keyword arguments whose parameter is known, and the names that may reach any parameter."""
         passed, unresolved = [], set()
         unpacks = False
@@ -189,13 +189,13 @@ class Names:
             callee = function and self._callee(scope, function)
             if name is None:
                 unpacks = True
-            elif isinstance(callee, Scope) and _takes_keyword(callee.node, name):
+            elif isinstance(callee, NameScope) and _takes_keyword(callee.node, name):
                 passed.append((position, name, callee))
             elif not self._is_built_in(scope, function):
                 unresolved.add(name)
         return passed, (unresolved | self._words if unpacks else unresolved)
 
-    def _is_built_in(self, scope: Scope, function: ast.expr | None) -> bool:
+    def _is_built_in(self, scope: NameScope, function: ast.expr | None) -> bool:
         if isinstance(function, ast.Attribute):
             return isinstance(function.value, ast.Constant)
         # The keywords of `dict` may be unpacked into a call of the user's.
@@ -206,7 +206,7 @@ class Names:
             and not self._owner(scope, function.id)
         )
 
-    def _pool_scope(self, scope: Scope, taken: set[str], unresolved: set[str]) -> None:
+    def _pool_scope(self, scope: NameScope, taken: set[str], unresolved: set[str]) -> None:
         if scope.is_class:
             scope.pooled = {name: self._members[name] for name in scope.roles if name in self._members}
             return

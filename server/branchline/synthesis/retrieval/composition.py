@@ -20,11 +20,11 @@ from branchline.execution.compare import same_value
 from branchline.execution.examples import Example
 from branchline.execution.operators import is_small
 from branchline.idioms.kinds import LOOKS
-from branchline.idioms.library import EACH, Idiom, Variant, idioms, kind_name
+from branchline.idioms.library import EACH, Idiom, IdiomVariant, idioms, kind_name
 from branchline.idioms.programs import (
     Element,
     Expression,
-    Filled,
+    FilledIdiom,
     InnerFunction,
     Leaf,
     source_of,
@@ -57,7 +57,7 @@ class Retrieved(NamedTuple):
 
 class _Filling(NamedTuple):
     bits: float
-    variant: Variant
+    variant: IdiomVariant
     fillers: tuple[Expression, ...]
 
 
@@ -101,7 +101,7 @@ class _Retrieval:
         self._queue: list[tuple[float, int, _State, int]] = []
         self._serial = count()
         self._limit, self._work = _MOST_BITS, 0
-        self._closest: tuple[float, Filled, _State] | None = None
+        self._closest: tuple[float, FilledIdiom, _State] | None = None
 
     def run(self) -> Iterator[Retrieved]:
         self._start()
@@ -183,7 +183,7 @@ class _Retrieval:
             if not (extensions or is_close or is_promising or (is_right and not rest)):
                 continue
             self._work += 4
-            filled = Filled(variant, fillers)
+            filled = FilledIdiom(variant, fillers)
             cues = self._cues_met(variant) | state.cues
             after = _State(base + bits, (filled, *rest), (*state.chain, idiom, *inner), cues)
             if (
@@ -211,10 +211,10 @@ class _Retrieval:
     def _repeat_on_others(self, state: _State, before: tuple[Expression, ...]) -> None:
         """A step that suits one parameter often suits the others of its kind: both dates are parsed."""
         first = state.unused[0]
-        assert isinstance(first, Filled)
+        assert isinstance(first, FilledIdiom)
         (subject,) = (each for each in before if each not in state.unused)
         stepped = [
-            Filled(first.variant, [each if filler is subject else filler for filler in first.fillers])
+            FilledIdiom(first.variant, [each if filler is subject else filler for filler in first.fillers])
             if each.kinds == subject.kinds
             else each
             for each in before
@@ -224,7 +224,7 @@ class _Retrieval:
 
     def _moves(
         self, state: _State, idiom: Idiom, base: float, most: int, partial: bool
-    ) -> Iterator[tuple[float, Variant, tuple[Expression, ...], tuple[Idiom, ...]]]:
+    ) -> Iterator[tuple[float, IdiomVariant, tuple[Expression, ...], tuple[Idiom, ...]]]:
         """The cheapest fillings, each with the idiom of its inner function if it has one."""
         unused = state.unused
         if EACH not in idiom.variants[0].holes:
@@ -309,12 +309,12 @@ class _Retrieval:
                 found += [_Filling(bits, variant, fillers) for bits, fillers in ways]
         return sorted(found, key=itemgetter(0))[:most]
 
-    def _cues_met(self, variant: Variant) -> frozenset[Cue]:
+    def _cues_met(self, variant: IdiomVariant) -> frozenset[Cue]:
         return frozenset(cue for cue in self._cues if _shows(cue, variant))
 
     def _answer(self, state: _State) -> Retrieved | None:
         (filled,) = state.unused
-        assert isinstance(filled, Filled)
+        assert isinstance(filled, FilledIdiom)
         self._work += len(self._target)
         if not (verdict := fallback_for(filled, self._parameters, self._target, self._intent.description)):
             return None
@@ -327,7 +327,7 @@ class _Retrieval:
         # Cues can take the cost below zero. Adding a little to all keeps the order among the cheapest.
         return Retrieved(source, max(1, state.bits + extra + 2), self._match_of(state))
 
-    def _note_miss(self, filled: Filled, state: _State) -> None:
+    def _note_miss(self, filled: FilledIdiom, state: _State) -> None:
         if self._closest is None or state.bits < self._closest[2].bits + 2:
             merit = sum(map(same_value, filled.values, self._target)) - state.bits / 4
             if self._closest is None or merit > self._closest[0]:
@@ -381,7 +381,7 @@ def _unlikeness(hole: str, expression: Expression) -> float:
 
 
 @cache
-def _shows(cue: Cue, variant: Variant) -> bool:
+def _shows(cue: Cue, variant: IdiomVariant) -> bool:
     return bool(re.search(cue.code, variant.code))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from branchline.execution.compare import same_value
-from branchline.idioms.programs import Fallback, Filled, Leaf, Raised
+from branchline.idioms.programs import Fallback, FilledIdiom, Leaf, Raised
 from branchline.synthesis.retrieval.constants import is_placeholder
 from branchline.synthesis.retrieval.cues import fallbacks_in
 
@@ -15,7 +15,7 @@ _INVALID = r"invalid|malformed|cannot|can't|fails?\b|unpars|not (a |an )?(valid|
 
 
 def fallback_for(
-    filled: Filled, parameters: Sequence[Leaf], target: list[Any], description: str
+    filled: FilledIdiom, parameters: Sequence[Leaf], target: list[Any], description: str
 ) -> tuple[Fallback | None, float] | None:
     """None if the idiom cannot be made to fit. Otherwise the fallback that it needs, and what that costs."""
     wrong = [row for row, pair in enumerate(zip(filled.values, target)) if not same_value(*pair)]
@@ -55,7 +55,7 @@ def _conditions(parameter: Leaf) -> list[tuple[str, set[int]]]:
 
 
 def _promised(
-    filled: Filled, parameters: Sequence[Leaf], named: list[Any], description: str
+    filled: FilledIdiom, parameters: Sequence[Leaf], named: list[Any], description: str
 ) -> Fallback | None:
     """The fallback that the description promises and no example shows, as in "None if the list is empty"."""
     if not named:

@@ -102,14 +102,14 @@ def search(
     if len({len(example.args) for example in spec.examples}) != 1:
         return
     with collector_paused():
-        searching = _Search(spec, deadline, hints, clock, intent or Intent(), on_bug)
+        searching = _Rounds(spec, deadline, hints, clock, intent or Intent(), on_bug)
         try:
             yield from searching.run()
         finally:
             searching.setting.release()
 
 
-class _Search:
+class _Rounds:
     def __init__(
         self,
         spec: Spec,

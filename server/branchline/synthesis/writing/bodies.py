@@ -18,7 +18,7 @@ from branchline.synthesis.reading.stubs import Module, Stub
 from branchline.synthesis.writing import meanings
 from branchline.synthesis.writing.imports import Imports
 from branchline.synthesis.writing.naming import name_variables
-from branchline.synthesis.writing.printer import Style, lines_of
+from branchline.synthesis.writing.printer import CodeStyle, lines_of
 
 Repair = Callable[[list[ast.stmt], list[str]], None]
 """Changes a body's statements in place, given the variables of its parameters."""
@@ -33,7 +33,7 @@ class Body:
     """A module that stands alone: these very lines, under a plain header and the imports that they use."""
 
 
-def style_of(stub: Stub) -> Style:
+def style_of(stub: Stub) -> CodeStyle:
     module = stub.module
     blocks = (
         (module.indent(node.lineno - 1), module.indent(node.body[0].lineno - 1))
@@ -41,7 +41,7 @@ def style_of(stub: Stub) -> Style:
         if isinstance(node, ast.FunctionDef | ast.ClassDef)
     )
     indent = next((inner[len(outer) :] for outer, inner in blocks if len(inner) > len(outer)), "    ")
-    return Style(indent, *_spelling_of(module))
+    return CodeStyle(indent, *_spelling_of(module))
 
 
 @lru_cache(maxsize=2)
@@ -88,11 +88,11 @@ def write_script(source: str, *, polish: bool = True, keep_names: bool = False) 
     imports = Imports(set())
     imports.spell(statements)
     name_variables(statements, {}, imports.taken, keep_names)
-    lines = lines_of(statements, Style())
+    lines = lines_of(statements, CodeStyle())
     return Body(tuple(lines), tuple(import_lines(imports.added)), _module(imports, lines))
 
 
-def body_margin(stub: Stub, style: Style) -> str:
+def body_margin(stub: Stub, style: CodeStyle) -> str:
     if stub.is_inline:
         return stub.module.indent(stub.line) + style.indent
     return stub.module.indent(stub.node.body[0].lineno - 1)

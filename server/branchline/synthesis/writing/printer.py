@@ -12,14 +12,14 @@ _TOKEN = re.compile(rf"{_STRING}|\b(?:for|if|else|and|or|lambda)\b|[][(){{}},:]|
 
 
 @dataclass(frozen=True)
-class Style:
+class CodeStyle:
     indent: str = "    "
     quote: str = '"'
     ascii_only: bool = False
     """For a file whose encoding may not hold every character."""
 
 
-def lines_of(statements: list[ast.stmt], style: Style, margin: str = "") -> list[str]:
+def lines_of(statements: list[ast.stmt], style: CodeStyle, margin: str = "") -> list[str]:
     """The lines, without ends. This uses the statements up."""
     module = ast.fix_missing_locations(_Spelling(style, style.quote).visit(ast.Module(statements, [])))
     lines = []
@@ -32,14 +32,14 @@ def lines_of(statements: list[ast.stmt], style: Style, margin: str = "") -> list
     return lines
 
 
-def literal(value: object, style: Style) -> str:
+def literal(value: object, style: CodeStyle) -> str:
     return ast.unparse(_Spelling(style, style.quote).visit(ast.parse(repr(value), mode="eval")))
 
 
 class _Spelling(ast.NodeTransformer):
     """`ast.unparse` writes a name as it is, so a name can carry text that is spelled our way."""
 
-    def __init__(self, style: Style, quote: str) -> None:
+    def __init__(self, style: CodeStyle, quote: str) -> None:
         self._style, self._quote = style, quote
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
@@ -112,7 +112,7 @@ def _bare(node: ast.expr) -> ast.expr:
     return load(ast.unparse(node)[1:-1]) if isinstance(node, ast.Tuple) and len(node.elts) > 1 else node
 
 
-def _wrapped(code: str, margin: str, style: Style, bracketed: bool = False) -> list[str]:
+def _wrapped(code: str, margin: str, style: CodeStyle, bracketed: bool = False) -> list[str]:
     """Open the widest pair of brackets, as formatters do; inside brackets, break between clauses first."""
     if len((margin + code).expandtabs(4)) <= WIDTH or '"""' in code or "'''" in code:
         return [margin + code]

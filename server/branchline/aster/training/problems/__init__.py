@@ -3,6 +3,7 @@
 from branchline.aster.training.problems.public.pool import Pool
 from branchline.aster.training.problems.public.preparation import prepare
 from branchline.aster.training.problems.streams import stream, validation
-from branchline.aster.training.problems.task import Task
+from branchline.aster.training.problems.task import TrainingTask
 
-__all__ = ["Pool", "Task", "prepare", "stream", "validation"]
+__all__ = ["Pool", "Task", "TrainingTask", "prepare", "stream", "validation"]
+Task = TrainingTask

@@ -11,7 +11,7 @@ Origin = Literal["generated", "public", "mutant", "idiom"]
 
 
 @dataclass(frozen=True)
-class Task:
+class TrainingTask:
     source: str
     spec: Spec
     description: str | None

@@ -27,7 +27,7 @@ from branchline.aster.training.problems.generated.steps import (
     menu,
 )
 from branchline.execution.operators import NAMESPACE
-from branchline.idioms.notation import Alternatives, Hole, Pattern
+from branchline.idioms.notation import Pattern, TemplateChoice, TemplateHole
 
 VALUES = frozenset({"num", "str", "part", "item", "same", "list", "other"})
 ANYTHING = VALUES | {"test"}
@@ -121,7 +121,7 @@ class Grower:
             # A second and third filling keep idioms with choosy holes from being rare.
             for _ in range(0 if recursive and not first else 1 if depth or len(idiom.template) == 1 else 3):
                 try:
-                    filling = _Filling(self, subject, depth, promote=not recursive)
+                    filling = _HoleFiller(self, subject, depth, promote=not recursive)
                     text = rename(filling.fill(idiom.template), taken)
                     return self._apply(idiom, text, filling.fill(idiom.guard or []), history, depth)
                 except Exception:  # a hole or the filled idiom met values that it cannot handle
@@ -222,7 +222,7 @@ def _require_telling(values: list[Any], shown: list[str], depth: int) -> None:
         raise Unfit
 
 
-class _Filling:
+class _HoleFiller:
     """One attempt at an idiom's holes."""
 
     def __init__(self, grower: Grower, subject: Column, depth: int, promote: bool) -> None:
@@ -235,8 +235,8 @@ class _Filling:
     def fill(self, template: Pattern) -> str:
         return "".join([node if isinstance(node, str) else self._node(node) for node in template])
 
-    def _node(self, node: Alternatives | Hole) -> str:
-        if isinstance(node, Alternatives):
+    def _node(self, node: TemplateChoice | TemplateHole) -> str:
+        if isinstance(node, TemplateChoice):
             roll = self.rolls.setdefault(node.link, self.rng.random()) if node.link else self.rng.random()
             return self.fill(node.options[int(roll * len(node.options))])
         argument = self.fill(node.arguments[0]) if node.arguments else ""

@@ -11,11 +11,11 @@ from typing import Any
 from branchline.aster.training.problems.generated import lexicon, texts
 from branchline.aster.training.problems.generated.columns import ROWS
 from branchline.aster.training.problems.generated.inputs import Draw
-from branchline.aster.training.problems.task import Task, choose_examples
+from branchline.aster.training.problems.task import TrainingTask, choose_examples
 from branchline.execution.examples import Example, Spec
 from branchline.idioms.kinds import SECONDARY
-from branchline.idioms.library import EACH, Idiom, Variant, idioms, kind_name
-from branchline.idioms.programs import Filled, Leaf, Raised, source_of
+from branchline.idioms.library import EACH, Idiom, IdiomVariant, idioms, kind_name
+from branchline.idioms.programs import FilledIdiom, Leaf, Raised, source_of
 
 _LONGEST_VALUE = 130
 # For each kind of text, the layouts that a column may have, in the notation of `texts.py`.
@@ -127,7 +127,7 @@ def _draws(rng: Random) -> dict[str, Draw]:
     }
 
 
-def filled_at_random(rng: Random, idiom: Idiom, variant: Variant) -> tuple[Filled, dict[str, Leaf]]:
+def filled_at_random(rng: Random, idiom: Idiom, variant: IdiomVariant) -> tuple[FilledIdiom, dict[str, Leaf]]:
     """The variant on drawn inputs, with its parameters by kind. Most secondary holes become constants."""
     draws, fillers = _draws(rng), []
     parameters: dict[str, Leaf] = {}
@@ -139,10 +139,10 @@ def filled_at_random(rng: Random, idiom: Idiom, variant: Variant) -> tuple[Fille
         else:
             fillers.append(Leaf(f"arg{len(parameters)}", [draws[kind](rng) for _ in range(ROWS)]))
             parameters[hole.removeprefix("hole_")] = fillers[-1]
-    return Filled(variant, fillers), parameters
+    return FilledIdiom(variant, fillers), parameters
 
 
-def named_tasks(rng: Random, sizes: Sequence[int]) -> Iterator[Task]:
+def named_tasks(rng: Random, sizes: Sequence[int]) -> Iterator[TrainingTask]:
     library = [idiom for idiom in idioms() if EACH not in idiom.variants[0].holes]
     while True:
         idiom = rng.choice(library)
@@ -156,7 +156,7 @@ def named_tasks(rng: Random, sizes: Sequence[int]) -> Iterator[Task]:
             name = idiom.names[0] if variant is idiom.variants[0] else None
             with suppress(ValueError):  # before Python 3.12, some constants cannot stand in an f-string
                 source = source_of(filled, len(parameters))
-                yield Task(source, spec, idiom.description, "idiom", name, tuple(parameters))
+                yield TrainingTask(source, spec, idiom.description, "idiom", name, tuple(parameters))
 
 
 def _is_short_literal(row: tuple[Any, Any]) -> bool:

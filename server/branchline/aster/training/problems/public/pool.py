@@ -13,7 +13,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, Self
 
-from branchline.aster.training.problems.task import Origin, Task, choose_examples
+from branchline.aster.training.problems.task import Origin, TrainingTask, choose_examples
 from branchline.errors import BranchlineError
 from branchline.execution.examples import Example, Spec
 from branchline.execution.tasks import read_rows
@@ -63,7 +63,7 @@ class Pool:
             p for p in self.problems if (spare and zlib.crc32(p["id"].encode()) % _HELD_OUT == 0) == held_out
         ]
 
-    def tasks(self, rng: Random, sizes: Sequence[int]) -> Iterator[Task]:
+    def tasks(self, rng: Random, sizes: Sequence[int]) -> Iterator[TrainingTask]:
         """Endless training tasks. Short programs, and files with few problems, come up more often."""
         problems = self.split(held_out=False)
         group_sizes = Counter(problem["group"] for problem in problems)
@@ -85,7 +85,7 @@ class Pool:
                     yield task_of(rng, problem, problem["solutions"][shorter], rng.choice(sizes), "public")
 
 
-def task_of(rng: Random, problem: Problem, program: list[Any], count: int, origin: Origin) -> Task:
+def task_of(rng: Random, problem: Problem, program: list[Any], count: int, origin: Origin) -> TrainingTask:
     source, outputs = program
     # Chosen as text, so that only the chosen are parsed.
     rows = [
@@ -94,7 +94,7 @@ def task_of(rng: Random, problem: Problem, program: list[Any], count: int, origi
     examples = tuple(
         Example(_literal(e.args[0]), _literal(e.output)) for e in choose_examples(rng, rows, count)
     )
-    return Task(
+    return TrainingTask(
         source,
         Spec(problem["kind"], examples),
         problem["description"] if origin == "public" else None,
