@@ -68,6 +68,7 @@ TESTS: dict[str, Test] = {
     **dict.fromkeys(("needle", "affix", "label", "layout", "format", "spec"), _text(80)),
     **dict.fromkeys(("sep", "glue"), _text(8)),
     "shape": lambda value: type(value) is str and len(value) < 80 and bool(re.search(r"\\[dw]|\[.+]", value)),
+    "ranges": lambda value: type(value) is str and not re.search(r"[^\d, -]|\d{5}", value),
     "char": lambda value: type(value) is str and len(value) == 1,
     "zone": lambda value: type(value) is str and re.fullmatch(r"UTC|[A-Z]\w+/[\w/+-]+", value),
     **dict.fromkeys(

@@ -1,6 +1,5 @@
 """Decides whether an idiom fits, perhaps once it is given a result for empty or invalid input."""
 
-import builtins
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -72,4 +71,4 @@ def _promised(
 
 
 def _built_in(error: type[Exception]) -> str:
-    return next(each.__name__ for each in error.__mro__ if getattr(builtins, each.__name__, None) is each)
+    return next(each for each in error.__mro__ if each.__module__ == "builtins").__name__

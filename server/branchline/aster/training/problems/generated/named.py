@@ -40,6 +40,7 @@ _LAYOUTS = {
     "path": "/{folders}/{word}.{ext}|{word}.{ext}~{folders}/{snake}|{folders}/{Word}.{ext}",
     "person": "{First} {Last}~{First} {First} {Last}|{first} {last}|{Last}, {First}|{title} {First} {Last}",
     "phone": "{d3}-{d3}-{d4}~({d3}) {d3} {d4}~{d3}-{d4}|{d5}{d5}",
+    "ranges": "{d1}-9,{nn}~{d1}-12~{d1},{d1}",
     "roman": "XIV~IX~MCMXC~LVIII~III~XL~CD",
     "settings": "{word}={n},{word}={n}|{word}={word}&{a}={n}|{word}={n}\n{word}={word}|{Word}: {words}",
     "url": "https://www.{word}.{tld}/{folders}~http://{word}.{tld}:{d4}/{word}?{a}={n}&q={word}#{word}",
@@ -103,8 +104,8 @@ def _draws(rng: Random) -> dict[str, Draw]:
 
     return {
         **{kind: texts.laid_out(rng.choice(layouts.split("|"))) for kind, layouts in _LAYOUTS.items()},
-        **{kind: lambda rng, ends=ends: rng.randint(*ends) for kind, ends in _RANGES.items()},  # type: ignore[misc]
-        **{kind: lambda rng, few=few: rng.choice(few) for kind, few in _FEW.items()},  # type: ignore[misc]
+        **{kind: lambda rng, ends=ends: rng.randint(*ends) for kind, ends in _RANGES.items()},
+        **{kind: lambda rng, few=few: rng.choice(few) for kind, few in _FEW.items()},
         **dict.fromkeys(("seq", "items", "group", "few"), _some(item)),
         **dict.fromkeys(("value", "data"), item),
         **dict.fromkeys(("rows", "grid"), _some(_some(_digit, 3, 3), 2, 3)),
