@@ -14,7 +14,8 @@ from branchline.languages.derivation.routes import Route
 _HOT = 40
 """How many productions of one statement the temperature can affect. Uniform choices alone would never end."""
 _FREE = 400
-"""After this many, a statement takes the quickest way to its end."""
+_DEEPEST = 30
+"""After this many, or this far down, a statement takes the quickest way to its end."""
 _FREE_IF_MINIMAL = 3
 _SLACK = 3
 
@@ -34,7 +35,7 @@ class StatementState:
 
 
 class DerivationTree:
-    __slots__ = ("_children", "_production", "_statement", "context", "route", "symbol")
+    __slots__ = ("_children", "_depth", "_production", "_statement", "context", "route", "symbol")
 
     def __init__(
         self, statement: StatementState, symbol: str, context: Context = (), route: Route = ()
@@ -46,6 +47,7 @@ class DerivationTree:
         """The productions that are planned from here down. It is empty where the profile decides."""
         self._production: Production = ()
         self._statement = statement
+        self._depth = 0
         self._children: list[DerivationTree] | None = None
 
     @property
@@ -75,7 +77,9 @@ class DerivationTree:
 
     def fresh(self) -> DerivationTree:
         """The same place in the tree, with nothing drawn yet."""
-        return DerivationTree(self._statement, self.symbol, self.context, self.route)
+        tree = DerivationTree(self._statement, self.symbol, self.context, self.route)
+        tree._depth = self._depth
+        return tree
 
     def expand(self, where: Filter | None = None) -> list[DerivationTree]:
         """Its children, drawn again if `where` refuses the present ones, unless they are planned."""
@@ -114,7 +118,7 @@ class DerivationTree:
             return (where is None or where(production)) and permits(diagram, rule, production)
 
         statement.drawn += 1
-        if statement.drawn > _FREE:
+        if statement.drawn > _FREE or self._depth > _DEEPEST:
             return choices.cheapest(rule, rng, fits)
         production = None
         if style.temperature and statement.drawn <= _HOT and rng.random() < style.temperature:
@@ -146,5 +150,6 @@ class DerivationTree:
                 site = language.site(rule, production, index) if symbol in language.grammar.rules else None
                 context = (*self.context, site)[-language.ancestors :] if site else self.context
                 child = DerivationTree(statement, symbol, context, route)
+            child._depth = 0 if rule == language.sequence_rule else self._depth + 1
             self._children.append(child)
         return self._children

@@ -84,7 +84,7 @@ def _shared_with_the_caller(
         root
         for root in roots
         if root.type and not root.is_based and root.purpose in (Purpose.DATA, Purpose.INDEX)
-        if root.is_result or (root.is_input and composer.chance(0.75))
+        if root.is_result or (root.is_input and (root.compared_with or composer.chance(0.75)))
     ]
     few = not is_transaction and len(scalars) <= _MOST_PARAMETERS
     if not few and (scalars or structures) and composer.choices.permits("level"):

@@ -92,7 +92,7 @@ def _string(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
         text = write(composer, tree.children[0])
     elif want.kind == "digits":
         text = "'1'"
-    elif composer.chance(0.15):
+    elif composer.chance(0.15) and tree.context[-1:] != ("relation.right",):
         text = "' '"
     else:
         name, length = (like.name, like.type.length) if like and like.type else ("", 16)
@@ -239,7 +239,7 @@ def _relation(composer: Composer, tree: DerivationTree, _: Want) -> TypedText:
         raise Unwritable("such values have no order")
     left = value(composer, first, Want(category, non_constant=True))
     right = value(composer, second, Want(category, left.variable, non_constant=left.is_constant))
-    if is_ordered and category == "text" and right.is_constant and not second.route:
+    if sign.symbol == "MORETHAN" and category == "text" and right.is_constant and not second.route:
         right = right._replace(text="' '")
     if right.is_constant and left.variable:
         composer.journal.append(left.variable.compared_with, right.text)

@@ -123,13 +123,14 @@ def _loop_control(composer: Composer, want: Want) -> TypedText | None:
 
 def _variable(composer: Composer, want: Want, shape: Shape, writes: bool) -> Variable:
     is_index = want.kind in ("index", "small") or (want.kind == "divisor" and composer.style.runnable)
+    settled = [each for each in composer.scope.leaves if each.is_settled] if want.non_constant else []
     # Not every compiler can initialise an array of pictures.
     shuns_pictures = composer.style.runnable and any(shape)
     return composer.scope.find(
         lambda each: suits(composer, want, each, writes=writes) and not (shuns_pictures and each.is_picture),
         shape,
         Purpose.INDEX if is_index else Purpose.DATA,
-        () if is_index else composer.in_statement,
+        composer.in_statement[-1:] if is_index else [*composer.in_statement, *settled],
         composer.position.sequence if writes else None,
     )
 
@@ -158,12 +159,17 @@ def _located(composer: Composer, locator: DerivationTree, want: Want, shape: Sha
     return f"{address.qualified_name}->", variable
 
 
-def assign(composer: Composer, target: TypedText, values: Interval, additions: int = 0) -> None:
+def assign(
+    composer: Composer, target: TypedText, values: Interval, additions: int = 0, *, is_constant: bool = False
+) -> None:
     """Note that a value has been given to a target."""
     if target.variable:
         if target.category == "number":
             composer.scope.store(target.variable, values, additions)
         composer.note(target.variable, writes=True, certain=not any(target.variable.shape))
+        composer.journal.set(
+            target.variable, "is_settled", is_constant and target.variable.accesses[-1].certain
+        )
 
 
 def plain(composer: Composer, want: Want, *, writes: bool = False, context: Sequence[str] = ()) -> TypedText:

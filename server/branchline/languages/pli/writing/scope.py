@@ -61,6 +61,8 @@ class Variable:
     """The most that all the additions to it can amount to."""
     promised: bool = False
     """Whether some statement relies on its `range`, which must then not grow."""
+    is_settled: bool = False
+    """Whether it is sure to hold a constant, so that testing it would be pointless."""
     compared_with: list[str] = field(default_factory=list)
 
     @property

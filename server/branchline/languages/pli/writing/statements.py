@@ -50,6 +50,9 @@ def _assignment(composer: Composer, tree: DerivationTree) -> str:
         raise Unwritable("a pseudovariable is only assigned")
     if not (operator or targets[1:]) and (added := _addition(composer, first, source)):
         return f"{first.text} = {first.text} {added};"
+    is_whole = first.variable and first.variable.type and not first.variable.type.fractional
+    if kind == "number" and is_whole and not source.route and composer.chance(0.9):
+        kind = "whole"
     non_constant = composer.style.runnable and composer.chance(0.8)
     found = value(composer, source, Want(kind, first.variable, non_constant))
     additions = composer.position.trips if sign in ("ADD_TO", "SUBTRACT_FROM") else 0
@@ -57,7 +60,13 @@ def _assignment(composer: Composer, tree: DerivationTree) -> str:
     for each in targets:
         if operator and each.variable:
             composer.note(each.variable, writes=False)
-        assign(composer, each, values if additions or not operator else Interval(), additions)
+        assign(
+            composer,
+            each,
+            values if additions or not operator else Interval(),
+            additions,
+            is_constant=found.is_constant and not operator,
+        )
     return spell(composer, tree, target=[each.text for each in targets], expression=found.text)
 
 
