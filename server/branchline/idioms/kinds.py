@@ -65,7 +65,9 @@ _sequence = _is(list, tuple)
 
 TESTS: dict[str, Test] = {
     **dict.fromkeys(("text", "word", *LOOKS), _text(3000)),
-    **dict.fromkeys(("needle", "affix", "label", "layout", "format", "spec"), _text(80)),
+    **dict.fromkeys(("needle", "affix", "label"), _text(80)),
+    **dict.fromkeys(("layout", "format"), lambda value: type(value) is str and re.search("%[a-zA-Z]", value)),
+    "spec": lambda value: type(value) is str and re.fullmatch(r"\+?(0\d\d?)?,?(\.\d\d?)?[fg%]", value),
     **dict.fromkeys(("sep", "glue"), _text(8)),
     "shape": lambda value: type(value) is str and len(value) < 80 and bool(re.search(r"\\[dw]|\[.+]", value)),
     "ranges": lambda value: type(value) is str and not re.search(r"[^\d, -]|\d{5}", value),

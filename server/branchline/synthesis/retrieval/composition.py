@@ -161,6 +161,10 @@ class _Retrieval:
         main = sum(not each.step_rank for each in state.chain)
         if idiom in state.chain[-1:] and len(state.unused) == 1:
             return
+        if expired := {cue for cue in state.cues if cue.is_last}:
+            state = replace(
+                state, bits=state.bits + sum(cue.bits for cue in expired), cues=state.cues - expired
+            )
         base = state.bits + prior + _SECOND_IDIOM_BITS * (main and not idiom.step_rank)
         most = int(min(1500, max(6, 2 ** ((19 - base) / 1.5))))
         extensions = 2 + most // 12 if len(state.chain) + 1 < _MOST_STEPS else 0

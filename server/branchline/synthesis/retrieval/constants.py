@@ -68,7 +68,11 @@ class Constants:
         if kind not in self._by_kind:
             priced = list(_FROM_EXAMPLES[kind](self)) if kind in _FROM_EXAMPLES else []
             if kind in _SCALARS.split():
-                priced += [(value, _MENTIONED) for value in self._mentioned]
+                # A number such as 18 is mentioned because it is needed, so a program gains by using it.
+                priced += [
+                    (each, -1 if TESTS["num"](each) and abs(each) > 2 else _MENTIONED)
+                    for each in self._mentioned
+                ]
             found = self._by_kind[kind] = {}
             for value, bits in sorted(priced, key=lambda pair: pair[1]):
                 if TESTS[kind](value):

@@ -9,6 +9,8 @@ class Cue(NamedTuple):
     code: str
     bits: float
     """What code that matches is let off. Above the cost of a step, the step is added unasked."""
+    is_last: bool = False
+    """Whether it is about the result, so that only the last step of a chain can meet it."""
 
 
 _ANY_CASE = r"case.?insensitiv|(ignor|regardless|disregard|irrespective)\w* (\w+,? ){0,4}?case|any case"
@@ -22,7 +24,10 @@ _CUES = (
     Cue(r"\bties?\b.*(alphabet|smallest|name)", r"\(-|sorted\(|min\(", 3),
     Cue(r"\b(stripp|trimm|trim\b|strip\b|surrounding|extra (white)?space)", r"strip\(\)|split\(\)", 3),
     Cue(
-        r"rounded|to (the nearest )?cents?\b|decimal (place|digit)|\bdecimals\b", r"round\(|quantize|:,?\.", 6
+        r"rounded|to (the nearest )?cents?\b|decimal (place|digit)|\bdecimals\b",
+        r"round\(|quantize|:,?\.",
+        6,
+        True,
     ),
     Cue(r"half.?(way)?s? (\w+ ){0,2}up|halves (\w+ ){0,2}up|away from zero", r"HALF_UP|\+ 0\.5|// 2\)", 4),
     Cue(r"inclusive|at (least|most)|or (more|less|equal|above|over|older)|from \d+", r"[<>]=|\+ 1\b", 2),
