@@ -91,9 +91,12 @@ class Session:
     async def coverage(self) -> AsyncIterator[Figure]:
         rule, nodes = self.case.corpus.language.sequence_rule, await self._nodes(visited=True)
         yield await self._often("a diagram", "panel", lambda: timed(self._panel("view", rule=rule)))
-        yield await self._often(
-            "a node's locations", "panel", lambda: timed(self._panel("locations", **self.rng.choice(nodes)))
-        )
+
+        def locations(first: bool) -> Sample:
+            return lambda: timed(self._panel("locations", **self.rng.choice(nodes), first=first))
+
+        yield await self._often("a node's first locations", "panel", locations(first=True))
+        yield await self._often("a node's locations", "panel", locations(first=False))
 
     async def report(self) -> AsyncIterator[Figure]:
         limit = self.case.warm.cpu
@@ -101,10 +104,10 @@ class Session:
         yield Figure("HTML report", "panel", seconds, self.editor.tree.sample(), cpu / limit, WARM)
 
     async def paths(self) -> AsyncIterator[Figure]:
-        """The first overview plans the paths that it shows."""
+        """The first overview names and ranks the gaps."""
         limit = self.case.warm.cpu
         seconds, cpu = await self._long("view", language=self.language)
-        yield Figure("paths", "panel", seconds, self.editor.tree.sample(), cpu / limit, WARM)
+        yield Figure("ranked gaps", "panel", seconds, self.editor.tree.sample(), cpu / limit, WARM)
 
     async def hover(self) -> AsyncIterator[Figure]:
         async def anywhere() -> types.Hover | None:
@@ -177,7 +180,7 @@ async def measure(case: Case, features: Collection[str]) -> list[Figure]:
             figures.append(Figure("coverage, warm", "LSP", seconds, megabytes, cpu / cold, "cold coverage"))
         editor.open(case.corpus.name, case.document)
         session = Session(editor, case, bare_hover)
-        # Paths come before anything else has planned them, and augment last, for its memory.
+        # The gaps come before anything else has ranked them, and augment last, for its memory.
         for name in sorted(set(FEATURES) & set(features), key=lambda f: (f != "paths", f == "augment", f)):
             figures += [figure async for figure in getattr(session, name)()]
     return figures

@@ -26,7 +26,10 @@ BARE = (
 )
 _RESOLVES_EDITS = types.TextDocumentClientCapabilities(
     code_action=types.CodeActionClientCapabilities(
-        resolve_support=types.ClientCodeActionResolveOptions(["edit"])
+        code_action_literal_support=types.ClientCodeActionLiteralOptions(
+            types.ClientCodeActionKindOptions([])
+        ),
+        resolve_support=types.ClientCodeActionResolveOptions(["edit"]),
     )
 )
 _IGNORED = (
@@ -34,6 +37,7 @@ _IGNORED = (
     types.WINDOW_SHOW_MESSAGE,
     types.WINDOW_LOG_MESSAGE,
     "branchline/synthesisStatus",
+    "branchline/missingExtra",
 )
 _SAMPLES = (20, 100)
 _SAMPLING_SECONDS = 1

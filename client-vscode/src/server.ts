@@ -77,6 +77,10 @@ export class Server {
     try {
       return await (await this.running()).sendRequest(method, params);
     } catch (error) {
+      if (error instanceof ResponseError && error.code === ErrorCodes.InternalError)
+        throw new Error(`This failed by a fault in Branchline. “Branchline: Show Logs” has the details`, {
+          cause: error,
+        });
       if (!(error instanceof ResponseError && LOST.some((code) => code === error.code))) throw error;
       throw new ExplainedError("Branchline's server stopped before it had finished this. Try again.");
     }

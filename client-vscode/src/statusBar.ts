@@ -35,7 +35,10 @@ export function showPercentage(server: Server, current: CurrentEditor): vscode.D
     } else return item.hide();
     item.show();
   };
-  server.on("branchline/coverageChanged", (latest) => (status = latest));
+  server.on("branchline/coverageChanged", (latest) => {
+    status = latest;
+    draw();
+  });
   return vscode.Disposable.from(item, current.onDidChange(draw), server.onDidChange(draw));
 }
 

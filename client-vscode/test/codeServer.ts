@@ -101,12 +101,10 @@ export class CodeServer {
     return `${address}/?folder=${encodeURIComponent(this.profile.folder ?? inHome("workspace"))}`;
   }
 
-  /** What the extension has written to its log channel. */
-  log(): string {
+  /** What the extension has written to its log channel, or another of VS Code's logs. */
+  log(name = "Branchline.log"): string {
     const logs = path.join(this.home, "data/logs");
-    const files = readdirSync(logs, { recursive: true, encoding: "utf8" }).filter((file) =>
-      file.endsWith("Branchline.log"),
-    );
+    const files = readdirSync(logs, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(name));
     return files.map((file) => readFileSync(path.join(logs, file), "utf8")).join("");
   }
 

@@ -1,4 +1,4 @@
-/** The features, in one window of a real VS Code that has nothing installed but the .vsix. */
+/** What happens in the text, and the commands, in one window of a real VS Code that has nothing installed but the .vsix. */
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
@@ -7,173 +7,77 @@ import type { AddressInfo } from "node:net";
 import * as path from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
 import { required } from "./codeServer";
-import { FILES, LEDGER } from "./samples";
+import { FILES, HOST_EXTENSION, LANGUAGES, LEDGER } from "./samples";
 import { eventually, SOON, Workbench } from "./workbench";
 
 let code: Workbench;
 before(async () => {
   // The newest Python on the machine is found in trust.test.ts. This one is the same everywhere.
-  code = await Workbench.start({ files: FILES, settings: { "branchline.python": required("PYTHON") } });
-  await code.open(LEDGER);
-  await code.statusBar.getByText(/PL\/I [\d.]+%$/).click();
-  await code.panel.locator("#covered").waitFor();
+  const settings = { "branchline.python": required("PYTHON") };
+  code = await Workbench.start({ files: { ...FILES, ...HOST_EXTENSION }, settings });
 });
 afterEach((context) => code.keepEvidence(context));
 after(() => code.stop());
 
-const percentage = async (): Promise<number> =>
-  Number(/([\d.]+)%/.exec(await code.statusBar.getByText(/(PL\/I|Python) [\d.]+%/).innerText())?.[1]);
+/** How many of a language's nodes are covered, from the status bar's tooltip. */
+async function covered(language: string): Promise<number> {
+  const item = code.statusBar.locator(`[aria-label*="grammar of ${language === "pli" ? "PL/I" : "Python"}"]`);
+  const label = await item.filter({ hasNotText: "…" }).first().getAttribute("aria-label");
+  return Number(/makes ([\d,]+) of/.exec(label ?? "")?.[1]?.replace(",", ""));
+}
 
-const LANGUAGES = [
-  {
-    name: "pli",
-    file: LEDGER,
-    blankLine: 9,
-    rule: "arithmetic_builtin",
-    typed: "   TOTAL = ABS(TOTAL);",
-    counted: "ABS",
-    missing: "FLOOR",
-    inserted: /FLOOR\(/,
-    hoverAt: [5, 5],
-    hovered: /do_stmt occurs once/,
-  },
-  {
-    name: "python",
-    file: "orders.py",
-    blankLine: 5,
-    rule: "unary_operation",
-    typed: "    amount = ~amount",
-    counted: "~",
-    missing: "not",
-    inserted: /\bnot /,
-    hoverAt: [3, 6],
-    hovered: /for_stmt occurs once/,
-  },
-];
-
-for (const { name, file, blankLine, rule, typed, counted, missing, inserted, hoverAt, hovered } of LANGUAGES) {
+for (const { name, file, blankLine, hoverAt, hovered } of LANGUAGES) {
   describe(name, () => {
-    test("an edit changes a count, and the editor keeps the focus", async () => {
-      await code.panel.locator(`#tab-${name}`).click();
-      await code.showRule(rule);
-      await code.nodes(new RegExp(`^${counted}: never visited`)).waitFor();
+    test("the code action names its gap, selects its example and raises the percentage; one undo takes it back", async () => {
       await code.open(file, blankLine);
-      await code.page.keyboard.insertText(typed);
-      await code.nodes(new RegExp(`^${counted}: 1 visit`)).waitFor();
-      await code.page.keyboard.press("Control+Z");
-      await code.nodes(new RegExp(`^${counted}: never visited`)).waitFor();
-      await code.revert();
-    });
-
-    test("a click on an uncovered node previews an example, and Insert covers it", async () => {
-      await code.open(file, blankLine);
-      await code.nodes(new RegExp(`^${missing}: never visited`)).click();
-      const preview = await code.panel.locator("#drawer pre").innerText();
-      assert.match(preview, inserted);
-      await code.panel.locator("#insert").click();
-      await code.nodes(new RegExp(`^${missing}: \\d+ visit`)).waitFor();
-      const text = await code.text();
-      for (const line of preview.split("\n")) assert.ok(text.includes(line.trim()), `${line} is not in\n${text}`);
-      await code.revert();
-    });
-
-    test("the code action raises the percentage, and one undo takes it back", async () => {
-      await code.open(file, blankLine);
-      await code.nodes(new RegExp(`^${missing}: never visited`)).waitFor();
-      const [text, percent] = [await code.text(), await percentage()];
+      const [text, before] = [await code.text(), await covered(name)];
       await code.codeAction("Generate under-covered example");
-      await eventually(async () => assert.ok((await percentage()) > percent));
+      await code.notification(/fills the gap “.+”/).waitFor();
+      await code.statusBar.getByText(/\(\d+ selected\)/).waitFor();
+      await eventually(async () => assert.ok((await covered(name)) > before));
       await code.page.keyboard.press("Control+Z");
       await eventually(async () => assert.equal(await code.text(), text));
+      await code.command("Notifications: Clear All Notifications");
     });
 
     test("the hover gives the construct's count and its tokens", async () => {
       await code.open(file, ...hoverAt);
-      assert.match(await code.hover(hovered), /ASTer:.*var_1=(I|order)\b/);
+      assert.match(await code.hover(hovered), /ASTer's syntax tokens[^]*var_1=(I|order)\b/);
       await code.page.keyboard.press("Escape");
     });
   });
 }
 
-test("Hide in the token hover turns it off", async () => {
+test("a passing mouse gets a hover on a keyword and none on a name", async () => {
+  await code.open("orders.py", 1, 1);
+  const rest = async (line: number, column: number): Promise<void> => {
+    const box = await code.editor.locator(".view-line > span", { hasText: "for order" }).boundingBox();
+    assert.ok(box);
+    await code.page.mouse.move(box.x + (box.width * column) / 24, box.y + box.height * (line - 2.5), { steps: 3 });
+  };
+  const hover = code.page.locator(".monaco-hover:visible", { hasText: "ASTer" });
+  await eventually(async () => {
+    await rest(3, 5.5);
+    await hover.waitFor(SOON);
+  });
+  await code.page.mouse.move(0, 0);
+  await hover.waitFor({ state: "hidden" });
+  await rest(3, 20);
+  await assert.rejects(hover.waitFor({ timeout: 1500 }));
+});
+
+test("Hide in the token hover turns it off, and says how to get it back", async () => {
   await code.open("orders.py", 3, 6);
   await eventually(async () => {
     await code.hover("ASTer");
     await code.page.locator(".monaco-hover:visible").getByText("Hide").click(SOON);
   });
   await code.open("orders.py", 3, 6);
-  await eventually(async () => assert.doesNotMatch(await code.hover("for_stmt"), /ASTer/));
+  await eventually(async () => assert.doesNotMatch(await code.hover("in the workspace"), /ASTer/));
+  await code.notification("Show ASTer's Tokens on Hover").waitFor();
+  await code.command("Branchline: Show ASTer's Tokens on Hover");
+  await code.hover("ASTer");
   await code.page.keyboard.press("Escape");
-});
-
-describe("the panel", () => {
-  test("lists a covered node's places as text, and jumps to one", async () => {
-    await code.panel.locator("#tab-pli").click();
-    await code.showRule("string_builtin");
-    await code.nodes(/^TRIM: 2 visits/).click();
-    const places = code.panel.locator(".places button");
-    await places.nth(1).waitFor();
-    assert.match(await places.first().innerText(), /<img src=x onerror=alert\(1\)>[^]*<b>ledger\.pli:8/);
-    assert.equal(await code.panel.locator("#drawer :is(img, b)").count(), 0);
-    await places.nth(1).click();
-    await code.page.locator(".tab.active", { hasText: "audit.pli" }).waitFor();
-    await code.panel.locator("#close").click();
-  });
-
-  test("counts the current file alone when asked", async () => {
-    await code.open("audit.pli");
-    await code.panel.locator("#file").click();
-    await code.nodes(/^TRIM: 1 visit/).waitFor();
-    await code.panel.locator("#workspace").click();
-    await code.nodes(/^TRIM: 2 visits/).waitFor();
-  });
-
-  test("unfolds by N and D, and switches the enclosing construct", async () => {
-    await code.showRule("block");
-    await code.panel.locator("#unfold").selectOption("4");
-    await code.panel.getByText("5 or more", { exact: true }).waitFor();
-    await code.panel.locator("[data-context]", { hasText: /^do/ }).click();
-    await code.panel.locator("h1", { hasText: "in do" }).waitFor();
-    assert.equal(await code.nodes(/^assignment_stmt: \d/).count(), 1);
-    await code.panel.locator("#depth").selectOption("0");
-    await code.panel.locator("h1 small").waitFor({ state: "detached" });
-    await code.panel.locator("#depth").selectOption("1");
-    await code.panel.locator("#unfold").selectOption("2");
-    await code.panel.getByText("3 or more", { exact: true }).waitFor();
-  });
-
-  test("keeps its scroll and its focused node while the counts change", async () => {
-    const node = code.nodes(/^wait_stmt:/).first();
-    await node.focus();
-    const place = (): Promise<unknown> =>
-      node.evaluate((element) => [scrollY > 0 && scrollY, element === document.activeElement]);
-    const first = await place();
-    assert.ok((first as unknown[]).every(Boolean));
-    code.server.write("workspace/more.pli", " MORE: PROCEDURE; DETACH THREAD(T); END;\n");
-    await code.nodes(/^detach_stmt: 1 visit/).waitFor();
-    assert.deepEqual(await place(), first);
-  });
-
-  test("is walked by keyboard, and a rule's node opens that rule", async () => {
-    await code
-      .nodes(/^call_stmt:/)
-      .first()
-      .focus();
-    await code.page.keyboard.press("ArrowDown");
-    await code.page.keyboard.press("Enter");
-    await code.panel.locator("h1", { hasText: "if_stmt" }).waitFor();
-    await code.panel.locator(".opens", { hasText: "then_clause" }).click();
-    await code.panel.locator("h1", { hasText: "then_clause" }).waitFor();
-  });
-
-  test("opens a proposed path's example as a program, which then covers it", async () => {
-    await code.showRule("delay_stmt");
-    await code.panel.locator("#example").click();
-    await code.panel.locator("#open").click();
-    await code.panel.locator(".title", { hasText: "100%" }).waitFor();
-    await code.command("View: Revert and Close Editor");
-    await code.panel.locator(".title b").getByText("0%", { exact: true }).waitFor();
-  });
 });
 
 describe("PL/I with no other extension", () => {
@@ -204,16 +108,39 @@ describe("PL/I with no other extension", () => {
     await code.command("Unfold All");
   });
 
+  test("comments a numbered line out inside its margins, and in again", async () => {
+    await code.open("cards.pli", 2, 6);
+    const text = await code.text();
+    await code.page.keyboard.press("Control+/");
+    await eventually(async () =>
+      assert.ok((await code.text()).includes(`${"   /* CALL FIRST; */".padEnd(72)}00002000`)),
+    );
+    await code.page.keyboard.press("Control+/");
+    await eventually(async () => assert.equal(await code.text(), text));
+    await code.revert();
+  });
+
+  test("serves and counts a member that is opened from a host", async () => {
+    const before = await covered("pli");
+    await code.command("Open the Member");
+    await code.page.locator(".tab.active", { hasText: "MEMBER" }).waitFor();
+    await code.editor.locator(".squiggly-error").first().waitFor();
+    await eventually(async () => assert.ok((await covered("pli")) > before));
+    await code.command("View: Close Editor");
+  });
+
   test("includes a member whose suffix other languages share", async () => {
     await code.open("rates.inc");
     await code.statusBar.locator('[id="status.editor.mode"]', { hasText: "PL/I" }).waitFor();
   });
 
-  test("marks rare constructs in the gutter once asked to", async () => {
+  test("marks rare constructs in the gutter, with the reason, once asked to", async () => {
     const marks = code.editor.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]");
     assert.equal(await marks.count(), 0);
     await code.command("Branchline: Toggle Marks on Rare Constructs");
     await marks.first().waitFor();
+    const reason = code.editor.locator(".view-line [class*=ced-]").first();
+    assert.match(await reason.evaluate((span) => getComputedStyle(span, "::after").content), /once in the workspace/);
     await code.command("Branchline: Toggle Marks on Rare Constructs");
     await marks.first().waitFor({ state: "detached" });
   });
@@ -225,11 +152,33 @@ test("ghost text offers a function that fits its examples, and Tab accepts it", 
     await code.command("Trigger Inline Suggestion");
     await code.editor.locator(".ghost-text-decoration").first().waitFor({ timeout: 20_000 });
   });
-  await code.statusBar.getByText(/initials: fits 2 examples \(\w+, \w+/).waitFor();
+  await code.statusBar.getByText("initials: found").waitFor();
   await code.page.keyboard.press("Tab");
   await code.page.locator(".tab.active.dirty").waitFor();
   assert.match(await code.text(), /return .*name/);
   await code.revert();
+});
+
+test("a click into `pass` brings ghost text, and Write the body is the first action", async () => {
+  await code.open("shout.py");
+  await code.editor.locator(".view-line span span", { hasText: "pass" }).click();
+  await code.editor.locator(".suggest-preview-text .view-line", { hasText: "upper" }).waitFor();
+  await eventually(async () => {
+    await code.page.keyboard.press("Escape");
+    await code.page.keyboard.press("Control+.");
+    const first = code.page.locator(".action-widget .monaco-list-row.action .title").first();
+    assert.equal(await first.innerText(SOON), "Write the body from 2 examples");
+  });
+  await code.codeAction("Write the body from 2 examples");
+  await eventually(async () => assert.match(await code.text(), /\(text\):\n +return text.upper\(\)/));
+  await code.revert();
+});
+
+test("the action for an example in a new file opens that file", async () => {
+  await code.open("orders.py", 5);
+  await code.codeAction("Generate under-covered example in a new file");
+  await code.page.locator(".tab.active", { hasText: "example_1.py" }).waitFor();
+  assert.doesNotMatch(code.server.log() + code.server.log("remoteexthost.log"), /TypeError/);
 });
 
 test("beside a syntax error, Tab gives a body with its import and no placeholder, and one undo takes it back", async () => {
@@ -246,32 +195,63 @@ test("beside a syntax error, Tab gives a body with its import and no placeholder
   await code.page.locator(".tab.active:not(.dirty)", { hasText: "ways.py" }).waitFor();
 });
 
-test("the augmentation command writes a data set", async () => {
-  await code.command("Branchline: Write Programs for the Gaps…");
-  await code.row("PL/I").click();
-  await code.row("20 programs").click();
-  await code.page.getByText("The folder to write to").first().waitFor();
-  await code.page.keyboard.press("Enter");
-  await code.notification(/Wrote 20 programs/).waitFor();
-  const rows = readFileSync(path.join(code.server.home, "workspace/augmented-pli/programs.jsonl"), "utf8");
-  assert.equal(rows.trim().split("\n").length, 20);
+describe("a data set", () => {
+  const write = async (folder?: string): Promise<void> => {
+    await code.command("Notifications: Clear All Notifications");
+    await code.command("Branchline: Write Programs for the Gaps…");
+    await code.row("Python").click();
+    await code.row("20 programs").click();
+    await code.page.getByText("The folder to write to").first().waitFor();
+    if (folder) await code.page.locator(".quick-input-box input").fill(folder);
+    await code.page.keyboard.press("Enter");
+  };
+
+  test("ends in its report, and its programs can be paged through", async () => {
+    await write();
+    await code.panel.locator(".tabs button", { hasText: "generated" }).click();
+    await code.panel.locator("#covered").waitFor();
+    await code.press("Wrote 20 programs to augmented-python", "Show Programs");
+    await code.page.locator(".tab.active", { hasText: "program 1 of 20" }).waitFor();
+    await code.page.getByRole("button", { name: /^Next Program/ }).click();
+    await code.page.locator(".tab.active", { hasText: "program 2 of 20" }).waitFor();
+    const rows = readFileSync(path.join(code.server.home, "workspace/augmented-python/programs.jsonl"), "utf8");
+    assert.equal(rows.trim().split("\n").length, 20);
+    await code.command("View: Close All Editors");
+  });
+
+  test("is not said to be written twice, and after an edit another folder is offered", async () => {
+    await write("augmented-python");
+    await code.notification("holds 20 programs already").waitFor();
+    code.server.write("workspace/more.py", "assert not []\n");
+    await write("augmented-python");
+    await code.notification("Nothing in it was changed").getByText("Write to augmented-python-2").waitFor();
+  });
+
+  test("that waits for a hanging LLM has Cancel in sight, and cancelling is no error", async () => {
+    let asked = 0;
+    const llm = createServer(() => asked++);
+    await once(llm.listen(0, "127.0.0.1").unref(), "listening");
+    const url = `http://127.0.0.1:${(llm.address() as AddressInfo).port}/v1`;
+    code.server.configure({ "branchline.llmUrl": url, "branchline.llmModel": "hanging" });
+    await code.open("orders.py", 5);
+    await eventually(async () => {
+      await code.revert();
+      await code.command("Branchline: Generate Under-Covered Example");
+      await code.notification("Asking the LLM").getByText("Cancel").click(SOON);
+    });
+    const before = asked;
+    await write("waiting");
+    await eventually(() => assert.ok(asked > before));
+    await code.press("Writing programs", "Cancel");
+    await code.notification("Cancelled").locator(".codicon-info").waitFor();
+    code.server.configure({});
+    llm.close().closeAllConnections();
+  });
 });
 
-test("Export saves a report that turns its own pages and names nothing of the workspace", async () => {
-  await code.command("Branchline: Export Coverage Report…");
-  const file = path.join(code.server.home, "workspace/grammar-coverage.html");
-  await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).waitFor();
-  await eventually(async () => assert.match(await code.page.locator(".quick-input-box input").inputValue(), /\.html$/));
-  await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
-  await code.notification("Saved the report").waitFor();
-  const html = readFileSync(file, "utf8");
-  assert.doesNotMatch(html, /ledger|onerror/i);
-  const page = await code.newPage();
-  await page.setContent(html);
-  await page.locator("#search").fill("trim");
-  await page.locator("#rule-string_builtin").click();
-  await page.locator(".node.found", { hasText: /^TRIM: \d+ visits/ }).waitFor();
-  await page.close();
+test("Install the Model says so when there is nothing to install", async () => {
+  await code.command("Branchline: Install the Model…");
+  await code.notification("the ASTer model is ready").waitFor();
 });
 
 test("a key from secret storage reaches the LLM that the user named, and no settings file", async () => {
@@ -287,6 +267,7 @@ test("a key from secret storage reaches the LLM that the user named, and no sett
   await code.row("LLM key").click();
   await code.page.locator(".quick-input-box input[type=password]").fill("open-sesame");
   await code.page.keyboard.press("Enter");
+  await code.notification("LLM key saved").waitFor();
   await eventually(async () => {
     await code.open("orders.py", 5);
     await code.command("Branchline: Generate Under-Covered Example");
@@ -298,22 +279,4 @@ test("a key from secret storage reaches the LLM that the user named, and no sett
   assert.doesNotMatch([...written, code.server.log()].join(), /open-sesame/);
   code.server.configure({});
   llm.close();
-});
-
-test("a killed server is restarted, and the panel follows again", async () => {
-  await code.showRule("stop_stmt");
-  const [killed] = code.server.languageServers();
-  assert.ok(killed);
-  process.kill(killed, "SIGKILL");
-  await code.open(LEDGER, 9);
-  await code.page.keyboard.insertText("   STOP;");
-  await code.nodes(/^STOP: 1 visit/).waitFor();
-  await code.revert();
-});
-
-test("a reload restores the panel and leaves no old server behind", async () => {
-  const [old] = code.server.languageServers();
-  await code.command("Developer: Reload Window");
-  await eventually(() => assert.ok(old && !code.server.languageServers().includes(old)));
-  await code.nodes(/^STOP: never visited/).waitFor();
 });

@@ -31,7 +31,7 @@ function spread(times: number[]): string {
   return `median ${times[EDITS / 2]} ms, 95th percentile ${times[EDITS * 0.95 - 1]} ms`;
 }
 
-/** Each edit visits a node for the first time, or takes that visit back, so the paths are planned anew as well. */
+/** Each edit visits a node for the first time, or takes that visit back, so the gaps are ranked anew as well. */
 async function measure(code: Workbench, label: string): Promise<void> {
   await code.open(file, Number(line), 2);
   await code.page.keyboard.insertText("DELAY(1);");
@@ -75,7 +75,7 @@ void Workbench.start({ folder, settings: { "branchline.python": required("PYTHON
     await code.command("View: Close Primary Side Bar");
     await code.command("Branchline: Show Grammar Coverage");
     await code.panel.locator("body:not(.indexing) #covered").waitFor({ timeout: 900_000 });
-    console.log((await code.panel.locator(".facts").innerText()).replaceAll("\n", " "));
+    console.log((await code.panel.locator(".counts").innerText()).replaceAll("\n", " "));
     await measure(code, "overview");
     await code.showRule("block");
     await code.panel.locator("[data-context]", { hasText: /^procedure/ }).click();

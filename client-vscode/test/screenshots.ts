@@ -1,11 +1,11 @@
-/** Draws the pictures of docs/images. The arguments are a folder of PL/I to count, and where to put them. */
+/** Draws the pictures of docs/images. The argument is where to put them. */
 import { cpSync } from "node:fs";
 import * as path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { required } from "./codeServer";
 import { eventually, Workbench } from "./workbench";
 
-const [corpus = "", out = ""] = process.argv.slice(2);
+const out = process.argv.at(-1) ?? "";
 const SHOWN = "payroll.pli";
 const settings = {
   "branchline.python": required("PYTHON"),
@@ -39,19 +39,15 @@ async function draw(code: Workbench): Promise<void> {
   await code.page.mouse.move(590, 400, { steps: 4 });
   await code.page.mouse.up();
   await code.panel.locator("body:not(.indexing) #covered").waitFor({ timeout: 600_000 });
+  await code.panel.locator(".gap", { hasText: "inside AND" }).first().click();
+  await code.panel.locator("#drawer pre").waitFor();
   await shoot("overview");
 
-  await theme("Default Light Modern", "vscode-light");
-  await code.showRule("block");
-  await code.panel.locator("[data-context]", { hasText: /^do/ }).click();
-  await code.panel.locator("h1", { hasText: "in do" }).waitFor();
-  await code.nodes(/^begin_block: never visited; item 1 of 2/).click();
-  await code.panel.locator("#drawer pre").waitFor();
-  await shoot("example");
-
   await code.panel.locator("#close").click();
-  await theme("Default High Contrast", "vscode-high-contrast");
-  await code.showRule("procedure_stmt");
+  await theme("Default Light Modern", "vscode-light");
+  await code.showRule("put_option");
+  await code.nodes(/^EDIT: \d/).click();
+  await code.panel.locator(".locations button").nth(2).waitFor();
   await shoot("diagram");
 
   await theme("Default Dark Modern", "vscode-dark");
@@ -65,7 +61,6 @@ async function draw(code: Workbench): Promise<void> {
 void Workbench.start({ files: { "workspace/README.md": "" }, settings }, { width: 1440, height: 900 }).then(
   async (code) => {
     try {
-      cpSync(corpus, path.join(code.server.home, "workspace/system"), { recursive: true });
       cpSync("../examples/pli", path.join(code.server.home, "workspace"), { recursive: true });
       await draw(code);
     } finally {

@@ -1,7 +1,7 @@
 /** A window in Restricted Mode, beside another PL/I extension, on a Python that has nothing installed. */
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import * as path from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { required } from "./codeServer";
@@ -17,24 +17,18 @@ const NEIGHBOUR = {
   engines: { vscode: "^1.91.0" },
   contributes: { languages: [{ id: "pl1", aliases: ["Neighbour"], extensions: [".pli"] }] },
 };
-/** Empty wheels under the names that the offer installs, in the one folder that pip is let to look in. */
-const MAKE_WHEELS = `
-import json, pathlib, re, sys, zipfile
-folder = pathlib.Path(sys.argv[1])
-folder.mkdir()
-for requirement in sum(json.load(open("bundled/extras.json")).values(), []):
-    name, version = re.match(r"(\\w+)(?:>=([\\d.]+))?", requirement).groups("1")
-    info = f"{name}-{version}.dist-info"
-    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
-        wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\\nName: {name}\\nVersion: {version}\\n")
-        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n")
-        wheel.writestr(f"{info}/RECORD", "")
-`;
 
 let code: Workbench;
 const inHome = (name: string): string => path.join(code.server.home, name);
 const listing = (folder: string): string[] => readdirSync(inHome(folder), { recursive: true, encoding: "utf8" }).sort();
 const starts = (): string[] => code.server.log().match(/Starting the bundled server.*/g) ?? [];
+
+async function synthesize(): Promise<void> {
+  await code.open("initials.py", 8, 5);
+  await code.command("Branchline: Write Function from Its Examples");
+  await eventually(async () => assert.match(await code.text(), /return /));
+  await code.revert();
+}
 
 before(async () => {
   const files = {
@@ -50,7 +44,9 @@ before(async () => {
   };
   code = await Workbench.start({ files, untrusted: true });
   execFileSync(required("PYTHON"), ["-m", "venv", "--without-pip", inHome("bare")]);
-  execFileSync(required("PYTHON"), ["-c", MAKE_WHEELS, inHome("wheels")]);
+  // The real libraries, in the one folder that the extension's pip is let to look in.
+  const { model } = JSON.parse(readFileSync("bundled/extras.json", "utf8")) as { model: string[] };
+  execFileSync(required("PYTHON"), ["-m", "pip", "download", "--quiet", "--dest", inHome("wheels"), ...model]);
 });
 afterEach((context) => code.keepEvidence(context));
 after(() => code.stop());
@@ -81,33 +77,30 @@ test("a setting that names no Python says so", async () => {
   await eventually(() => assert.deepEqual(code.server.languageServers(), []));
 });
 
-test("without PyTorch synthesis works by search, the offer gives its size, and a No is remembered", async () => {
+test("without NumPy synthesis works, the offer gives its size, and a No is remembered", async () => {
   code.server.configure({ "branchline.python": inHome("bare/bin/python") });
-  const synthesize = async (): Promise<void> => {
-    await code.open("initials.py", 8, 5);
-    await code.command("Branchline: Write Function from Its Examples");
-    await eventually(async () => assert.match(await code.text(), /return /));
-    await code.revert();
-  };
   await eventually(() => assert.equal(starts().length, 2));
   await synthesize();
-  await code.statusBar.getByText(/fits 2 examples \(search/).waitFor();
-  const offer = code.notification(/needs PyTorch.*about \d GB/);
+  const offer = code.notification(/needs NumPy.*about \d+ MB/);
   await offer.getByRole("button", { name: "No", exact: true }).click();
   await code.command("Branchline: Restart Server");
   await eventually(() => assert.equal(starts().length, 3));
   await synthesize();
-  await eventually(() => assert.match(code.server.log(), /Not offering aster/));
+  await eventually(() => assert.match(code.server.log(), /Not offering the model/));
   assert.equal(await offer.count(), 0);
 });
 
-test("Install fills an environment of the extension's own, and leaves the user's as it was", async () => {
+test("Install puts the real libraries in an environment of the extension's own, and leaves the user's as it was", async () => {
   const untouched = listing("bare");
-  await code.command("Branchline: Install the Model and LLM Libraries…");
-  await code.notification("needs PyTorch").getByRole("button", { name: "Install", exact: true }).click();
+  await code.command("Branchline: Install the Model…");
+  await code.press("needs NumPy", "Install");
   await code.notification("Installed.").waitFor();
   await eventually(() => assert.match(starts().at(-1) ?? "", /globalStorage/));
-  assert.ok(listing("data/User/globalStorage").some((file) => /torch-[\d.]+dist-info$/.test(file)));
+  await synthesize();
+  await code.command("Branchline: Install the Model…");
+  await code.notification("the ASTer model is ready").waitFor();
+  assert.equal(code.server.log().match(/Not offering/g)?.length, 1);
+  assert.equal(await code.notification(/ASTer|model/).count(), 1, "nothing says that the model failed");
   assert.deepEqual(listing("bare"), untouched);
 });
 

@@ -1,4 +1,5 @@
 /** Driving VS Code's window as a user does. Nothing here sleeps for a result: it waits for it, generously. */
+import assert from "node:assert/strict";
 import { existsSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
@@ -59,16 +60,33 @@ export class Workbench {
     const { name, passed } = context as { name: string; passed?: boolean };
     if (passed !== false) return;
     // The later tests share this window, and may well fail with it: they should not each wait so long.
-    this.page.setDefaultTimeout((patience = 15_000));
+    this.page.setDefaultTimeout((patience = 40_000));
     const stem = path.join("build/failures", name.replaceAll(/\W+/g, "-").slice(0, 60));
     await this.page.screenshot({ path: `${stem}.png` });
     writeFileSync(`${stem}.log`, this.server.log());
+  }
+
+  async press(text: string | RegExp, button: string): Promise<void> {
+    await this.notification(text).getByRole("button", { name: button, exact: true }).click();
+  }
+
+  /** Accepts a file dialog, with `file` typed in. */
+  async choosePath(file: string): Promise<void> {
+    const input = this.page.locator(".quick-input-box input");
+    await eventually(async () => assert.ok((await input.inputValue()).startsWith("/")));
+    await eventually(async () => {
+      await input.fill(file, SOON);
+      await pause(500);
+      assert.equal((await input.inputValue()).replace(/\/$/, ""), file);
+    });
+    await this.page.keyboard.press("Enter");
   }
 
   newPage(): Promise<Page> {
     return this.browser.newPage();
   }
 
+  /** The webview in sight: the coverage panel, or a report. */
   get panel(): FrameLocator {
     return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
   }
@@ -80,6 +98,11 @@ export class Workbench {
 
   get statusBar(): Locator {
     return this.page.locator(".statusbar");
+  }
+
+  /** The percentage in the status bar. */
+  async percentage(): Promise<number> {
+    return Number(/([\d.]+)%/.exec(await this.statusBar.getByText(/(PL\/I|Python) [\d.]+%$/).innerText())?.[1]);
   }
 
   notification(text: string | RegExp): Locator {

@@ -61,7 +61,7 @@ async def test_switching_to_a_branch_that_changes_every_file_equals_a_fresh_inde
 @pytest.mark.parametrize("ending", ["the pipe closes", "the client dies", "the server is killed"])
 def test_no_process_is_left_behind(files, ending):
     root = files(MANY)
-    client = subprocess.Popen(["sleep", "600"])
+    client = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
     command = [sys.executable, "-P", "-m", "branchline", "lsp"]
     server = psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
     try:

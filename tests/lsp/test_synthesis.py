@@ -166,6 +166,24 @@ async def test_a_client_that_takes_no_edit_from_a_command_gets_the_body_from_the
     assert editor.text("a.py") == SHOUTED
 
 
+async def test_an_async_stub_gets_its_true_reason(editor):
+    editor.open("a.py", "# f(1) -> 2\nasync def f(n): ...\n")
+    command = types.Command("", "branchline.writeBody", arguments=[{"uri": editor.uri("a.py"), "line": 1}])
+    assert "async" in (await editor.execute(command))["message"]
+
+
+async def test_a_guess_is_no_ghost_text_and_is_written_only_when_chosen(editor):
+    editor.configure(synthesisTimeout=2)
+    text = "# f(17) -> 54\ndef f(n):\n    pass\n"
+    assert not await editor.ghost(editor.open("a.py", text.replace("pass", "$0pass")), INVOKED)
+    assert [await editor.state(), await editor.state()] == ["running", "guess"]
+    write, *choices, guess = await editor.lenses()
+    assert choices[0].title.startswith("Add example: f(") and guess.title.startswith("Use the guess: return ")
+    assert not (await editor.execute(write))["written"] and editor.text("a.py") == text
+    await editor.execute(guess)
+    assert editor.text("a.py").endswith(guess.title.removeprefix("Use the guess: ") + "\n")
+
+
 async def test_a_contradiction_is_named_and_nothing_is_written(editor):
     text = "# f(1) -> 2\n# f(1) -> 3\ndef f(n): ...\n"
     editor.open("a.py", text)

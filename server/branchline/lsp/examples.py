@@ -21,7 +21,9 @@ from lsprotocol import types
 
 from branchline import sources
 from branchline.coverage.counts import Coverage
+from branchline.coverage.gaps import ranked_gaps
 from branchline.coverage.naming import naming
+from branchline.coverage.planning import Planner
 from branchline.errors import BranchlineError
 from branchline.generation.checking import suffix
 from branchline.generation.examples import example_program, example_style, next_paths
@@ -39,7 +41,32 @@ IN_NEW_FILE = "Generate under-covered example in a new file"
 INSERT_EXAMPLE = "branchline.insertExample"
 SELECT_EXAMPLE = "branchline.selectExample"
 NEW_EXAMPLE = "branchline.newExample"
+_FIRST_GAPS = 12
 _INFO = types.MessageType.Info
+
+
+class _Aims:
+    """The paths to try for an example, and what each one is for. They rest on a copy of the coverage."""
+
+    def __init__(self, coverage: Coverage) -> None:
+        self.coverage = coverage
+        self._gaps: dict[Path, str] = {}
+
+    def paths(self) -> Iterator[Path]:
+        """Through the gaps on top of the panel's list, in any order, and then through any other."""
+        rng = Random()
+        planner = Planner(self.coverage, rng)
+        first = [gap for gap in ranked_gaps(self.coverage) if not gap.is_sequence][:_FIRST_GAPS]
+        for gap in rng.sample(first, len(first)):
+            if path := planner.plainest(*gap.nodes[0]):
+                self._gaps[path] = gap.construct
+                yield path
+        yield from next_paths(self.coverage, rng)
+
+    def purpose(self, path: Path) -> str:
+        gaps, names = self.coverage.gaps(path), naming(self.coverage.layout).of((path.context, path.rule))
+        name = self._gaps.get(path, names[(gaps or path.nodes)[0]].construct).replace("`", "")
+        return f"an example that fills the gap “{name}”" if gaps else f"an example of the rare “{name}”"
 
 
 def register(server: Server) -> None:
@@ -82,10 +109,10 @@ def register(server: Server) -> None:
         buffer = server.buffer(uri)
         if not (buffer and buffer.language and (folder := folder_for(buffer))):
             return None
-        coverage = project.coverage(buffer.language.name).copy()
+        aims = _Aims(coverage := project.coverage(buffer.language.name).copy())
         try:
-            program = await _from_llm(server, coverage) or await in_background(
-                lambda: example_program(coverage, next_paths(coverage, Random()), Random())
+            program = await _from_llm(server, aims) or await in_background(
+                lambda: example_program(coverage, aims.paths(), Random())
             )
         except CancelledError:
             return None
@@ -100,7 +127,7 @@ def register(server: Server) -> None:
         project.touched([file])
         if server.supports("window.show_document.support"):
             server.window_show_document(types.ShowDocumentParams(file.as_uri(), take_focus=True))
-        server.tell(f"wrote {file.name}, {_purpose(coverage, program.paths[0])}", _INFO)
+        server.tell(f"wrote {file.name}, {aims.purpose(program.paths[0])}", _INFO)
         return file.as_uri()
 
     def warm_up() -> None:
@@ -119,29 +146,28 @@ async def _example_edit(server: Server, buffer: Buffer, line: int, chosen: bool)
     if not buffer.language:
         return None
     cursor, coverage = buffer.mark(line), server.project.coverage(buffer.language.name).copy()
+    aims = _Aims(coverage)
     try:
-        program = await _from_llm(server, coverage) if chosen else None
+        program = await _from_llm(server, aims) if chosen else None
     except CancelledError:
         return None
     example = program and await place_example(buffer, cursor, coverage, lambda: program.paths, 0, program)
-    example = example or await place_example(
-        buffer, cursor, coverage, lambda: next_paths(coverage, Random()), random()
-    )
+    example = example or await place_example(buffer, cursor, coverage, aims.paths, random())
     if not example:
         if chosen:
             server.tell(f"no statement can go at the cursor; try “{IN_NEW_FILE}”", _INFO)
         return None
     where = server.protocol.converter.unstructure(example.range)
-    target = {"uri": buffer.uri, "range": where, "purpose": _purpose(coverage, example.path)}
+    target = {"uri": buffer.uri, "range": where, "purpose": aims.purpose(example.path)}
     return server.edit_of(buffer, [example.edit]), types.Command("Select", SELECT_EXAMPLE, arguments=[target])
 
 
-async def _from_llm(server: Server, coverage: Coverage) -> Program | None:
+async def _from_llm(server: Server, aims: _Aims) -> Program | None:
     """None without an LLM, or when it fails; the grammar then fills in."""
     from branchline.generation.llm_writer import LlmWriter
 
     def ask(endpoint: Endpoint, cancel: threading.Event) -> Program | str:
-        path = next(next_paths(coverage, Random()), None)
+        coverage, path = aims.coverage, next(aims.paths(), None)
         chat = Chat(endpoint, timeout=60, retries=1, cancel=cancel)
         writer = LlmWriter(chat, coverage.layout, example_style(coverage, SourceFormat()))
         return writer.write(path, str(random())) if path else "there is no gap left"
@@ -163,15 +189,8 @@ async def _from_llm(server: Server, coverage: Coverage) -> Program | None:
     return None
 
 
-def _purpose(coverage: Coverage, path: Path) -> str:
-    nodes, gaps = coverage.layout.graphs[path.rule].nodes, coverage.gaps(path)
-    node = max(gaps or path.nodes, key=lambda node: nodes[node].symbol is not None)
-    name = naming(coverage.layout).of((path.context, path.rule))[node].construct.replace("`", "")
-    return f"an example that fills the gap “{name}”" if gaps else f"an example of the rare “{name}”"
-
-
 def _load_writer(coverage: Coverage) -> None:
-    next(next_paths(coverage, Random()), None)
+    next(_Aims(coverage).paths(), None)
     coverage.language.writer(example_style(coverage, SourceFormat()))
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from html import escape
-from math import log1p
 
 from branchline.coverage.gaps import Gap
 from branchline.coverage.report.pieces import encoded, goes_to
@@ -19,7 +18,7 @@ def gap_lists(gaps: Sequence[Gap], compared: bool) -> str:
         everything = "that the code compared against uses" if compared else "that counts"
         return f"<h2>No gaps</h2><p>The code has every construct {everything}.</p>"
     constructs, sequences = ([gap for gap in gaps if gap.is_sequence == wanted] for wanted in (False, True))
-    order = "the most used first" if compared else "the most common in public code first"
+    order = "the most used first" if compared else "the most common first"
     note = order if gaps[0].uses or gaps[0].common else ""
     return _section("constructs", "Never used", note, constructs, *_CONSTRUCTS) + _section(
         "sequences", "Statements that never stand in these positions", "", sequences, *_SEQUENCES
@@ -29,7 +28,7 @@ def gap_lists(gaps: Sequence[Gap], compared: bool) -> str:
 def _section(key: str, heading: str, note: str, gaps: Sequence[Gap], shown: int, listed: int) -> str:
     if not gaps:
         return ""
-    rows = [_row(gap, gaps[0].common) for gap in gaps[:listed]]
+    rows = [_row(gap) for gap in gaps[:listed]]
     html = f'<h2>{heading} <small>{note}</small></h2><ol class="gaps" id="{key}">{"".join(rows[:shown])}</ol>'
     if rest := len(gaps) - len(rows):
         rows.append(f'<li class="rest">The search and the diagrams have the other {rest:,}.</li>')
@@ -41,16 +40,10 @@ def _section(key: str, heading: str, note: str, gaps: Sequence[Gap], shown: int,
     return html
 
 
-def _row(gap: Gap, most_common: int) -> str:
+def _row(gap: Gap) -> str:
     (context, rule), node = gap.nodes[0]
     weight = f"{plural(gap.uses, 'use')} in {plural(gap.files, 'file')}" if gap.uses else ""
-    if gap.common:
-        share = round(100 * log1p(gap.common) / log1p(most_common))
-        weight = (
-            f'<svg class="bar" viewBox="0 0 100 1" preserveAspectRatio="none" role="img">'
-            f"<title>{plural(gap.common, 'use')} in public code</title>"
-            f'<rect width="{share}" height="1"/></svg>'
-        )
+    weight = f'<span class="common">{gap.common:,} in public code</span>' if gap.common else weight
     return (
         f'<li><button class="gap" data-gap="{encoded({"rule": rule, "context": context, "node": node})}">'
         f'<span class="name">{construct_html(gap.construct)}</span><small>{weight}</small>'

@@ -31,7 +31,7 @@ def _summary(figures: Figures, analysis: GapAnalysis, totals: Totals | None) -> 
     coverage = figures.coverage
     shares = {
         "of constructs": coverage.constructs,
-        "of statement sequences": coverage.sequences,
+        "of sequences": coverage.sequences,
         "of the compared statements hold nothing unseen": analysis.familiar_statements or Share(0, 0),
     }
     parts = "".join(
@@ -50,16 +50,12 @@ def _summary(figures: Figures, analysis: GapAnalysis, totals: Totals | None) -> 
 def _verdict(coverage: Coverage) -> str:
     """What the percentage is of, and what would be a good one."""
     often = f" at least {coverage.target} times" if coverage.target > 1 else ""
-    makes = (
-        f'The code makes <b id="covered">{coverage.covered:,}</b> of the {plural(coverage.nodes, "choice")}'
-    )
+    made = f'<b id="covered">{coverage.covered:,}</b> of the {plural(coverage.nodes, "choice")}'
     if coverage.against:
-        return (
-            f"{makes} that the code compared against makes{often}. A training or test set should reach 100%."
-        )
+        return f"{made} that the code compared against makes are made here{often}. Aim at 100%."
     public = shipped_coverage(coverage.layout)
-    usual = f" Even a large body of public code makes about {public.percent:.0f}%." if public.covered else ""
-    return f"{makes} that the language offers{often}.{usual} Only a training or test set needs 100%."
+    usual = f"Common public code makes {public.percent:.0f}%; only" if public.covered else "Only"
+    return f"{made} in the language are made{often}. {usual} training and test sets need 100%."
 
 
 def _counts(figures: Figures, totals: Totals | None) -> str:

@@ -24,23 +24,29 @@ def rule_list(figures: Figures, current: str | None) -> str:
         return tallies[rule].covered / nodes if nodes else 2, -nodes
 
     phrases, spellings = _search_terms(figures.layout)
-    common = shipped_coverage(figures.layout).uses
     rows: list[str] = []
     for rule in sorted(tallies, key=need):
         tally = tallies[rule]
         rows.append(
             f'<button id="rule-{escape(rule)}" {goes_to(rule)} tabindex="{-bool(rows)}" '
             f'data-words="{phrases[rule]}{f"&#10;{UNUSED}" * tally.is_unused}" '
-            f'data-common="{common[rule].bit_length()}" aria-current="{str(rule == current).lower()}">'
+            f'data-common="{_commonness(figures.layout)[rule]}" '
+            f'aria-current="{str(rule == current).lower()}">'
             f"<code>{escape(rule)}</code><span>{tally.covered:,}/{tally.nodes:,}</span>{bar(tally)}</button>"
         )
     return (
         f'<nav class="rules" aria-label="Rules"><div class="find" data-spellings="{spellings}">'
         '<input id="search" type="search" '
-        'placeholder="Find a statement, keyword or built-in" aria-label="Find">'
+        'placeholder="Find a statement or keyword" aria-label="Find">'
         "</div><h2>Rules <small>least covered first</small></h2>"
         f'<div class="list">{"".join(rows)}<p class="none">No rule matches.</p></div></nav>'
     )
+
+
+@lru_cache(maxsize=4)
+def _commonness(layout: Layout) -> dict[str, int]:
+    """The logarithm of how often public code uses each rule."""
+    return {rule: max(shipped_coverage(layout).summed(rule)).bit_length() for rule in layout.graphs}
 
 
 @lru_cache(maxsize=4)

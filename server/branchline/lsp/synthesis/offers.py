@@ -18,7 +18,7 @@ from branchline.lsp.server import Offer, ResolvedEdit, Server
 from branchline.lsp.synthesis.commands import ADD_EXAMPLE, FINISH_BODY, WRITE_BODY
 from branchline.lsp.synthesis.questions import Question
 from branchline.lsp.synthesis.runs import SynthesisRuns
-from branchline.synthesis.reading.request import Request, read_request
+from branchline.synthesis.reading.request import Request, read_requests
 from branchline.synthesis.reading.stubs import Module, Stub
 from branchline.synthesis.results import Result
 from branchline.synthesis.writing.edits import applied, ghost_edits, with_body
@@ -63,7 +63,7 @@ class Offers:
         stub = next((stub for stub in stubs if stub.is_cursor_in_body(line, column)), None)
         if stub is None:
             return []
-        request = await asyncio.to_thread(self._reader(), stub)
+        [request] = await asyncio.to_thread(self._reader(), [stub])
         if request.count < (1 if invoked else 2) or buffer.text != text:
             return []
         if not (result := await self._runs.solve(buffer, request, invoked)):
@@ -102,7 +102,7 @@ class Offers:
         text, read = buffer.text, self._reader()
         if len(text) > MAX_CHARACTERS:
             return []
-        requests = await asyncio.to_thread(lambda: list(map(read, _stubs(text, buffer.path))))
+        requests = await asyncio.to_thread(lambda: read(_stubs(text, buffer.path)))
         offered = [
             (each.stub.line, _write_command(buffer, each)) for each in requests if each.stub and each.count
         ]
@@ -114,7 +114,7 @@ class Offers:
 
     def actions(self, buffer: Buffer, line: int) -> Iterator[Offer]:
         stubs = _stubs(buffer.text, buffer.path) if len(buffer.text) <= MAX_CHARACTERS else []
-        for request in map(self._reader(), (stub for stub in stubs if stub.holds(line))):
+        for request in self._reader()([stub for stub in stubs if stub.holds(line)]):
             if request.count or request.notes:
                 resolve = partial(self._body_as_edit, buffer, line)
                 yield Offer(types.CodeActionKind.QuickFix, _write_command(buffer, request), resolve)
@@ -142,7 +142,7 @@ class Offers:
         self._question = None
         try:
             stub = _stub_at(Module(buffer.text, buffer.path), line)
-            request = self._reader()(stub)
+            [request] = self._reader()([stub])
             result = await self._runs.solve(buffer, request, asked=True)
         except BranchlineError as error:
             self._server.tell(str(error))
@@ -154,7 +154,7 @@ class Offers:
         message = ". ".join([result.summary, *request.notes])
         text = with_body(stub, result.answer.body) if result.answer else None
         self._pose(result, text or buffer.text)
-        if not result.answer or request.notes:
+        if not (result.answer and result.passes) or request.notes:
             self._server.tell(message)
         return text, message
 
@@ -190,11 +190,11 @@ class Offers:
         edits = buffer.edits_to(text)
         return not edits or await self._server.apply(self._server.edit_of(buffer, edits), label)
 
-    def _reader(self) -> partial[Request]:
-        """Reads a stub's examples, in any thread, from the documents as they are now."""
+    def _reader(self) -> partial[list[Request]]:
+        """Reads the examples of stubs, in any thread, from the documents as they are now."""
         unsaved = {each.path: each.text for each in self._server.project.buffers.values() if each.path}
         trusted = not self._server.supports("experimental.untrustedWorkspace")
-        return partial(read_request, unsaved=unsaved, trusted=trusted)
+        return partial(read_requests, unsaved=unsaved, trusted=trusted)
 
 
 @lru_cache(maxsize=2)
@@ -210,7 +210,7 @@ def _stub_at(module: Module, line: int) -> Stub:
         raise BranchlineError(fault.message)
     if stub := next((stub for stub in module.stubs if stub.holds(line)), None):
         return stub
-    raise BranchlineError("put the cursor in a function that has parameters and an empty body")
+    raise BranchlineError(module.why_no_stub(line))
 
 
 def _write_command(buffer: Buffer, request: Request) -> types.Command:
