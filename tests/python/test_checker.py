@@ -11,8 +11,8 @@ from branchline.coverage.counts import Coverage
 from branchline.coverage.layout import layout_for
 from branchline.coverage.planning import Planner
 from branchline.languages.base import Style
-from branchline.languages.python import LANGUAGE
 from branchline.settings import SourceFormat
+from tests.python.test_writer import LANGUAGE
 
 START = "values = [1, 2]\nprint(sum(values))\n"
 
@@ -72,11 +72,11 @@ def test_sound_code_is_left_alone(code):
 
 
 def test_it_finds_the_same_undefined_names_as_plain_pyflakes():
-    rng, writer, total = Random(0), LANGUAGE.writer(Style()), 0
+    rng, writer, total = Random(0), LANGUAGE.writer(Style(lines=(10, 40))), 0
     for path in islice(Planner(Coverage(layout_for(LANGUAGE, 2, 0), {}), rng).paths("random"), 100):
-        text = writer.program([path], rng).text
+        text = (writer.program([path], rng) or writer.program([], rng)).text
         names = [node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)]
-        for name in rng.sample(names, 2):
+        for name in rng.choices(names, k=2):
             text = re.sub(rf"\b{name}\b", f"{name}_misspelt", text, count=1)
         if "import *" not in text and "nonlocal" not in text:  # which have other messages
             expected = [m for m in Checker(ast.parse(text)).messages if isinstance(m, UndefinedName)]
@@ -88,3 +88,9 @@ def test_it_finds_the_same_undefined_names_as_plain_pyflakes():
 
 def test_a_program_must_print_something_that_it_computed():
     assert findings("total = 1 + 2\nprint('done')\n") == [(0, "the program prints nothing that it computed")]
+
+
+def test_a_runnable_program_may_read_input_and_a_reduced_one_need_only_be_valid():
+    assert not LANGUAGE.check_runnable("print(input())\n", SourceFormat())
+    assert not LANGUAGE.check_validity("lambda: 3\n", SourceFormat())
+    assert LANGUAGE.check_validity("lambda: missing\n", SourceFormat())

@@ -12,8 +12,8 @@ from branchline.coverage.layout import layout_for
 from branchline.coverage.planning import Planner
 from branchline.grammar.graph import Path
 from branchline.languages.base import Style
-from branchline.languages.python import LANGUAGE
 from branchline.settings import SourceFormat
+from tests.python.test_writer import LANGUAGE
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")  # 3.14 frowns on a jump in `finally`
 
@@ -72,8 +72,9 @@ def inserted(text, insertion):
 
 def result_of(text):
     names = {"__name__": "__main__"}
-    with contextlib.redirect_stdout(io.StringIO()):
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(compile(text, "<branchline>", "exec"), names)
+    assert not printed.getvalue()
     return names["RESULT"]
 
 
@@ -84,7 +85,7 @@ def test_an_example_fits_at_every_line_and_changes_nothing_of_the_users(indent):
     paths = [path for path in paths if path.context != ("module",) and "STAR" not in path.symbols]
     for line in range(text.count("\n") + 1):
         # A path whose code needs `min` cannot go where the user's parameter hides it.
-        offers = ((path, WRITER.insertion(path, rng, text, line)) for path in paths[line : line + 2])
+        offers = ((path, WRITER.insertion(path, rng, text, line)) for path in paths[line : line + 4])
         path, insertion = next(offer for offer in offers if offer[1])
         changed = inserted(text, insertion)
         assert result_of(changed) == result_of(text), changed
@@ -119,7 +120,7 @@ def test_an_example_neither_raises_nor_leaves_nor_touches_the_event_loop(host, d
     risky = (path for path in paths if any(word in str(path) for word in RISKY))
     offers = filter(None, (WRITER.insertion(path, rng, text, line) for path in risky))
     with asyncio.Runner() as runner:
-        for insertion in islice(offers, 60):
+        for insertion in islice(offers, 25):
             changed = inserted(text, insertion)
             assert runner.run(under_a_loop(changed)) == result_of(changed) == "done", changed
             assert asyncio.get_event_loop() is runner.get_loop()

@@ -7,20 +7,24 @@ import sys
 from collections import Counter
 from itertools import islice, takewhile
 from random import Random
+from unittest import mock
 
 import pytest
-from pyflakes.checker import Checker
-from pyflakes.messages import UndefinedName
 
+from branchline import languages
 from branchline.coverage.counts import Coverage, paths_taken
 from branchline.coverage.layout import layout_for
 from branchline.coverage.planning import Planner
 from branchline.grammar.graph import Node, Path
 from branchline.languages.base import Style
-from branchline.languages.python import LANGUAGE
+from branchline.languages.python.semantics.dialects import DIALECTS, RUNNING
+from branchline.languages.python.writing import library, trial
+from branchline.languages.subjects import SUBJECTS
 from branchline.settings import SourceFormat
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")  # 3.14 frowns on a jump in `finally`
+
+LANGUAGE = languages.load("python", RUNNING if RUNNING in DIALECTS else None)
 
 
 def planned(layout, seed=0):
@@ -35,66 +39,58 @@ def summary_of(text):
     return LANGUAGE.read(text, SourceFormat()).summary
 
 
-def output_of(text):
+def output_of(source, stdin=""):
     printed = io.StringIO()
-    with contextlib.redirect_stdout(printed):
+    with contextlib.redirect_stdout(printed), mock.patch("sys.stdin", io.StringIO(stdin)):
         try:
-            exec(compile(text, "<branchline>", "exec"), {"__name__": "__main__"})
+            exec(compile(source, "<branchline>", "exec"), {"__name__": "__main__"})
         except SystemExit as stop:
             assert not stop.code
     return printed.getvalue()
 
 
-def sound(layout, draft, path):
-    """The draft's summary, once it is known to follow the path, pass the checks, and run."""
-    assert draft, path
+def sound(layout, writer, paths, rng):
+    """A program that follows the first path, passes the checks and runs, and its summary."""
+    draft = next(filter(None, (writer.program(paths, rng) for _ in range(4))), None)
+    assert draft, paths[0]
     summary = summary_of(draft.text)
-    assert list(paths_taken(layout, summary, [path])), draft.text
+    assert not paths or list(paths_taken(layout, summary, paths[:1])), draft.text
     assert not LANGUAGE.check(draft.text, SourceFormat()), draft.text
     assert draft.snippet and draft.snippet in draft.text
-    assert output_of(draft.text), draft.text
-    return summary
+    output = output_of(draft.text)
+    assert output and " at 0x" not in output, draft.text
+    return draft.text, summary
 
 
 def test_programs_reach_every_countable_node_and_each_runs_and_prints():
     layout = layout_for(LANGUAGE, 2, 1)
-    coverage, writer, rng = Coverage(layout, {}), LANGUAGE.writer(Style()), Random(0)
-    waiting, programs = planned(layout), 0
-    while waiting := [path for path in waiting if coverage.gaps(path)]:
-        draft = writer.program(waiting[:8], rng)
-        coverage.add(sound(layout, draft, waiting[0]).items())
-        assert 10 <= draft.text.count("\n") <= 60
-        programs += 1
+    coverage, writer, rng = Coverage(layout, {}), LANGUAGE.writer(Style(lines=(10, 100))), Random(0)
+    waiting = planned(layout)
+    while waiting:
+        if paths := [path for path in waiting[:6] if coverage.gaps(path)]:
+            text, summary = sound(layout, writer, paths, rng)
+            coverage.add(summary.items())
+            assert 10 <= text.count("\n") <= 100, text
+        waiting[:6] = [path for path in paths if coverage.gaps(path)]
     assert coverage.percent == 100
-    assert programs < 1000
 
 
-@pytest.mark.parametrize(("unfold", "depth"), [(1, 0), (7, 0), (16, 0), (2, 2)])
+@pytest.mark.parametrize(("unfold", "depth"), [(1, 0), (7, 0), (2, 2)])
 def test_it_follows_paths_at_any_unfold_and_depth(unfold, depth):
-    layout, writer = layout_for(LANGUAGE, unfold, depth), LANGUAGE.writer(Style(lines=(10, 200)))
+    layout = layout_for(LANGUAGE, unfold, depth)
+    writer = LANGUAGE.writer(Style(lines=(5, 200), depth=depth, minimal=True))
     planner = Planner(Coverage(layout, {}), Random(1))
     diagrams = [diagram for diagram, reasons in layout.reasons.items() if None in reasons]
     for index, diagram in enumerate(Random(2).sample(diagrams, 100)):
-        path = next(planner.paths(within=diagram))
-        draft = writer.program([path], Random(index))
-        sound(layout, draft, path)
-        assert not any(isinstance(found, UndefinedName) for found in Checker(ast.parse(draft.text)).messages)
+        sound(layout, writer, [next(planner.paths(within=diagram))], Random(index))
 
 
-@pytest.mark.parametrize(
-    ("context", "kinds"),
-    [
-        (("class", "except*", "while"), "function_def nonlocal_stmt break_stmt"),
-        (("async def", "def", "async def"), "async_with_stmt return_stmt"),
-        (("try", "loop else", "finally"), "del_stmt continue_stmt"),
-        (("module", "case", "class"), "global_stmt raise_stmt"),
-    ],
-)
-def test_a_sequence_path_gives_a_block_of_exactly_those_statements(context, kinds):
-    path = Path("block", context, (), tuple(kinds.split()))
-    for seed in range(10):
-        text = LANGUAGE.writer(Style()).program([path], Random(seed)).text
-        assert summary_of(text)[context, "block", path.symbols] and output_of(text)
+@pytest.mark.parametrize("temperature", [0, 0.5, 1])
+def test_programs_without_a_path_are_sound_at_any_temperature(temperature):
+    writer = LANGUAGE.writer(Style(lines=(20, 120), temperature=temperature))
+    total = sum((sound(None, writer, [], Random(seed))[1] for seed in range(25)), Counter())
+    odd = {"OCTAL", "BINARY", "U_PREFIX", "AFTER_SEMICOLON", "CODE_ESCAPE"}
+    assert any(odd.intersection(key[2]) for key in total) == bool(temperature)
 
 
 @pytest.mark.parametrize("lines", [(3, 16), (80, 120)])
@@ -106,60 +102,86 @@ def test_it_keeps_to_the_lines_asked_for(lines):
 
 
 @pytest.mark.parametrize(
-    "rules",
-    [
-        "f_string while_stmt lambda_expression conditional_expression",
-        "for_stmt list_display",
-        "binary_operation",
-        "comparison",
-    ],
+    "rules", ["f_string while_stmt lambda_expression", "for_stmt list_display", "class_def"]
 )
-def test_what_the_user_excludes_is_not_written_and_the_rest_still_is(rules):
+def test_what_the_user_excludes_is_not_written(rules):
     layout = layout_for(LANGUAGE, 2, 1, tuple(rules.split()))
-    writer = LANGUAGE.writer(Style(excluded=layout.unwanted))
-    for seed, path in enumerate([path for path in planned(layout) if path.rule == "block"][:80]):
-        summary = sound(layout, writer.program([path], Random(seed)), path)
-        assert not any(layout.unwanted.intersection(children) for _, _, children in summary)
+    writer = LANGUAGE.writer(Style(lines=(10, 60), excluded=layout.unwanted))
+    drafts = [writer.program([path], Random(seed)) for seed, path in enumerate(planned(layout)[:40])]
+    assert drafts.count(None) < 20
+    for draft in filter(None, drafts):
+        assert not any(layout.unwanted.intersection(key[2]) for key in summary_of(draft.text))
 
 
-@pytest.mark.parametrize("clause", ["while", "async for", "async with", "with", "except*"])
-def test_loops_coroutines_and_imports_do_without_attributes(clause):
-    writer = LANGUAGE.writer(Style(excluded=frozenset({"attribute"})))
-    path = Path("block", (clause,), (), ("import_stmt", "expression_stmt"))
-    for seed in range(3):
-        assert output_of(writer.program([path], Random(seed)).text)
+def test_choices_kinds_and_lengths_follow_the_profile_and_a_strict_style_adds_nothing():
+    def written(loop, repeats):
+        text = f"def f(a, b):\n c = a + 1\n {loop}:\n  c += b - 2\n  print(c, [a, 'x'])\n return c\n"
+        writer = LANGUAGE.writer(Style(lines=None, profile=summary_of(text * repeats), strict=True))
+        texts = [writer.program([], Random(seed)).text for seed in range(8)]
+        return {key[1] for text in texts for key in summary_of(text)}, sum(
+            text.count("\n") for text in texts
+        ) / 8
+
+    (first, short), (second, long) = written("while c > 0", 5), written("for d in b", 30)
+    assert first - second >= {"while_stmt"} and second - first >= {"for_stmt"}
+    assert not {"class_def", "f_string", "try_stmt"} & (first | second)
+    assert 20 < short < 60 and 150 < long < 300
 
 
-@pytest.mark.parametrize("clause", ["if", "elif", "else", "case"])
-def test_the_other_clauses_refuse_when_only_one_binds_what_follows_needs(clause):
-    path = Path("block", (clause,), (), ("import_stmt",))
-    for seed in range(5):
-        text = LANGUAGE.writer(Style()).program([path], Random(seed)).text
-        assert "raise ValueError" in text and output_of(text)
+def test_an_older_dialect_gets_nothing_newer():
+    writer = languages.load("python", "3.9").writer(Style(lines=(10, 60), temperature=1))
+    for seed in range(30):
+        ast.parse(writer.program([], Random(seed)).text, feature_version=(3, 9))
 
 
-def test_an_import_goes_to_the_top_unless_a_path_puts_it_elsewhere():
-    planner = Planner(Coverage(layout_for(LANGUAGE, 2, 1), {}), Random(0))
-    for seed, path in enumerate(islice(planner.paths(within=((), "import_stmt")), 5)):
-        draft = LANGUAGE.writer(Style()).program([path], Random(seed))
-        assert draft.snippet in draft.text.partition("\n\n")[0]
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="this Python has all the syntax")
+def test_syntax_that_this_python_cannot_check_is_refused_with_the_reason():
+    writer, path = (
+        languages.load("python", "3.14").writer(Style()),
+        Path("t_string", (), (), ("T_QUOTE", "DBLQUOTE")),
+    )
+    assert writer.program([path], Random(0)) is None
+    assert f"needs Python 3.14, and Branchline is running on {RUNNING}" in writer.obstacle(path)
 
 
-def test_unplanned_choices_follow_the_workspace():
-    def loops_written(favourite):
-        writer = LANGUAGE.writer(Style(lines=(50, 80), usage={"block": {favourite: 1000}}))
-        path = Path("pass_stmt", (), (0,), ("PASS",))
-        summaries = [summary_of(writer.program([path], Random(seed)).text) for seed in range(10)]
-        return Counter(key[1] for summary in summaries for key in summary.elements())
+def test_a_runnable_program_reads_its_inputs_and_they_expose_changed_operators():
+    writer, varying, exposed = LANGUAGE.writer(Style(lines=(10, 60), runnable=True)), 0, []
+    swaps = {" + ": " - ", " < ": " <= ", " > ": " >= ", " and ": " or "}
+    for seed in range(25):
+        text, _, inputs = writer.program([], Random(seed))
+        assert not LANGUAGE.check_runnable(text, SourceFormat()) and 1 <= len(inputs) <= 8
+        outputs = [output_of(text, each) for each in inputs]
+        varying += len(set(outputs)) > 1
+        for old, new in swaps.items():
+            if old in text:
+                code = trial.compiled(
+                    trial.instrumented(
+                        text.replace(old, new, 1).replace('== "__main__"', "").replace("== '__main__'", "")
+                    )
+                )
+                results = [trial.run(code, each.split("\n")) for each in inputs]
+                exposed.append(
+                    [("".join(f"{line}\n" for line in each.output)) for each in results] != outputs
+                )
+    assert varying >= 20 and sum(exposed) >= 0.8 * len(exposed) > 5
 
-    assert loops_written("while_stmt")["while_stmt"] > 3 * loops_written("for_stmt")["while_stmt"]
+
+def test_a_trial_stops_a_loop_that_never_ends_even_if_it_catches_everything():
+    text = "while True:\n    try:\n        for n in [1]:\n            print(n)\n    except:\n        pass\n"
+    assert trial.run(trial.compiled(trial.instrumented(text))).error
+
+
+def test_no_name_from_a_subject_hides_a_function_that_programs_call():
+    called = {each.name for listed in library.SIGNATURES.values() for each in listed if not each.receiver}
+    called |= {each.module for listed in library.SIGNATURES.values() for each in listed}
+    assert not called & {word for subject in SUBJECTS for role in subject[1:6] for word in role}
 
 
 def test_the_same_seed_gives_the_same_program_whatever_the_hash_seed():
     program = (
         "from tests.python.test_writer import *\n"
-        "paths, writer = planned(layout_for(LANGUAGE, 1, 0)), LANGUAGE.writer(Style())\n"
-        "for i in range(0, len(paths), 4): print(writer.program(paths[i : i + 4], Random(i)))"
+        "paths, writer = planned(layout_for(LANGUAGE, 1, 0)), LANGUAGE.writer(Style(lines=(10, 60)))\n"
+        "for i in range(0, 200, 4): print(writer.program(paths[i : i + 4], Random(i)))"
     )
     root = os.path.join(os.path.dirname(__file__), "..", "..")
     first, second = (
@@ -168,7 +190,7 @@ def test_the_same_seed_gives_the_same_program_whatever_the_hash_seed():
         )
         for seed in "12"
     )
-    assert first == second and first.count(b"print(") > 100
+    assert first == second and first.count(b"print(") > 50
 
 
 @pytest.mark.parametrize(

@@ -85,14 +85,24 @@ class Python(Language):
         return feasibility.allows(path)
 
     def writer(self, style: Style) -> Writer:
-        from branchline.languages.python.writer import PythonWriter
+        from branchline.languages.python.writing import PythonWriter
 
-        return PythonWriter(style)
+        return PythonWriter(self, style)
 
     def check(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
         from branchline.languages.python.semantics.checker import check
 
         return check(text)
+
+    def check_runnable(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
+        from branchline.languages.python.semantics.checker import check
+
+        return check(text, may_read_input=True)
+
+    def check_validity(self, text: str, source_format: SourceFormat) -> Sequence[Diagnostic]:
+        from branchline.languages.python.semantics.checker import check
+
+        return check(text, only_validity=True)
 
     def guidance(self) -> Sequence[str]:
         from branchline.languages.python.semantics.checker import GUIDANCE
@@ -103,9 +113,7 @@ class Python(Language):
         return constructs.IN_WORDS.get(symbol) or super().describe(symbol)
 
     def construct(self, context: Context, rule: str, node: Node) -> str:
-        if rule in self.facts:
-            return super().construct(context, rule, node)
-        return constructs.name(self, context, rule, node)
+        return constructs.name(self, context, rule, node) or super().construct(context, rule, node)
 
 
 LANGUAGE = Python()

@@ -53,10 +53,11 @@ _Finding = tuple[int, str]
 """A line, from 1, and what is wrong on it."""
 
 
-def check(text: str) -> list[Diagnostic]:
+def check(text: str, *, may_read_input: bool = False, only_validity: bool = False) -> list[Diagnostic]:
+    """With `only_validity`, just that it compiles and that its names are defined."""
     text = normalize(text)
     try:
-        findings = sorted(set(_findings(text)))
+        findings = sorted(set(_findings(text, may_read_input, only_validity)))
     except RecursionError:
         findings = [(1, "nested too deeply to check")]
     rows = text.split("\n") if findings else []
@@ -64,7 +65,7 @@ def check(text: str) -> list[Diagnostic]:
     return [Diagnostic(Span(line, 0, line, len(rows[line])), message) for line, message in lines]
 
 
-def _findings(text: str) -> Iterator[_Finding]:
+def _findings(text: str, may_read_input: bool, only_validity: bool) -> Iterator[_Finding]:
     tree = parse_file(text)
     if isinstance(tree, ParseFailure):
         yield tree.line + 1, tree.message
@@ -74,8 +75,12 @@ def _findings(text: str) -> Iterator[_Finding]:
     except SyntaxError as error:
         yield error.lineno or 1, error.msg
         return
-    names = NameChecker(tree, text, _OUTSIDE_NAMES | {"print"})
+    names = NameChecker(
+        tree, text, (_OUTSIDE_NAMES - {"input"} if may_read_input else _OUTSIDE_NAMES) | {"print"}
+    )
     yield from ((m.lineno, m.message % m.message_args) for m in names.messages if isinstance(m, _UNDEFINED))
+    if only_validity:
+        return
     imports = []
     for context, block in blocks(tree.body, ()):
         yield from _dead_code(block, is_guarded="try" in context or "with" in context)

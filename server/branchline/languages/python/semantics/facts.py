@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from branchline.languages.base import Fact
-from branchline.languages.python.syntax.walking import Body
+from branchline.languages.python.syntax.walking import ScopeBody
 from branchline.pyast.bindings import free_names
 
 SPECIAL_METHODS = {
@@ -110,12 +110,12 @@ def of_definition(node: Any) -> Iterator[str]:
             yield "MUTABLE_DEFAULT" if isinstance(default, _MUTABLE) else "COMPUTED_DEFAULT"
 
 
-def of_functions(bodies: list[Body]) -> list[tuple[str, Any]]:
+def of_functions(bodies: list[ScopeBody]) -> list[tuple[str, Any]]:
     """What only a whole function shows, each with its node. The `bodies` have been walked."""
     found: list[tuple[str, Any]] = []
     variables: dict[int, dict[str, bool]] = {}
 
-    def capture(choice: str, node: Any, names: set[str], outer: Body | None) -> None:
+    def capture(choice: str, node: Any, names: set[str], outer: ScopeBody | None) -> None:
         captured: list[bool] = []
         while outer:
             if isinstance(outer.owner, FUNCTIONS):
@@ -158,7 +158,7 @@ def of_functions(bodies: list[Body]) -> list[tuple[str, Any]]:
     return found
 
 
-def _is_in_function(body: Body | None) -> bool:
+def _is_in_function(body: ScopeBody | None) -> bool:
     return body is not None and (isinstance(body.owner, FUNCTIONS) or _is_in_function(body.parent))
 
 
@@ -170,7 +170,7 @@ def may_show_something(function: str) -> bool:
     return function.count("def") > 1 or function.count(header[1]) > 1
 
 
-def _variables(body: Body) -> dict[str, bool]:
+def _variables(body: ScopeBody) -> dict[str, bool]:
     """A function's local names, and for each whether a `for` statement binds it."""
     bound = [node.id for _, node in body.nodes if type(node) is ast.Name and type(node.ctx) is ast.Store]
     bound += [node.arg for node in ast.iter_child_nodes(body.owner.args) if type(node) is ast.arg]

@@ -44,17 +44,8 @@ IN_WORDS = {
 }
 _WITHOUT = {
     "annotated_assignment": "annotation without a value",
-    "imported_module": "import without `as`",
-    "imported_name": "imported name without `as`",
     "assert_stmt": "assert without a message",
     "return_stmt": "return without a value",
-    "raise_stmt": "raise without an exception or a cause",
-    "if_stmt": "if statement without elif or else",
-    "for_stmt": "for statement without else",
-    "async_for_stmt": "async for statement without else",
-    "while_stmt": "while statement without else",
-    "with_item": "with item without `as`",
-    "except_clause": "except clause without a type or `as`",
     "case_clause": "case without a guard",
     "call": "call without arguments",
     "slice": "slice with a bound left out",
@@ -65,10 +56,13 @@ _WITHOUT = {
 }
 
 
-def name(language: Language, context: Context, rule: str, node: Node) -> str:
+def name(language: Language, context: Context, rule: str, node: Node) -> str | None:
+    """None where the name that any language would give is good enough."""
     own, symbol = language.describe(rule), node.symbol
+    if rule in language.facts:
+        return None
     if symbol is None:
-        return _WITHOUT.get(rule, f"{own} without an optional part")
+        return _WITHOUT.get(rule)
     is_word = symbol in language.grammar.rules or symbol in IN_WORDS
     words = language.describe(symbol) if is_word else f"`{language.grammar.label(symbol)}`"
     if rule == "block":
@@ -76,7 +70,5 @@ def name(language: Language, context: Context, rule: str, node: Node) -> str:
     if context:
         return f"{words} {BY_NAME[context[0]].words}"
     if rule in ("constant", "argument"):
-        return f"{words} as {'a' if rule == 'constant' else 'an'} {rule}"
-    if node.length > 1 and is_word and symbol != "TEXT":
-        return f"{own} with several {words}{'es' if words.endswith('x') else 's'}"
+        return {"expression": "positional argument"}.get(symbol, words + " constant" * (rule == "constant"))
     return f"{'comparison' if rule == 'comparator' else own} with {words}"

@@ -65,10 +65,6 @@ class LogicalLine(NamedTuple):
     """Whether its block is on the lines below."""
     failure: str | None = None
 
-    @property
-    def fault(self) -> str | None:
-        return self.failure
-
 
 class LocatedLine(NamedTuple):
     row: int

@@ -102,20 +102,20 @@ def walk(statements: list[ast.stmt]) -> tuple[list[tuple[Position, Any]], list[V
 
 
 @dataclass(slots=True)
-class Body:
+class ScopeBody:
     """The code of one function or class, or that outside any, without the bodies that it holds."""
 
     owner: Any
-    parent: Body | None
+    parent: ScopeBody | None
     blocks: list[tuple[Context, list[ast.stmt]]]
     statements: list[ast.stmt] = field(default_factory=list)
     nodes: list[tuple[Position, Any]] = field(default_factory=list)
     """Filled by whoever walks the statements."""
 
 
-def bodies_in(statements: list[ast.stmt], context: Context, stubs: Container[int] = ()) -> list[Body]:
+def bodies_in(statements: list[ast.stmt], context: Context, stubs: Container[int] = ()) -> list[ScopeBody]:
     """Every block in `statements`, by body, outermost first. A block on a line in `stubs` is left out."""
-    found = [Body(None, None, [(context, statements)])]
+    found = [ScopeBody(None, None, [(context, statements)])]
     for body in found:
         for context, block in body.blocks:
             body.statements += block
@@ -125,7 +125,7 @@ def bodies_in(statements: list[ast.stmt], context: Context, stubs: Container[int
                         if inner[0].lineno not in stubs:
                             entry = (*context, clause)[-MAX_DEPTH:], inner
                             if clause in SCOPES:
-                                found.append(Body(node, body, [entry]))
+                                found.append(ScopeBody(node, body, [entry]))
                             else:
                                 body.blocks.append(entry)
     return found

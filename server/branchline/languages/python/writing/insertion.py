@@ -1,4 +1,4 @@
-"""Fitting an episode into a user's file."""
+"""Finding where an example can go in a user's file, and fitting it in there."""
 
 from __future__ import annotations
 
@@ -7,19 +7,14 @@ import builtins
 import re
 from bisect import bisect_left, bisect_right
 from copy import copy
-from itertools import pairwise
-from random import Random
+from itertools import count, pairwise
 
-from branchline.grammar.graph import Path
-from branchline.languages.base import Insertion, Style
+from branchline.languages.base import Insertion
 from branchline.languages.python.syntax.chunking import CONTINUATIONS
 from branchline.languages.python.syntax.clauses import SCOPES
 from branchline.languages.python.syntax.logical_lines import LineScanner, LocatedLine
 from branchline.languages.python.syntax.parser import ParseFailure, normalize, parse
-from branchline.languages.python.writer.episodes import ends_the_program, is_rooted, write_episode
-from branchline.languages.python.writer.odds import Odds
-from branchline.languages.python.writer.scope import STEP, Stuck
-from branchline.languages.python.writer.script import Script
+from branchline.languages.python.writing.scope import STEP
 
 _WORD = re.compile(r"\w+")
 _JUMPS = ("return", "raise", "break", "continue")
@@ -67,15 +62,15 @@ _latest = _File("", LineScanner())
 """The next request is usually about the same text, or the same with one edit."""
 
 
-def site_at(text: str, line: int) -> Site:
+def point_at(text: str, line: int) -> InsertionPoint:
     global _latest
     file = _latest
     if file.given != text:
         file = _latest = _File(text, copy(file.scanner))
-    return Site(file, line)
+    return InsertionPoint(file, line)
 
 
-class Site:
+class InsertionPoint:
     """The nearest place to a line where a statement can start and will run."""
 
     def __init__(self, file: _File, row: int) -> None:
@@ -180,24 +175,6 @@ class Site:
         )
         return next(steps, STEP)
 
-    def can_take(self, path: Path) -> bool:
-        if path.context == ("module",) or ends_the_program(path):
-            return False
-        return not is_rooted(path) or not self.headers
-
-    def write(self, path: Path, rng: Random, odds: Odds) -> str:
-        """In a class the episode is a method, so that the class gets no new fields."""
-        in_class = self.scope == "class"
-        # Even in a coroutine nothing is awaited: other tasks would run where the user did not expect them.
-        script = Script(rng, odds, "module" if self.scope == "module" else "def", self.file.words)
-        script.is_guest = True
-        script.top.indent = STEP * in_class
-        head = [f"def {script.function_name()}(self):"] if in_class else []
-        write_episode(script.top, path)
-        if script.top.raises or script.top.ended:
-            raise Stuck
-        return "\n".join(head + script.top.render()) + "\n"
-
     def shadows_something_in(self, code: str) -> bool:
         used = _BUILTINS.intersection(re.findall(r"(?<![.\w])\w+", re.sub(r'(?<!f)"[^"\n]*"', "", code)))
         signatures = "".join(self.file.source(h) for h in self.headers if h.line.word.endswith("def"))
@@ -227,7 +204,7 @@ class Site:
             )
             if is_special or isinstance(node, ast.Global):
                 return None
-        name = Script(Random(0), Odds(Style()), foreign=self.file.words).name("example")
+        name = next(name for n in count(1) if (name := "example" + f"_{n}" * (n > 1)) not in self.file.words)
         scanner = LineScanner()
         lines = scanner.scan(program)
         rows, widths = scanner.rows[:], [0]

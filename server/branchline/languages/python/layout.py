@@ -1,3 +1,0 @@
-from branchline.languages.python.syntax.chunking import CONTINUATIONS
-
-__all__ = ["CONTINUATIONS"]

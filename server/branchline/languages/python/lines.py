@@ -1,4 +1,0 @@
-from branchline.languages.python.syntax.logical_lines import LineScanner as Scanner
-from branchline.languages.python.syntax.logical_lines import LocatedLine as Placed
-
-__all__ = ["Placed", "Scanner"]

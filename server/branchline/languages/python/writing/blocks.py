@@ -1,0 +1,188 @@
+"""Filling a block with statements: exactly the planned ones, or a run that is drawn from the profile."""
+
+from __future__ import annotations
+
+from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.python.semantics.feasibility import JUMPS, can_stand
+from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.dispatch import STATEMENTS, kind_of
+from branchline.languages.python.writing.results import use_results
+from branchline.languages.python.writing.scope import Block, Function
+
+_DEEPEST = 4
+_ON_DEMAND = 0.5
+"""The share of assignments that are left until a later statement needs a variable."""
+_DEFINITIONS = frozenset({"function_def", "async_function_def", "class_def"})
+_SIMPLE = frozenset({"expression_stmt", "assignment", "augmented_assignment", "annotated_assignment"})
+_IN_CLASS = frozenset({"assignment", "annotated_assignment", "function_def", "async_function_def"})
+_ONLY_IF_PLANNED = frozenset({"nonlocal_stmt", "pass_stmt"})
+_CONDITIONAL = frozenset({"if", "elif", "else", "except", "case"})
+
+
+def nested(parent: Block, clause: str, tree: DerivationTree, function: Function | None = None) -> Block:
+    block = Block(parent.section, parent, clause, function)
+    block.is_exact = tree.is_goal
+    section = parent.section
+    if section.is_bare and parent is section.module and not (block.function or parent.assignable(v.INT)):
+        # The planned statements of the file may have nothing else to print, delete or add to.
+        variable = block.home.declare(v.INT)
+        variable.is_unread = False
+        block.lines += [*f"{variable.name} = {seed(block)}".split("\n"), f"print({variable.name})"]
+    return block
+
+
+def seed(block: Block) -> str:
+    """A computed integer for a bare section, on as many lines as the file lacks."""
+    section = block.section
+    rows = [f"    {section.literal(v.INT)}," for _ in range(section.padding - 1)]
+    section.set(section, padding=0)
+    return "\n".join(["sum([", *rows, "])"]) if rows else f"sum({section.literal(v.ROW)})"
+
+
+def _suits(block: Block, kind: str) -> bool:
+    """Whether a programmer would write this kind of statement here, if no plan asked for it."""
+    section, clause, parent = block.section, block.clause, block.parent
+    assert parent
+    if clause == "class":
+        return kind in _IN_CLASS or kind == "expression_stmt"
+    if kind in _SIMPLE or (
+        kind == "pass_stmt" and clause == "except" and not (block.lines or block.variables)
+    ):
+        return True
+    if kind in _ONLY_IF_PLANNED or not can_stand(kind, block.context) or section.is_bare:
+        return False
+    if kind in ("global_stmt", "import_stmt", "from_import"):
+        return clause == "def" and not section.style.minimal
+    if kind in JUMPS:
+        if clause in ("def", "async def"):
+            return kind == "return_stmt"
+        may_end_parent = not any(
+            each.is_exact and not each.is_last for each in parent.outward() if each.home is block.home
+        )
+        if clause in ("try", "with"):
+            return kind == "return_stmt" and may_end_parent and parent.is_last
+        is_allowed = clause in _CONDITIONAL and (clause in ("if", "elif", "except") or may_end_parent)
+        return is_allowed and (kind != "raise_stmt" or block.function is not None)
+    if kind in _DEFINITIONS:
+        return kind == "function_def" and clause == "def" and section.room > 8 and len(block.context) < 5
+    return (
+        section.room > 0
+        and len(block.context) - len(block.home.context) < _DEEPEST
+        and (kind != "assert_stmt" or bool(block.function))
+    )
+
+
+def statement(block: Block, tree: DerivationTree, tries: int = 2) -> bool:
+    """Adds one statement, unless none of a few shapes can be written."""
+    section = block.section
+    section.room -= 1
+    for _ in range(tries):
+        mark, room = len(section.journal), section.room
+        try:
+            lines = STATEMENTS[tree.symbol](block, tree)
+        except Unwritable:
+            section.roll_back(mark)
+            block.has_ended, section.room, section.in_field, tree = False, room, 0, tree.fresh()
+            continue
+        is_definition = tree.symbol in _DEFINITIONS
+        if is_definition and block.lines and block.lines[-1]:
+            block.lines.append("")
+        block.last_start = len(block.lines)
+        block.lines += lines + [""] * is_definition
+        return True
+    return False
+
+
+def _run(block: Block, most: int, is_whole: bool) -> None:
+    """Up to `most` statements that the profile decides. Unless `is_whole`, another will follow them."""
+    section, rng = block.section, block.section.rng
+
+    def keep(kind: str) -> bool:
+        return _suits(block, kind) and (is_whole or kind not in JUMPS)
+
+    kinds = section.engine.choices.statements(block.context[-1:], rng, keep, most)
+    for at, kind in enumerate(kinds):
+        block.is_last = is_whole and at == len(kinds) - 1
+        if kind in JUMPS and kind != "return_stmt":
+            _use_unread(block)
+        if kind == "assignment" and block.function and at < len(kinds) - 1 and rng.random() < _ON_DEMAND:
+            continue
+        if kind == "expression_stmt" and block.home is block and not block.lines and _is_docstring(block):
+            block.lines.append(DOCSTRING)
+        elif keep(kind) and not (block.clause == "class" and kind == "expression_stmt"):
+            statement(block, section.tree(kind))
+        if block.has_ended or (kind == "pass_stmt" and block.lines) or (section.room < -4 and block.lines):
+            break
+
+
+DOCSTRING = '"""'
+"""Stands for a docstring until the definition has a name."""
+
+
+def _is_docstring(block: Block) -> bool:
+    """The profile does not tell first statements from others, so a string gets several chances."""
+    section = block.section
+    if section.style.minimal or block.clause == "module":
+        return False
+    return any(kind_of(section.tree("expression", "expression_stmt")) == "constant" for _ in range(4))
+
+
+def fill(block: Block, tree: DerivationTree | None = None) -> list[str]:
+    section, rng = block.section, block.section.rng
+    most = 1 if section.room < 1 else min(section.room // 2 + 1, 12 if block.home is block else 6)
+    if tree and tree.is_goal:
+        for child in tree.children:
+            block.is_last = child is tree.children[-1]
+            if block.has_ended or not statement(block, child, tries=8):
+                raise Unwritable(child.symbol)
+    elif tree and tree.route:
+        if section.room > 2 and block.home is block and block.clause != "module":
+            _run(block, rng.randint(1, 2), is_whole=False)
+        block.is_last = False
+        if block.has_ended or not statement(block, tree.children[0]):
+            raise Unwritable(tree.children[0].symbol)
+    else:
+        _run(block, most, is_whole=True)
+    if not block.is_exact:
+        _finish(block)
+    while block.lines and not block.lines[-1]:
+        block.lines.pop()
+    return block.lines
+
+
+def _use_unread(block: Block) -> None:
+    """Adds a derived call, if one uses a variable that nothing has read."""
+    section = block.section
+    if block.has_ended or section.style.runnable or section.style.minimal or not block.function:
+        return
+    if unread := [each for each in block.variables if each.is_unread]:
+        mark = len(section.journal)
+        if statement(block, section.tree("expression_stmt")) and all(each.is_unread for each in unread):
+            block.lines.pop()
+            section.roll_back(mark)
+
+
+def _finish(block: Block) -> None:
+    section, function = block.section, block.function
+    is_empty = block.lines in ([], [DOCSTRING])
+    if function and block.clause in ("def", "async def") and not block.has_ended and not function.yields:
+        has_results = any(each.is_unread for each in block.variables) or is_empty
+        if function.result & ~v.ACTION or (
+            not function.result and has_results and section.permits("return_stmt")
+        ):
+            tree = section.tree("return_stmt")
+            tree.fix(("RETURN", "expression"))
+            if not statement(block, tree, tries=3):
+                raise Unwritable("return_stmt")
+    if block.clause != "class":
+        _use_unread(block)
+        at = block.last_start if block.has_ended else len(block.lines)
+        block.lines[at:at] = use_results(block)
+    block.is_last = True
+    for kind in ("assignment", "expression_stmt", "pass_stmt"):
+        if (
+            block.lines in ([], [DOCSTRING])
+            and statement(block, section.tree(kind))
+            and block.clause != "class"
+        ):
+            block.lines += use_results(block)

@@ -1,0 +1,277 @@
+"""Writing functions and classes: those that the profile or a plan asks for, and those declared on demand."""
+
+from __future__ import annotations
+
+from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.python.semantics.facts import SPECIAL_METHODS
+from branchline.languages.python.writing import special_methods
+from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.annotations import annotation, type_parameters
+from branchline.languages.python.writing.blocks import DOCSTRING, fill, nested
+from branchline.languages.python.writing.dispatch import expression, kind_of, writes
+from branchline.languages.python.writing.scope import Block, Class, Function, Section, Variable, indented
+
+CONSTRUCTOR, MORE_METHODS = "\0constructor ", "\0methods "
+"""Each starts a line that stands for members of a class, which may gain more until its section is done."""
+_SPECIAL = {symbol: name for name, symbol in SPECIAL_METHODS.items()}
+_REGISTER = "def $(definition):\n    definition.is_registered = True\n    return definition"
+_TAG = """def $(tag):
+    def attach(definition):
+        definition.tag = tag
+        return definition
+
+    return attach"""
+_METHOD_KINDS = {"PROPERTY": "property", "STATIC_METHOD": "staticmethod", "CLASS_METHOD": "classmethod"}
+
+
+def _decorator(block: Block, tree: DerivationTree, at: int) -> str:
+    section = block.section
+    kind = "call" if at and not tree.route else kind_of(tree.children[1])
+    if kind == "attribute":
+        return f"@{section.require('typing')}.final"
+    if kind == "call":
+        return f'@{section.template("tag", "tagged", _TAG)}("{section.words.text()}")'
+    return f"@{section.template('register', 'registered', _REGISTER)}"
+
+
+def _documented(lines: list[str], sentence: str) -> list[str]:
+    return [f'"""{sentence[0].upper()}{sentence[1:]}."""', *lines[1:]] if lines[:1] == [DOCSTRING] else lines
+
+
+def _purpose(name: str) -> str:
+    verb, _, rest = name.strip("_").replace("_", " ").partition(" ")
+    if verb in ("is", "can", "should", "needs"):
+        return f"return whether it {verb} {'a ' * (verb == 'needs')}{rest}"
+    if name.startswith("__"):
+        return f"implement {name}"
+    if verb in ("next", "recent", "total", "average"):
+        return f"return the {verb} {rest}"
+    return f"{verb} the {rest}" if rest else f"return the {verb}"
+
+
+class _Signature:
+    """The parameters that a tree asks for. The first use of each decides its name and type."""
+
+    def __init__(self, body: Block, function: Function, tree: DerivationTree, skip_first: bool) -> None:
+        self._body, self._function, self._is_planned = body, function, bool(tree.route)
+        self._slots: list[tuple[str, Variable, DerivationTree]] = []
+        groups = tree.expand(None if tree.route else lambda children: len(children) < 10)
+        for group in groups:
+            is_list = group.symbol.endswith("only_parameters")
+            for item in group.all("parameter") if is_list else [group] * (not group.is_terminal):
+                if skip_first and not self._is_planned and item.symbol == "parameter":
+                    skip_first = False
+                else:
+                    self._add(group.symbol, item)
+        function.is_open = not tree.route and all(
+            group == "parameter" and not each.initial for group, each, _ in self._slots
+        )
+
+    def _add(self, group: str, tree: DerivationTree) -> None:
+        body, section = self._body, self._body.section
+        variable = Variable("", 0)
+        if tree.symbol != "parameter":
+            stars, type_, name = (
+                ("*", v.TUPLE, "values") if group == "star_parameter" else ("**", v.DICT, "options")
+            )
+            variable = Variable(stars + (name := body.fresh_name(type_, name)), type_)
+            body.variables.append(Variable(name, type_))
+        else:
+            follows_default = group != "keyword_only_parameters" and any(
+                each.initial for _, each, _ in self._slots
+            )
+            if "EQUAL" in [
+                child.symbol
+                for child in tree.expand(lambda children: "EQUAL" in children or not follows_default)
+            ]:
+                default = tree.children[-1]
+                value = expression(section.top, default, v.ANYTHING if default.route else v.SCALARS | v.NONE)
+                type_ = v.stored(value.type)
+                variable = Variable(
+                    body.fresh_name(type_), type_, is_assignable=bool(type_ & v.DATA), initial=value.at()
+                )
+                body.variables.append(variable)
+        self._function.parameters.append(variable)
+        self._slots.append((group, variable, tree))
+
+    def render(self, first: str) -> str:
+        """A parameter that the body never used is left out, unless it is planned."""
+        body, function = self._body, self._function
+        while self._is_planned and body.parameter(v.INT, may_add=False):
+            pass
+        added = [("parameter", each, None) for each in function.parameters[len(self._slots) :]]
+        slots = [slot for slot in (*self._slots, *added) if slot[1].type]
+        function.parameters = [variable for _, variable, _ in slots]
+        function.positional = sum(
+            group in ("parameter", "positional_only_parameters") for group, _, _ in slots
+        )
+        texts, before = [first] * bool(first), ""
+        for group, variable, tree in slots:
+            texts += ["/"] * (before == "positional_only_parameters" != group)
+            texts += ["*"] * (group == "keyword_only_parameters" and before not in (group, "star_parameter"))
+            text, before = variable.name, group
+            if tree and "COLON" in tree.symbols:
+                hint = tree.children[tree.symbols.index("COLON") + 1]
+                text += f": {annotation(body, hint, v.INT if '*' in text else variable.type)}"
+            texts.append(
+                text + (" = " if ":" in text else "=") + variable.initial if variable.initial else text
+            )
+        return ", ".join(texts + ["/"] * (before == "positional_only_parameters"))
+
+
+@writes("function_def", "async_function_def")
+def function_def(block: Block, tree: DerivationTree) -> list[str]:
+    section, owner = block.section, block.home.owner
+    is_async = tree.symbol == "async_function_def"
+    if owner and not (tree.route or block.is_exact or is_async) and section.rng.random() < 0.15:
+        name = _SPECIAL[kind_of(section.tree("special_method"))]
+        if name in special_methods.ROWS and (
+            special_methods.ROWS[name][1] or "other.$x" in special_methods.ROWS[name][3]
+        ):
+            special_methods.declare(block, owner, name)
+            return []
+    tree.expand(
+        None
+        if tree.route
+        else lambda children: (
+            children.count("decorator") < 2 and not (section.is_bare and "decorator" in children)
+        )
+    )
+    kind = ""
+    if owner and not tree.route and tree.child("decorator"):
+        kind = _METHOD_KINDS[kind_of(section.tree("decorator_kind"), *_METHOD_KINDS)]
+    decorators = (
+        [f"@{kind}"]
+        if kind
+        else [_decorator(block, each, at) for at, each in enumerate(tree.all("decorator"))]
+    )
+    section.ranks += 1
+    function = Function("", [], 0, block.function.rank if block.function else -section.ranks, owner, is_async)
+    function.is_property = kind == "property"
+    body = nested(block, "async def" if is_async else "def", tree.children[-1], function)
+    first = "" if not owner or kind == "staticmethod" else "cls" if kind == "classmethod" else "self"
+    if owner and first == "self":
+        body.variables.append(Variable("self", owner.type, False, False))
+    listed = tree.all("parameters")[0]
+    if function.is_property:
+        listed.fix(())
+    signature = _Signature(body, function, listed, bool(first))
+    function.is_open &= not function.is_property and (first != "self" or bool(function.parameters))
+    lines = fill(body, tree.children[-1])
+    if function.result & ~v.ACTION and not body.has_ended:
+        function.result = v.common(function.result, v.NONE)
+    function.result = function.result or v.ACTION
+    parameters, function.is_open = signature.render(first), False
+    result = v.STREAM if function.yields else function.result
+    if owner:
+        is_taken = section.members(owner).__contains__
+        function.name = (
+            section.words.variable(result, is_taken)
+            if function.is_property
+            else section.words.function(result, is_taken)
+        )
+    else:
+        function.name = section.claim(section.words.function(result, section.is_taken))
+    if function.yields:
+        function.result = v.STREAM if not function.yields & ~v.INTS else v.OPAQUE
+    if block.home is block or not owner:
+        section.add(owner.methods if owner else block.functions, function)
+    returns = tree.child("expression")
+    arrow = f" -> {annotation(block, returns, function.result)}" if returns else ""
+    header = f"{'async ' * is_async}def {function.name}{type_parameters(block, tree)}({parameters}){arrow}:"
+    return decorators + indented(header, _documented(lines, _purpose(function.name)))
+
+
+def define(section: Section, function: Function) -> None:
+    """Writes the body of a function that was declared on demand."""
+    body = Block(section, section.top, "async def" if function.is_async else "def", function)
+    if function.owner:
+        body.variables.append(Variable("self", function.owner.type, False, False))
+    body.names.update(each.name.lstrip("*") for each in function.parameters)
+    for parameter in function.parameters:
+        parameter.name = parameter.name or body.fresh_name(parameter.type)
+        parameter.is_assignable = bool(parameter.type & v.DATA & ~v.INDEX)
+        is_starred = "*" in parameter.name
+        body.variables.append(
+            Variable(parameter.name.lstrip("*"), parameter.type) if is_starred else parameter
+        )
+    function.lines = _documented(fill(body), _purpose(function.name))
+
+
+def rendered(function: Function) -> list[str]:
+    names = [each.name for each in function.parameters]
+    if function.owner:
+        names.insert(0, "cls" if function.name in special_methods.TAKES_CLASS else "self")
+    return indented(f"{'async ' * function.is_async}def {function.name}({', '.join(names)}):", function.lines)
+
+
+def constructor(made: Class) -> list[str]:
+    own = [each for each in made.fields if not each.is_constant]
+    header = f"def __init__({', '.join(['self', *(each.name for each in made.parameters)])}):"
+    return (
+        [*indented(header, [f"self.{each.name} = {each.initial or each.name}" for each in own]), ""]
+        if own
+        else []
+    )
+
+
+def more_methods(made: Class) -> list[str]:
+    return [line for method in made.methods if method.lines for line in (*rendered(method), "")]
+
+
+def _base(block: Block, tree: DerivationTree, at: int) -> str:
+    section = block.section
+    kind = kind_of(tree.children[0]) if tree.route and kind_of(tree) == "expression" else "NAME"
+    if kind == "attribute":
+        return f"{section.require('abc')}.ABC"
+    if kind == "subscript":
+        return f'{section.require("typing")}.Generic[typing.TypeVar("T")]'
+    if kind == "NAME" and not at and section.rng.random() < 0.7:
+        return "object"
+    name = section.words.class_name(section.is_taken, ("Base", "Mixin")[bool(at)])[0]
+    if kind == "call":
+        return f'{section.require("types")}.new_class("{name}")'
+    text = f"class $:\n    {section.words.key} = {section.literal(v.KEY)}"
+    return section.template(f"base{at}", name, text)
+
+
+@writes("class_def")
+def class_def(block: Block, tree: DerivationTree) -> list[str]:
+    section = block.section
+    tree.expand(
+        None
+        if tree.route
+        else lambda children: "decorator" not in children and children.count("argument") < 2 - section.is_bare
+    )
+    made = section.new_class(is_helper=False)
+    decorators = [_decorator(block, each, at) for at, each in enumerate(tree.all("decorator"))]
+    bases = ", ".join(_base(block, each, at) for at, each in enumerate(tree.all("argument")))
+    body = nested(block, "class", tree.children[-1])
+    body.owner, made.is_sealed, made.is_open = made, body.is_exact, True
+    lines = _documented(
+        fill(body, tree.children[-1]),
+        f"the {made.word.replace('_', ' ')} of one {section.words.key.replace('_', ' ')}",
+    )
+    for variable in body.variables:
+        if (
+            variable.type & v.PRINTABLE
+            and variable.name.isidentifier()
+            and not variable.initial
+            and variable.name not in section.members(made)
+        ):
+            made.fields.append(
+                Variable(variable.name, variable.type, is_constant=True, initial="in the class")
+            )
+    if not made.is_sealed:
+        at = next(
+            (at for at, line in enumerate(lines) if line.startswith(("def ", "async def ", "@"))), len(lines)
+        )
+        number = len(section.classes) - 1 - section.classes[::-1].index(made)
+        if at > 1 and lines[0].startswith(DOCSTRING):
+            lines[0] += "\n"
+        lines = [*lines[:at], "", f"{CONSTRUCTOR}{number}", *lines[at:], "", f"{MORE_METHODS}{number}"]
+    if block.home.clause == "class" and section.is_bare:
+        raise Unwritable(tree.symbol)
+    section.add(block.classes, made)
+    header = f"class {made.name}{type_parameters(block, tree)}{f'({bases})' * bool(bases)}:"
+    return decorators + indented(header, lines)

@@ -1,0 +1,149 @@
+"""From a derivation tree to the function that writes it, and trying again when a shape has no typing.
+
+The engine draws the shape. An expression's writer is told which types are acceptable, chooses names and
+literals that give one of them, and returns the type that it gave.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.python.syntax import nesting
+from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.scope import Block
+
+ExpressionWriter = Callable[[Block, DerivationTree, int], v.Value]
+StatementWriter = Callable[[Block, DerivationTree], list[str]]
+E = TypeVar("E", bound=ExpressionWriter)
+S = TypeVar("S", bound=StatementWriter)
+
+EXPRESSIONS: dict[str, ExpressionWriter] = {}
+GIVES: dict[str, int] = {}
+"""The types that each kind of expression can have."""
+STATEMENTS: dict[str, StatementWriter] = {}
+_SMALL = frozenset({"NAME", "constant", "list_display", "tuple_display", "set_display"})
+_LITERAL = re.compile(r'[\d.]+|True|False|None|"[^"]*"')
+_TRIES = 3
+
+
+def gives(types: int, *rules: str) -> Callable[[E], E]:
+    """Registers the writer of some kinds of expression."""
+
+    def register(writer: E) -> E:
+        for rule in rules:
+            EXPRESSIONS[rule], GIVES[rule] = writer, types
+        return writer
+
+    return register
+
+
+def writes(*rules: str) -> Callable[[S], S]:
+    """Registers the writer of some kinds of statement."""
+
+    def register(writer: S) -> S:
+        STATEMENTS.update(dict.fromkeys(rules, writer))
+        return writer
+
+    return register
+
+
+def planned_kind(tree: DerivationTree) -> str:
+    """The kind that a route fixes for an expression, through any wrappers; empty if there is no route."""
+    kinds = (step.children[0] for step in tree.route if step.rule == "expression")
+    return next(kinds, "") if tree.route else ""
+
+
+def is_planned(block: Block, tree: DerivationTree) -> bool:
+    return bool(tree.route) or tree is block.section.planned
+
+
+def possible(tree: DerivationTree) -> int:
+    """The types that an expression can have, given its route."""
+    types = GIVES.get(planned_kind(tree), -1)
+    return types | v.INTS if types & v.BOOL else types
+
+
+def kind_of(tree: DerivationTree, *among: str) -> str:
+    """Draws the child of a wrapper such as `expression`, now, from `among` if that is given."""
+    return tree.expand((lambda children: children[0] in among) if among else None)[0].symbol
+
+
+def expression(block: Block, tree: DerivationTree, want: int, never: Collection[str] = ()) -> v.Value:
+    """An expression of a type in `want`. Unless it is planned, it becomes a name if all else fails."""
+    section, route = block.section, tree.route
+    types = want & ~(v.SMALL | v.AWAITED)
+    counts_truth = (
+        bool(route)
+        and bool(want & v.INTS)
+        and not want & v.BOOL
+        and GIVES.get(planned_kind(tree), 0) & v.INTS == 0
+    )
+    if counts_truth:
+        types, want = types | v.BOOL, want | v.BOOL
+    if route and planned_kind(tree) not in nesting.BY_NAME[nesting.holder(tree.context[-1])].holds:
+        raise Unwritable(tree.symbol)
+
+    if block is section.top and not (route or section.planned):
+        never = (*never, "call", "attribute", "subscript")  # constants stand before the definitions
+
+    def suits(children: tuple[str, ...]) -> bool:
+        kind = children[0]
+        return (
+            bool(GIVES.get(kind, 0) & types) and kind not in never and (not want & v.SMALL or kind in _SMALL)
+        )
+
+    for _ in range(_TRIES):
+        mark, in_field = len(section.journal), section.in_field
+        try:
+            (child,) = tree.expand(suits)
+            section.planned = child if tree.is_goal else section.planned
+            value = EXPRESSIONS[child.symbol](block, child, want)
+            if value.type & types and not (in_field > 1 and '"' in value.text):
+                return (
+                    value._replace(type=v.INDEX if types & v.INDEX else v.INT)
+                    if counts_truth and value.type == v.BOOL
+                    else value
+                )
+        except Unwritable:
+            pass
+        section.roll_back(mark)
+        section.in_field = in_field
+        tree = tree.fresh()
+    if route or want & v.AWAITED:
+        raise Unwritable(tree.symbol)
+    return EXPRESSIONS["NAME"](block, tree, want)
+
+
+def varying(block: Block, tree: DerivationTree, want: int, never: Collection[str] = ("constant",)) -> v.Value:
+    """An expression that depends on data, if a few draws give one."""
+    section = block.section
+    for _ in range(0 if section.is_bare else _TRIES):
+        mark, reads = len(section.journal), section.reads
+        value = expression(block, tree, want, () if tree.route else never)
+        if section.reads > reads:
+            return value
+        section.roll_back(mark)
+        tree = tree.fresh()
+    return expression(block, tree, want, () if tree.route else never)
+
+
+def condition(block: Block, tree: DerivationTree, level: int = v.Precedence.LAMBDA, *bare: int) -> str:
+    if planned_kind(tree) == "constant":
+        raise Unwritable("a constant test leaves dead code")
+    value = varying(block, tree, v.TRUTHS)
+    if _LITERAL.fullmatch(value.text):
+        raise Unwritable("a constant test leaves dead code")
+    return value.at(level, *bare)
+
+
+def atom(block: Block, want: int) -> str:
+    """A name, for a template to use."""
+    return EXPRESSIONS["NAME"](block, block.section.tree("NAME"), want).text
+
+
+def labels(block: Block, tree: DerivationTree) -> str:
+    """The text of a rule whose children are all keywords or signs."""
+    return " ".join(block.section.engine.language.grammar.label(child.symbol) for child in tree.children)

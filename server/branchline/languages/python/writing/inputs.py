@@ -1,0 +1,110 @@
+"""Choosing the inputs of a runnable section, by mutation analysis.
+
+An input is worth keeping if it tells the section from a copy with one operator changed. To tell `<` from `<=`
+it has to lie on the boundary, and to reach an operator at all it has to take the branch that holds it.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any, NamedTuple
+
+from branchline.languages.python.writing import trial
+from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.scope import Section
+
+READERS = {
+    v.INT: "int(input())",
+    v.FLOAT: "float(input())",
+    v.KEY: "input()",
+    v.BOOL: 'input() == "yes"',
+    v.ROW: "[int(word) for word in input().split()]",
+}
+MOST_CASES = 8
+_CANDIDATES = 40
+_SWAPS: dict[type, type] = {
+    ast.Mult: ast.Add,
+    ast.FloorDiv: ast.Mult,
+    ast.Div: ast.Mult,
+    ast.Mod: ast.FloorDiv,
+}
+for _one, _other in (
+    (ast.Add, ast.Sub),
+    (ast.Lt, ast.LtE),
+    (ast.Gt, ast.GtE),
+    (ast.And, ast.Or),
+    (ast.Eq, ast.NotEq),
+):
+    _SWAPS |= {_one: _other, _other: _one}
+
+
+class Cases(NamedTuple):
+    inputs: list[list[str]]
+    """The lines of each standard input. The first is an ordinary one."""
+    exposed: float
+    """The share of the mutants that they expose; 0 if the output does not depend on the input."""
+    prints: bool
+
+
+def _line(section: Section, type_: int, numbers: list[int]) -> str:
+    rng = section.rng
+    if type_ == v.ROW:
+        return " ".join(str(rng.choice(numbers)) for _ in range(rng.randint(2, 4)))
+    if type_ == v.FLOAT:
+        return rng.choice((section.words.literal(v.FLOAT), f"{rng.choice(numbers)}.0"))
+    return str(rng.choice({v.KEY: section.words.keys, v.BOOL: ("yes", "no")}.get(type_, numbers)))
+
+
+def _mutants(tree: ast.Module) -> Iterator[CodeType | None]:
+    node: Any
+    for node in ast.walk(tree):
+        operators = node.ops if type(node) is ast.Compare else [node.op] if hasattr(node, "op") else []
+        for at, operator in enumerate(operators):
+            # A product in place of a quotient could grow without bound, unless the divisor is a constant.
+            if swap := _SWAPS.get(type(operator)):
+                for replacement in (swap(), operator):
+                    operators[at] = node.op = replacement
+                    if replacement is not operator:
+                        yield trial.compiled(tree)
+
+
+def choose(section: Section, source: str) -> Cases | None:
+    """None if the section fails on any input, since then its types do not hold."""
+    code = trial.compiled(source)
+    if code is None:
+        return None
+    tree = ast.parse(source)
+    literals = {
+        node.value for node in ast.walk(tree) if type(node) is ast.Constant and type(node.value) is int
+    }
+    numbers = [*range(-2, 10), *range(4), *sorted(literals)]
+    candidates = [
+        [_line(section, each.type, numbers if at else [*range(2, 8)]) for each in section.inputs]
+        for at in range(_CANDIDATES if section.inputs else 1)
+    ]
+    results = [trial.run(code, lines) for lines in candidates]
+    if any(result.error for result in results):
+        return None
+    exposers: list[set[int]] = []
+    for mutant in filter(None, _mutants(tree)):
+        outcomes = (trial.run(mutant, lines) for lines in candidates)
+        differing = (
+            at for at, outcome in enumerate(outcomes) if outcome.error or outcome.output != results[at].output
+        )
+        exposers.append({at for at, _ in zip(differing, range(3))})
+    chosen, left = [0], [each for each in exposers if 0 not in each]
+    while len(chosen) < MOST_CASES and any(left):
+        chosen.append(max(range(len(candidates)), key=lambda at: sum(at in each for each in left)))
+        left = [each for each in left if chosen[-1] not in each]
+    for key in (lambda result: result.steps, lambda result: len(result.output), lambda result: result.output):
+        for at, result in enumerate(results):
+            if len(chosen) < MOST_CASES - 2 and key(result) not in [key(results[each]) for each in chosen]:
+                chosen.append(at)
+    varies = len({results[at].output for at in chosen}) > 1
+    return Cases(
+        [candidates[at] for at in chosen],
+        varies * (1 - len(left) / (len(exposers) + 0.001)),
+        all(result.output for result in results),
+    )

@@ -1,0 +1,270 @@
+"""Joining sections into a program of the kind and the length that the profile suggests."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import repeat
+from random import Random
+
+from branchline.grammar.graph import Path
+from branchline.languages.base import Draft, Insertion, Key, Language, Style, Writer
+from branchline.languages.derivation import DerivationTree, Engine
+from branchline.languages.python.semantics import dialects
+from branchline.languages.python.semantics.checker import check
+from branchline.languages.python.syntax import document, nesting
+from branchline.languages.python.syntax.counting import PROGRAM
+from branchline.languages.python.syntax.spelling import SPELLINGS
+from branchline.languages.python.writing import respelling, sections, setups
+from branchline.languages.python.writing.insertion import point_at
+from branchline.languages.python.writing.scope import indented
+from branchline.languages.python.writing.sections import WrittenSection
+from branchline.languages.python.writing.vocabulary import Vocabulary
+from branchline.languages.subjects import SUBJECTS
+from branchline.processes import collector_paused
+
+_SHORTEST, _LONGEST = 10, 600
+_TRIES = 30
+_WELL_EXPOSED = 0.85
+_RIVALS = 6
+"""How many runnable sections are compared, at most, to find one whose inputs expose its mutants."""
+_ESSENTIAL = frozenset(
+    str.split(
+        "expression_stmt call argument assignment target constant NAME INTEGER STRING LPAR RPAR COMMA EQUAL"
+    )
+)
+_UNBINDS = re.compile(r"^ *(?:del|except.* as) ", re.MULTILINE)
+"""After these, a name may be unbound in a place that the trial did not reach."""
+_MAIN = 'if __name__ == "__main__":'
+
+
+class PythonWriter(Writer):
+    def __init__(self, language: Language, style: Style) -> None:
+        self._language, self._too_new = language, dialects.lacking(dialects.RUNNING)
+        self.engine = Engine(language, replace(style, excluded=style.excluded | self._too_new))
+        symbols, choices = (*language.syntax.rules, *language.syntax.terminals), self.engine.choices
+        self.banned = frozenset(filter(choices.excludes, symbols))
+        """What no program may hold. A template might, so each section is checked."""
+        self.unseen = frozenset(each for each in symbols if not choices.permits(each)) - _ESSENTIAL
+        """What the code to resemble never uses. It is written only if a path cannot be set up without it."""
+        self.checks_everything = bool(style.excluded) or (
+            style.strict and any(not self.unseen.isdisjoint(key[2]) for key in language.shipped_profile)
+        )
+        """Templates hold only common symbols, so a large profile lacks none of them."""
+
+    def obstacle(self, path: Path) -> str | None:
+        """A program has to be parsed and tried here, whatever release it is for."""
+        rule = "type_parameters" if path.rule == "type_parameter" else path.rule
+        if needed := sorted(self._too_new & {rule, *path.symbols}):
+            words, release = self._language.describe(needed[0]), dialects.SINCE[needed[0]]
+            return (
+                f"checking a {words} needs Python {release}, and Branchline is running on {dialects.RUNNING}"
+            )
+        return None
+
+    def program(self, paths: Sequence[Path], rng: Random) -> Draft | None:
+        if paths and self.obstacle(paths[0]):
+            return None
+        with collector_paused():
+            return _Program(self, self.engine, rng, ()).write(
+                [path for path in paths if not self.obstacle(path)]
+            )
+
+    @cached_property
+    def _brief(self) -> Engine:
+        style = self.engine.style
+        return (
+            self.engine
+            if style.minimal
+            else Engine(self._language, replace(style, minimal=True, runnable=False))
+        )
+
+    def insertion(self, path: Path, rng: Random, text: str, line: int) -> Insertion | None:
+        """The example only defines things, and nothing calls them, so the user's program does what it did."""
+        if self.obstacle(path) or path.context[:1] == ("module",):
+            return None
+        point = point_at(text, line)
+        for _ in range(4):
+            part = _Program(self, self._brief, rng, point.file.words).planned(path, 0, _LONGEST)
+            if part is None:
+                return None
+            is_one_function = len(part.paragraphs) == 1 and re.match(
+                r"(async )?def \w+\(", part.paragraphs[0]
+            )
+            is_inert = is_one_function and not (
+                part.imports or part.constants or re.match(r".*[=:].", part.paragraphs[0])
+            )
+            code = _text([part], has_main=False)
+            if is_inert and point.scope != "class" and not point.shadows_something_in(code):
+                return point.place(code)
+            if found := point.embed(_text([part], has_main=False, uses=True)):
+                return found
+        return None
+
+    def embed(self, program: str, text: str, line: int) -> Insertion | None:
+        return point_at(text, line).embed(program)
+
+
+def _is_along(key: Key, path: Path) -> bool:
+    context, rule, children = key
+    if rule != path.rule or children != path.symbols:
+        return False
+    if rule in nesting.HOLDERS:
+        return (nesting.holder(context[-1]),) == path.context
+    return context[len(context) - len(path.context) :] == path.context
+
+
+def _text(parts: Sequence[WrittenSection], has_main: bool, uses: bool = False) -> str:
+    """A section that ends the program comes last."""
+    imports = "\n".join(
+        sorted({line for part in parts for line in part.imports}, key=lambda line: (line[0] != "i", line))
+    )
+    readers = "\n".join(line for part in parts for line in part.readers)
+    constants = "\n".join(line for part in parts for line in part.constants)
+    main = "\n".join(line for part in parts for line in part.uses if has_main or uses)
+    paragraphs = ["\n\n".join(filter(None, (imports, readers, constants)))]
+    paragraphs += [text for part in parts if not part.exits for text in part.paragraphs]
+    paragraphs.append("\n".join(indented(_MAIN, main.split("\n"))) if has_main and main else main)
+    paragraphs += [text for part in parts if part.exits for text in part.paragraphs]
+    return "\n\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+class _Program:
+    def __init__(self, writer: PythonWriter, engine: Engine, rng: Random, foreign: Container[str]) -> None:
+        self.writer, self.engine, self.rng, self.style = writer, engine, rng, engine.style
+        self.subject = rng.choice(SUBJECTS)
+        self.parts: list[WrittenSection] = []
+        self._foreign, self._names = foreign, set[str]()
+        self.snippet = ""
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names or name in self._foreign
+
+    def write(self, paths: Sequence[Path]) -> Draft | None:
+        choices, rng, style = self.engine.choices, self.rng, self.style
+        kind, length = choices.observed((), PROGRAM, rng) or ("functions", "40")
+        fewest, most = style.lines or (_SHORTEST, _LONGEST)
+        aim = int(length) if fewest <= int(length) <= most else rng.randint(fewest, most)
+        if style.minimal:
+            fewest = aim = 0 if style.lines is None else fewest
+        for at, path in enumerate(paths):
+            is_whole = path.context == ("module",)
+            room = most - 2 - sum(part.lines for part in self.parts)
+            if at and (is_whole or room < 10 or path.context[:1] == ("module",)):
+                continue
+            part = self.planned(
+                path, min(room // 4, max(aim // 4, 3), 8), room if at else most - 2, fewest * is_whole
+            )
+            if part is None and not at:
+                return None
+            if part is not None and (not at or part.lines <= room):
+                self._accept(part)
+            if is_whole:
+                return self._draft(fewest, most)
+        for _ in range(_TRIES + aim // 5):
+            size = sum(part.lines for part in self.parts)
+            is_done = size >= max(aim * 0.9, fewest + 4 * bool(fewest)) or (style.minimal and not fewest)
+            if is_done and any(part.cases.prints for part in self.parts):
+                break
+            room = min(max(aim - size, 12) // 3, 7 if style.runnable else 12 if kind == "script" else 80)
+            is_possible = choices.permits("function_def")
+            part = self._best(repeat(kind if is_possible else "script", _RIVALS), room, most - 2 - size)
+            if part is not None and part.lines <= most - 2 - size and (size < fewest or not part.unseen):
+                self._accept(part)
+        return self._draft(fewest, most) if self.parts else None
+
+    def _accept(self, part: WrittenSection) -> None:
+        self.parts.append(part)
+        self._names |= part.names
+
+    def planned(self, path: Path, size: int, room: int, padding: int = 0) -> WrittenSection | None:
+        """A section that takes the path, in at most `room` lines if it can."""
+        engine, rng = self.engine, self.rng
+        plans: Iterator[DerivationTree | Path]
+        if statement := path.symbols and setups.BY_STATEMENT.get(path.symbols[0]):
+            plans = sections.planned_trees(
+                engine, Path(statement, (), (), engine.choices.productions.basis(statement)[0]), rng
+            )
+        elif path.rule in engine.language.facts:
+            plans = repeat(path, _TRIES)
+        else:
+            plans = sections.planned_trees(engine, path, rng)
+        return self._best(plans, size, room, path, padding)
+
+    def _best(
+        self,
+        plans: Iterator[DerivationTree | Path | str],
+        size: int,
+        room: int,
+        path: Path | None = None,
+        padding: int = 0,
+    ) -> WrittenSection | None:
+        found: list[WrittenSection] = []
+        for plan in plans:
+            words = Vocabulary(self.subject, self.rng, self.style.runnable)
+            part = sections.write(self.engine, words, self, size, plan, padding)
+            must_print = path is None or path.context == ("module",)
+            if part is None or (must_print and not part.cases.prints) or not self._holds(part, path):
+                continue
+            found.append(part)
+            if part.lines > room or part.unseen:
+                size //= 2
+            elif (
+                not (self.style.runnable and part.readers)
+                or part.cases.exposed >= _WELL_EXPOSED
+                or len(found) >= _RIVALS
+            ):
+                break
+        return max(
+            found,
+            key=lambda part: (min(room - part.lines, 0), -part.unseen, part.cases.exposed),
+            default=None,
+        )
+
+    def _holds(self, part: WrittenSection, path: Path | None) -> bool:
+        """Whether a section takes its path and has nothing that is banned. It is respelled first."""
+        is_spelled = path is not None and path.rule in SPELLINGS
+        choices = [*path.symbols] if path and is_spelled else []
+        while self.rng.random() < 0.8 * self.style.temperature:
+            choices.append(self.rng.choice(respelling.CHOICES))
+        for choice in choices if part.paragraphs else ():
+            part.paragraphs[-1] = respelling.respell(part.paragraphs[-1], choice, self.rng)
+        part.is_spelled = bool(choices)
+        text = _text([part], has_main=False, uses=True)
+        if path and _UNBINDS.search(text) and check(text, only_validity=True):
+            return False
+        if not (path or choices or self.writer.checks_everything):
+            return True
+        reading = document.read(text)
+        used = {symbol for _, _, children in reading.summary for symbol in children}
+        if reading.errors or not self.writer.banned.isdisjoint(used):
+            return False
+        part.unseen = len(used & self.writer.unseen)
+        return path is None or any(_is_along(key, path) for key in reading.summary)
+
+    def _draft(self, fewest: int, most: int) -> Draft:
+        parts, choices = self.parts, self.engine.choices
+        if not self.style.runnable:
+            # Every section has been tried. A library shows how to use a few of them.
+            shown = [part for part in parts if part.cases.prints][: 1 + len(parts) // 8]
+            for part in (part for part in parts[1:] if part not in shown):
+                part.uses = []
+        has_main = not self.style.minimal and all(
+            map(choices.permits, ("if_stmt", "comparison", "DOUBLE_EQUAL"))
+        )
+        text, snippet = _text(parts, has_main, uses=True), (parts[0].paragraphs or parts[0].uses)[-1]
+        if text.count("\n") > most:
+            text, snippet = (re.sub(r"\n\n+", "\n", each) for each in (text, snippet))
+        elif text.count("\n") + len(parts) * 3 < most:
+            text, snippet = ("\n".join(map(respelling.wrapped, each.split("\n"))) for each in (text, snippet))
+        quotes = choices.observed((), "string_quotes", self.rng, lambda each: "TRIPLE" not in each[0])
+        if quotes == ("SINGLE_QUOTES",) and not any(part.is_spelled for part in parts):
+            text, snippet = map(respelling.with_single_quotes, (text, snippet))
+        cases = range(max(len(part.cases.inputs) for part in parts) if self.style.runnable else 0)
+        inputs = [
+            "".join(f"{line}\n" for part in parts for line in part.cases.inputs[at % len(part.cases.inputs)])
+            for at in cases
+        ]
+        return Draft(text, snippet, inputs)

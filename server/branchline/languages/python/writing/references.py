@@ -1,0 +1,203 @@
+"""Writing names, attributes and subscripts. Each finds what it refers to, or has it declared."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.dispatch import (
+    expression,
+    gives,
+    is_planned,
+    kind_of,
+    planned_kind,
+    possible,
+    varying,
+)
+from branchline.languages.python.writing.scope import Block, Class, Function, Variable
+from branchline.languages.python.writing.values import Precedence, Value
+
+_FIELDS = v.VALUES | v.FUNCTION
+MOST_FIELDS = 7
+LITERALS = ("constant", "list_display", "tuple_display", "dict_display")
+
+
+@gives(v.STORED & ~v.NONE, "NAME")
+def name(block: Block, tree: DerivationTree, want: int) -> Value:
+    """A variable that nothing has read yet comes first, so that every value flows on."""
+    section, rng = block.section, block.section.rng
+    types = want & v.STORED
+    found = block.visible(types)
+    data = [] if want & v.SMALL else [each for each in found if not each.is_constant]
+    if unread := [each for each in data if each.is_unread]:
+        return block.read(unread[0] if rng.random() < 0.3 else unread[-1])
+    if (types & v.OBJECTS and len(data) > 1) or types & ~v.OBJECTS:
+        data = [each for each in data if each.name != "self"]
+    parameter = None if want & v.SMALL else block.parameter(types, may_add=not data)
+    if parameter or (data and (rng.random() < 0.95 or section.room < 0)):
+        return block.read(parameter or rng.choice(data))
+    own = None if want & v.SMALL or is_planned(block, tree) else receiver_of(block)
+    if own and (fields := [each for each in section.class_of(own.type).fields if each.type & types]):
+        field = rng.choice(fields)
+        return Value(f"{block.read(own).text}.{field.name}", field.type, hint=field.name)
+    host = None if want & v.SMALL or section.is_bare else block.host()
+    constants = [each for each in found if each.is_constant]
+    if constants and rng.random() < (0.5 if host and not host.is_setting_up else 0.95):
+        return block.read(rng.choice(constants))
+    if host and host.function and host.clause != "class" and not host.is_setting_up:
+        return block.read(_computed(host, types))
+    type_ = section.pick_type(types)
+    if section.is_bare or (section.style.minimal and want & v.SMALL and type_ & v.NUMBERS):
+        return Value(section.literal(type_), type_, Precedence.AWAIT if type_ & v.INTS else Precedence.ATOM)
+    if host and not host.function:
+        return block.read(block.set_up(type_, section_input(block, type_)))
+    return block.read(section.new_constant(type_))
+
+
+def _computed(host: Block, want: int) -> Variable:
+    """A new local variable, whose assignment is derived like any other and goes before this statement."""
+    section = host.section
+    in_field, section.in_field, host.is_setting_up = section.in_field, 0, True
+    try:
+        tree = section.tree("expression", "assignment")
+        value = expression(host, tree, want & ~v.NONE, ("NAME", "yield_expression", "named_expression"))
+    finally:
+        section.in_field, host.is_setting_up = in_field, False
+    if value.text.isidentifier() and value.text.isupper():
+        return Variable(value.text, value.type, is_unread=False, is_constant=True)
+    return host.set_up(value.type, value.at(), value.hint)
+
+
+def section_input(block: Block, type_: int) -> str:
+    """A value that a runnable program reads from standard input; in any other program, a literal."""
+    section = block.section
+    if type_ & v.OBJECTS:
+        made = section.class_of(type_)
+        return f"{made.name}({', '.join(section_input(block, each.type) for each in made.parameters)})"
+    read = {v.LIST: v.ROW, v.TEXT: v.KEY, v.OPTIONAL: v.INT}.get(type_, type_)
+    if (
+        not section.style.runnable
+        or block.function
+        or section.is_bare
+        or not read & (v.SCALARS & ~v.INDEX | v.ROW)
+    ):
+        return section.literal(type_)
+    known = [each for each in section.inputs if each.type == read]
+    if len(known) < (3 if read == v.INT else 1):
+        known = [section.add(section.inputs, Variable(section.module.fresh_name(read), read))]
+    return section.rng.choice(known).name
+
+
+def receiver_of(block: Block) -> Variable | None:
+    return next((each for each in block.visible(v.OBJECTS) if each.name == "self"), None)
+
+
+def instance(block: Block, tree: DerivationTree, may_declare: bool = True) -> tuple[str, Class]:
+    """The object before a dot, which in a method is mostly `self`."""
+    section, own = block.section, receiver_of(block)
+    is_scarce = section.spare <= 0 and not any(each.is_helper for each in section.classes)
+    if own and not tree.route and (is_scarce or (kind_of(tree) == "NAME" and section.rng.random() < 0.85)):
+        value = block.read(own)
+    elif is_scarce and not may_declare:
+        raise Unwritable("no room for a class")
+    else:
+        value = expression(block, tree, v.OBJECTS)
+    return value.at(Precedence.ATOM), section.class_of(value.type)
+
+
+def field_of(block: Block, owner: Class, want: int, is_needed: bool = True) -> Variable:
+    section = block.section
+    found = [each for each in owner.fields if each.type & want]
+    if found and (
+        len(owner.fields) >= MOST_FIELDS
+        or owner.is_sealed
+        or section.rng.random() < 1 - 0.3 / len(found) ** 2
+    ):
+        return section.rng.choice(found)
+    if len(owner.fields) >= MOST_FIELDS and not is_needed:
+        raise Unwritable("the class has enough fields")
+    return section.new_field(
+        owner, section.pick_type(want & _FIELDS, after=owner.type if owner.is_helper else 0)
+    )
+
+
+@gives(_FIELDS & ~v.NONE, "attribute")
+def attribute(block: Block, tree: DerivationTree, want: int) -> Value:
+    text, owner = instance(block, tree.children[0], is_planned(block, tree))
+    field = field_of(block, owner, want, is_planned(block, tree))
+    block.section.reads += 1
+    return Value(f"{text}.{field.name}", field.type, hint=field.name)
+
+
+def special_method(
+    block: Block, type_: int, name: str, parameters: Sequence[int], result: int, body: Sequence[str] = ()
+) -> Function:
+    """Finds or declares the method behind an operator. Without a `body`, one is derived later."""
+    section = block.section
+    owner = section.class_of(type_)
+    if known := next((each for each in owner.methods if each.name == name), None):
+        if known.result != result or [each.type for each in known.parameters] != [*parameters]:
+            raise Unwritable(name)
+        if not block.can_call(known):
+            raise Unwritable(name)
+        return known
+    function = section.new_helper([Variable("", each) for each in parameters], result, owner, name)
+    function.is_async = name in ("__aenter__", "__aexit__", "__aiter__", "__anext__")
+    function.lines = list(body)
+    return function
+
+
+def _slice(block: Block, tree: DerivationTree) -> str:
+    parts, colons = [], 0
+    for child in tree.children:
+        colons += child.symbol == "COLON"
+        bound = v.INT | v.SMALL if colons == 2 and not child.route else v.INTS
+        if child.symbol == "expression" and not child.route and kind_of(child) == "constant":
+            bound = v.SMALL | (v.INT if colons else v.INDEX)
+        parts.append(":" if child.symbol == "COLON" else expression(block, child, bound).at(Precedence.OR))
+    return "".join(parts)
+
+
+@gives(_FIELDS & ~v.NONE, "subscript")
+def subscript(block: Block, tree: DerivationTree, want: int) -> Value:
+    """What no list or dict gives, such as `a[b, c]`, a class gives through `__getitem__`."""
+    section = block.section
+    base, *indexes = tree.all("expression", "index")
+    sliced = v.LISTS * bool(want & v.LIST) | v.TEXTS * bool(want & v.TEXT) | v.TUPLES * bool(want & v.TUPLE)
+    indexed = (v.ROW | v.PAIR | v.TRIPLE | v.TABLE) * bool(want & v.INT) | v.KEYS * bool(want & v.KEY)
+    sliced, indexed = sliced & possible(base), indexed & possible(base)
+    if planned_kind(indexes[0]) and indexes[0].route[0].children == ("expression",):
+        keys = possible(indexes[0])
+        indexed &= v.TABLE * bool(keys & v.KEY) | ~v.TABLE * bool(keys & v.INDEX)
+    among = ["slice"] * bool(sliced) + ["expression"] * bool(indexed)
+    planned = indexes[0].route[0].children[0] if indexes[0].route else ""
+    if among and not indexes[1:] and (not planned or planned in among):
+        if kind_of(indexes[0], *among) == "slice":
+            whole = expression(block, base, sliced, () if base.route else LITERALS)
+            text, type_ = _slice(block, indexes[0].children[0]), v.widened(whole.type)
+        else:
+            whole = expression(block, base, indexed, () if base.route else LITERALS)
+            index = expression(block, indexes[0].children[0], v.KEY if whole.type == v.TABLE else v.INDEX)
+            text, type_ = index.at(), v.KEY if whole.type == v.KEYS else v.INT
+        return Value(f"{whole.at(Precedence.ATOM)}[{text}]", type_)
+    if not is_planned(block, tree) and (section.spare < 3 or want & v.DATA):
+        raise Unwritable(tree.symbol)
+    whole = expression(block, base, v.OBJECTS, () if base.route else ("subscript",))
+    parts = [
+        _slice(block, each.children[0])
+        if kind_of(each) == "slice"
+        else varying(block, each.children[0], v.PRINTABLE).at()
+        for each in indexes
+    ]
+    result = special_method(block, whole.type, "__getitem__", [v.OTHER], section.pick_type(want)).result
+    return Value(f"{whole.at(Precedence.ATOM)}[{', '.join(parts)}]", result)
+
+
+def changed(block: Block, name: str) -> None:
+    """A variable that was changed in place has to be read again."""
+    for variable in block.visible(v.VALUES):
+        if variable.name == name.partition(".")[0] != "self":
+            if variable.is_constant and block.host():
+                raise Unwritable("a constant would change")
+            block.section.set(variable, is_unread=not variable.is_constant and variable.type < v.FIRST_CLASS)

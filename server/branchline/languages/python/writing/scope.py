@@ -1,0 +1,368 @@
+"""The symbol table of the program that is being written. It declares whatever a shape turns out to need.
+
+A program is a series of sections that share nothing but imports. Every change to a section goes through its
+journal, so a shape that cannot be finished leaves no unused declaration behind.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
+from random import Random
+from typing import Any, TypeVar
+
+from branchline.grammar.graph import Context
+from branchline.languages.derivation import DerivationTree, Engine, Unwritable
+from branchline.languages.python.syntax.clauses import SCOPES
+from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.vocabulary import Vocabulary
+
+T = TypeVar("T")
+STEP = "    "
+_MOST_PARAMETERS = 4
+_FAVOURITES = (
+    *[v.INT] * 6,
+    *[v.FLOAT, v.TEXT, v.ROW] * 2,
+    *(v.KEY, v.BOOL, v.LIST, v.TABLE, v.OPTIONAL, v.FIRST_CLASS),
+)
+_RARITIES = (v.KEY, v.INDEX, v.PAIR, v.TRIPLE, v.KEYS, v.DICT, v.SET, v.ITEMS, v.PAIRS, v.FUNCTION, v.STREAM)
+
+
+@dataclass(slots=True, eq=False)
+class Variable:
+    name: str
+    type: int
+    """0 for a parameter whose first use will decide its name and type."""
+    is_unread: bool = True
+    is_assignable: bool = True
+    is_constant: bool = False
+    initial: str = ""
+    """A parameter's default, or what the constructor assigns to a field that it does not take."""
+
+
+@dataclass(slots=True, eq=False)
+class Function:
+    name: str
+    parameters: list[Variable]
+    result: int
+    """0 until its first `return` decides."""
+    rank: int
+    """It may call only functions of a higher rank, so that no call leads back to it."""
+    owner: Class | None = None
+    is_async: bool = False
+    positional: int = 0
+    """How many parameters come before a `*`. The names of the others may start with stars."""
+    yields: int = 0
+    is_unread: bool = True
+    is_open: bool = False
+    """Whether it can still be given more parameters."""
+    is_property: bool = False
+    lines: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Class:
+    name: str
+    word: str
+    type: int
+    is_helper: bool
+    """Whether it was declared on demand, at the top of the file, so that anything can construct it."""
+    is_sealed: bool = False
+    """Whether its body is a planned path, and so can take no more members."""
+    is_open: bool = False
+    """Whether its constructor can still be given more parameters."""
+    fields: list[Variable] = field(default_factory=list)
+    methods: list[Function] = field(default_factory=list)
+
+    @property
+    def parameters(self) -> list[Variable]:
+        return [each for each in self.fields if not each.initial]
+
+
+class Section:
+    """One definition or run of statements, with the constants, functions and classes that it needs."""
+
+    def __init__(
+        self, engine: Engine, words: Vocabulary, rng: Random, taken: Container[str], size: int
+    ) -> None:
+        self.engine, self.words, self.rng = engine, words, rng
+        self.style, self.permits = engine.style, engine.choices.permits
+        self.room = size
+        """About how many more statements it should have."""
+        self.spare = (size + 4) // 8
+        """About how many more functions may be declared on demand. A class counts as three."""
+        self.is_bare = False
+        """Whether the file's own statements are planned, so that nothing can be declared beside them."""
+        self.exits = False
+        """Whether it ends the program."""
+        self.planned: DerivationTree | None = None
+        """The expression whose kind a path has fixed. It has no route of its own, but must be written."""
+        self.padding = 0
+        """How many lines a bare section should add, to be long enough."""
+        self._foreign, self.names = taken, set[str]()
+        self.local_names: set[str] = set()
+        self.imports: list[str] = []
+        self.constants: list[str] = []
+        self.instances: list[str] = []
+        """The constants that must come after the classes."""
+        self.templates: list[tuple[str, str]] = []
+        self.classes: list[Class] = []
+        self.helpers: list[Function] = []
+        self.inputs: list[Variable] = []
+        self.raised: list[str] = []
+        self.ranks = self.reads = 0
+        """How many functions there are, and how often anything but a constant has been read."""
+        self.in_field = 0
+        """How many f-strings are open."""
+        self.journal: list[Callable[[], object]] = []
+        self.top = Block(self, None, "module")
+        """Holds the constants and the helpers, which every function sees."""
+        self.top.is_exact = True
+        self.module = Block(self, self.top, "module")
+
+    def add(self, items: list[T], item: T) -> T:
+        items.append(item)
+        self.journal.append(items.pop)
+        return item
+
+    def set(self, owner: Any, **changes: object) -> None:
+        for name, value in changes.items():
+            self.journal.append(partial(setattr, owner, name, getattr(owner, name)))
+            setattr(owner, name, value)
+
+    def roll_back(self, mark: int) -> None:
+        while len(self.journal) > mark:
+            self.journal.pop()()
+
+    def is_taken(self, name: str) -> bool:
+        return name in self.names or name in self.local_names or name in self._foreign
+
+    def is_global(self, name: str) -> bool:
+        return name in self.names or name in self._foreign
+
+    def claim(self, name: str) -> str:
+        if name not in self.names:
+            self.names.add(name)
+            self.journal.append(partial(self.names.discard, name))
+        return name
+
+    def tree(self, symbol: str, *context: str) -> DerivationTree:
+        return self.engine.tree(symbol, self.rng, context)
+
+    def require(self, module: str, member: str = "") -> str:
+        line = f"from {module} import {member}" if member else f"import {module}"
+        if self.is_bare or (member and member in self._foreign):
+            raise Unwritable(module)
+        if line not in self.imports:
+            self.add(self.imports, line)
+        return module
+
+    def template(self, role: str, name: str, text: str) -> str:
+        """The name of a fixed definition, which is made once. `$` in its text stands for that name."""
+        if self.is_bare:
+            raise Unwritable(role)
+        if known := next((each for each in self.templates if each[0].startswith(f"{role} ")), None):
+            return known[0].split()[1]
+        name = self.claim(next(new for n in count(1) if not self.is_taken(new := name + str(n) * (n > 1))))
+        self.add(self.templates, (f"{role} {name}", text.replace("$", name)))
+        return name
+
+    def class_of(self, type_: int) -> Class:
+        return self.classes[(type_ // v.FIRST_CLASS).bit_length() - 1]
+
+    def new_class(self, is_helper: bool) -> Class:
+        if is_helper and (self.is_bare or not (self.permits("class_def") and self.permits("function_def"))):
+            raise Unwritable("class_def")
+        name, word = self.words.class_name(self.is_taken)
+        self.claim(name)
+        self.spare -= 3 * is_helper
+        return self.add(self.classes, Class(name, word, v.FIRST_CLASS << len(self.classes), is_helper))
+
+    def pick_type(self, want: int, after: int = 0) -> int:
+        """A type in `want` that has literals. A class is newer than `after`, so instances nest finitely."""
+        options = [type_ for type_ in _FAVOURITES if type_ & want]
+        type_ = (
+            self.rng.choice(options)
+            if options
+            else next((t for t in _RARITIES if t & want), want & v.OBJECTS)
+        )
+        if type_ & v.OBJECTS:
+            known = [
+                each.type
+                for each in self.classes
+                if each.is_helper and each.type & want and each.type > after
+            ]
+            if known:
+                return self.rng.choice(known)
+            if want > 0 or (want & v.DATA and (self.spare < 3 or after)):
+                return self.pick_type(want & ~v.OBJECTS)
+            if sum(each.is_helper for each in self.classes) > 1:
+                raise Unwritable("enough classes")
+            made = self.new_class(is_helper=True)
+            self.new_field(made, v.INT, is_parameter=True)
+            return made.type
+        if not type_:
+            raise Unwritable("no such type")
+        return type_
+
+    def literal(self, type_: int, name: str = "") -> str:
+        if not type_ & v.OBJECTS:
+            return self.words.literal(type_, name)
+        made = self.class_of(type_)
+        return f"{made.name}({', '.join(self.literal(each.type, each.name) for each in made.parameters)})"
+
+    def new_constant(self, type_: int, text: str = "") -> Variable:
+        if self.is_bare:
+            raise Unwritable("no place for a constant")
+        name = self.claim(self.words.constant(type_, self.is_taken))
+        self.add(
+            self.instances if type_ & v.OBJECTS else self.constants, f"{name} = {text or self.literal(type_)}"
+        )
+        return self.add(self.top.variables, Variable(name, type_, False, False, is_constant=True))
+
+    def new_field(self, owner: Class, type_: int, is_parameter: bool = False, hint: str = "") -> Variable:
+        if owner.is_sealed:
+            raise Unwritable(owner.name)
+        name = self.words.variable(type_, self.members(owner).__contains__, hint or self.word_for(type_))
+        is_empty = type_ in (v.LIST, v.DICT, v.OPTIONAL)
+        initial = {v.LIST: "[]", v.DICT: "{}"}.get(type_, "None") if is_empty else self.literal(type_, name)
+        is_parameter |= owner.is_open and len(owner.parameters) < 3 and not is_empty
+        return self.add(owner.fields, Variable(name, type_, False, initial="" if is_parameter else initial))
+
+    def members(self, owner: Class) -> list[str]:
+        return [each.name for each in owner.fields] + [each.name for each in owner.methods]
+
+    def word_for(self, type_: int) -> str:
+        return self.class_of(type_).word if type_ & v.OBJECTS else ""
+
+    def new_helper(
+        self, parameters: list[Variable], result: int, owner: Class | None, name: str = ""
+    ) -> Function:
+        """A function whose body is written later."""
+        if self.is_bare or not self.permits("function_def") or (owner and owner.is_sealed):
+            raise Unwritable("function_def")
+        if owner:
+            name = name or self.words.function(result, self.members(owner).__contains__)
+        else:
+            name = self.claim(self.words.function(result, self.is_taken))
+        self.ranks += 1
+        self.local_names.update(each.name for each in parameters)
+        self.spare -= 1
+        function = Function(name, parameters, result, self.ranks, owner, positional=len(parameters))
+        self.add(owner.methods if owner else self.top.functions, function)
+        return self.add(self.helpers, function)
+
+
+class Block:
+    """A statement sequence that is being written, or the inside of a lambda or a comprehension."""
+
+    def __init__(
+        self, section: Section, parent: Block | None, clause: str, function: Function | None = None
+    ) -> None:
+        self.section, self.parent, self.clause = section, parent, clause
+        self.context: Context = (*parent.context, clause) if parent else (clause,)
+        self.home: Block = self if clause in SCOPES or parent is None else parent.home
+        """The module, function or class whose variables it assigns."""
+        self.function: Function | None = function or (parent.function if parent else None)
+        self.owner: Class | None = None
+        """The class whose body it is."""
+        self.names: set[str] = (
+            set() if not parent or (clause in SCOPES and not parent.function) else parent.names
+        )
+        self.variables: list[Variable] = []
+        self.functions: list[Function] = []
+        self.classes: list[Class] = []
+        self.lines: list[str] = []
+        self.is_exact = clause in ("lambda", "comprehension")
+        """Whether it can take no statement but those that are planned."""
+        self.is_last = False
+        """Whether the statement that is being written is its last."""
+        self.has_ended = self.is_setting_up = False
+        self.last_start = 0
+        """The index in `lines` of its latest statement."""
+
+    def outward(self) -> Iterator[Block]:
+        """Itself and the blocks whose names it sees. Nothing nested sees into a class."""
+        block: Block | None = self
+        while block:
+            if block.home.clause != "class" or (
+                block.home is self.home
+                and "comprehension" not in self.context
+                and "lambda" not in self.context
+            ):
+                yield block
+            block = block.parent
+
+    def visible(self, want: int) -> list[Variable]:
+        return [each for block in self.outward() for each in block.variables if each.type & want]
+
+    def assignable(self, want: int) -> list[Variable]:
+        own = [each for block in self.outward() if block.home is self.home for each in block.variables]
+        return [each for each in own if each.type & want and each.is_assignable]
+
+    def can_call(self, function: Function) -> bool:
+        return self.function is None or function.rank > self.function.rank
+
+    def fresh_name(self, type_: int, hint: str = "") -> str:
+        section, names = self.section, self.names
+        hint = hint or section.word_for(type_)
+        if self.home.clause == "module" and self.clause not in ("lambda", "comprehension"):
+            return section.claim(section.words.variable(type_, section.is_taken, hint))
+        name = section.words.variable(type_, lambda name: name in names or section.is_global(name), hint)
+        names.add(name)
+        section.local_names.add(name)
+        section.journal.append(partial(names.discard, name))
+        return name
+
+    def declare(self, type_: int, hint: str = "", is_assignable: bool = True) -> Variable:
+        is_assignable = is_assignable and bool(type_ & v.DATA) and type_ != v.INDEX
+        variable = Variable(self.fresh_name(type_, hint), type_, True, is_assignable)
+        return self.section.add(self.variables, variable)
+
+    def host(self) -> Block | None:
+        """The nearest block of the same scope that can take a statement before the present one."""
+        return next((each for each in self.outward() if each.home is self.home and not each.is_exact), None)
+
+    def set_up(self, type_: int, text: str = "", hint: str = "") -> Variable:
+        """A new variable of this scope that already has a value."""
+        if host := self.host():
+            variable = host.declare(type_, hint)
+            self.section.add(
+                host.lines, f"{variable.name} = {text or self.section.literal(type_, variable.name)}"
+            )
+            return variable
+        if parameter := self.home.clause != "class" and self.parameter(type_, may_add=True):
+            return parameter
+        raise Unwritable("no place for a set-up")
+
+    def parameter(self, want: int, may_add: bool) -> Variable | None:
+        """A parameter that nothing has used yet takes one of the wanted types, and a name to suit it."""
+        section, function = self.section, self.function
+        body = next((each for each in self.outward() if each.clause in ("def", "async def")), None)
+        if function is None or body is None:
+            return None
+        found = next((each for each in function.parameters if not each.type), None)
+        if found is None:
+            if not (may_add and function.is_open and len(function.parameters) < _MOST_PARAMETERS):
+                return None
+            found = section.add(function.parameters, Variable("", 0))
+        type_ = section.pick_type(want)
+        section.set(found, type=type_, name=body.fresh_name(type_), is_assignable=bool(type_ & v.DATA))
+        return section.add(body.variables, found)
+
+    def forget(self, variable: Variable) -> None:
+        for block in self.outward():
+            if variable in block.variables:
+                self.section.set(block, variables=[each for each in block.variables if each is not variable])
+
+    def read(self, variable: Variable) -> v.Value:
+        if variable.is_unread:
+            self.section.set(variable, is_unread=False)
+        self.section.reads += not variable.is_constant
+        return v.Value(variable.name, variable.type)
+
+
+def indented(header: str, lines: list[str]) -> list[str]:
+    return [header, *[line and STEP + line for line in lines]]

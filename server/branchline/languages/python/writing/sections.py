@@ -1,0 +1,277 @@
+"""Writing one section: a definition or a run of statements, what it needs, and the statements that use it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from random import Random
+
+from branchline.grammar.graph import Context, Path
+from branchline.languages.derivation import DerivationTree, Engine, Unwritable
+from branchline.languages.python.semantics.feasibility import can_stand, is_possible
+from branchline.languages.python.syntax.spelling import SPELLINGS
+
+# These register their writers.
+from branchline.languages.python.writing import (  # noqa: F401
+    calls,
+    compounds,
+    definitions,
+    inputs,
+    patterns,
+    respelling,
+    setups,
+    trial,
+)
+from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.blocks import fill, statement
+from branchline.languages.python.writing.dispatch import expression
+from branchline.languages.python.writing.references import section_input
+from branchline.languages.python.writing.results import use_definitions
+from branchline.languages.python.writing.scope import Section, indented
+from branchline.languages.python.writing.vocabulary import Vocabulary
+
+_SURROUNDINGS: tuple[Context, ...] = tuple(
+    (*outer, *inner)
+    for outer in (("def",), ("async def",), ("def", "def"), ("def", "async def"))
+    for inner in ((), ("for",))
+)
+_TEMPLATED = frozenset(
+    str.split(
+        "function_def async_function_def class_def type_alias raise_stmt with_item async_for_stmt try_stmt "
+        "try_star_stmt del_stmt format_spec t_string literal_pattern class_pattern key_pattern"
+    )
+)
+"""Rules whose expressions come from templates. A route to an ordinary expression does not pass them."""
+_ONLY_INSIDE = {
+    "starred_target": ("tuple_target",),
+    "starred_expression": ("list_display",),
+    "star_pattern": ("sequence_pattern",),
+}
+_WITH_METHODS = ("constant", "binary_operation", "f_string", "list_display", "dict_display")
+_ASYNC = re.compile(r"async|ASYNC|await")
+
+
+@dataclass(eq=False)
+class WrittenSection:
+    imports: list[str]
+    readers: list[str]
+    """The statements that read its inputs."""
+    constants: list[str]
+    paragraphs: list[str]
+    uses: list[str]
+    """The statements for the file's main block."""
+    names: set[str]
+    exits: bool
+    cases: inputs.Cases
+    unseen: int = 0
+    """How many of its symbols the code to resemble never uses."""
+    is_spelled: bool = False
+    """Whether its spellings were chosen, and must be kept."""
+
+    @property
+    def lines(self) -> int:
+        single = (*self.imports, *self.readers, *self.constants, *self.uses)
+        return sum(text.count("\n") + 1 for text in single) + sum(
+            text.count("\n") + 3 for text in self.paragraphs
+        )
+
+
+def _surroundings(path: Path, rng: Random) -> Context:
+    """The clauses to put around a path so that it is valid. Almost everything goes into a function."""
+    if path.context[:1] == ("module",) or ("STAR" in path.symbols and path.rule == "from_import"):
+        return ()
+    if path.rule == "block":
+        for outer in ((),) * (path.context[:1] in (("def",), ("class",), ("async def",))) + _SURROUNDINGS:
+            whole = ("module", *outer, *path.context)
+            if is_possible(whole) and all(can_stand(kind, whole) for kind in path.symbols):
+                return outer
+    words = " ".join((path.rule, *path.context, *path.symbols))
+    if path.rule.endswith(("_def", "parameter", "parameters", "decorator")) or path.context in (
+        ("default",),
+        ("base",),
+        ("decorator",),
+    ):
+        return ()
+    if _ASYNC.search(words):
+        return ("async def",)
+    special = {
+        "nonlocal_stmt": ("def", "def"),
+        "raise_stmt": ("def", "except" if len(path.symbols) != 2 else "if"),
+    }
+    special |= dict.fromkeys(("break_stmt", "continue_stmt"), ("def", "for", "if"))
+    special["return_stmt"] = ("def", "if") if len(path.symbols) == 1 else ("def",)
+    return special.get(path.rule) or (("class", "def") if rng.random() < 0.3 else ("def",))
+
+
+def planned_trees(engine: Engine, path: Path, rng: Random) -> Iterator[DerivationTree]:
+    is_receiver = path.context == ("attribute",) and path.symbols[0] in _WITH_METHODS
+    is_argument = path.rule.endswith("argument") or path.context in (
+        ("keyword argument",),
+        ("star",),
+        ("double star",),
+    )
+    through = ("call",) if is_receiver or is_argument else _ONLY_INSIDE.get(path.rule, ())
+    within = _surroundings(path, rng)
+    if not all(engine.choices.permits(engine.language.clauses[clause].rule) for clause in within):
+        within = tuple(
+            clause for clause in within if engine.choices.permits(engine.language.clauses[clause].rule)
+        )
+    trees = engine.trees(path, rng, through=through, within=within)
+    is_ordinary = path.rule != "block" and not path.context
+    for tree in trees:
+        rules = [step.rule for step in tree.route]
+        own = rules[len(rules) - rules[::-1].index("block") : -1]
+        if not (
+            is_ordinary and "expression" in own and _TEMPLATED.intersection(own[: own.index("expression")])
+        ):
+            yield tree
+
+
+def write(
+    engine: Engine,
+    words: Vocabulary,
+    taken: Container[str],
+    size: int,
+    plan: DerivationTree | Path | str,
+    padding: int = 0,
+) -> WrittenSection | None:
+    """`plan` is a tree with a route, the path of a fact, or a kind of program."""
+    section = Section(engine, words, words.rng, taken, size)
+    module, uses = section.module, []
+    try:
+        if isinstance(plan, DerivationTree):
+            section.is_bare = module.is_exact = plan.is_goal
+            section.padding = padding
+            fill(module, plan)
+        elif isinstance(plan, Path) and plan.rule not in SPELLINGS:
+            uses = setups.set_up(section, plan.symbols[0])
+        elif plan == "script":
+            fill(module)
+        else:
+            if isinstance(plan, Path):
+                uses = _sample(section, plan.rule)
+            else:
+                _definitions(section, plan)
+        for function in section.helpers:
+            if not function.lines:
+                section.room = min(size // 3, 8)
+                definitions.define(section, function)
+        if not section.is_bare:
+            uses += use_definitions(module)
+        return _tried(section, [] if section.exits else uses)
+    except Unwritable:
+        return None
+
+
+def _definitions(section: Section, kind: str) -> None:
+    """Functions, and in a program of the kind `classes` those too, for as long as there is room."""
+    wanted = ("function_def", "async_function_def", *["class_def"] * (kind == "classes"))
+    choices, module = section.engine.choices, section.module
+    while section.room >= 4 or not module.lines:
+        kinds = choices.statements(("module",), section.rng, (*wanted, "assignment").__contains__, 6)
+        if not kinds or (section.room < -20 and not module.lines):
+            raise Unwritable(kind)
+        for each in kinds:
+            if each == "assignment":
+                _constant(section)
+            elif section.room >= 4 or not module.lines:
+                statement(module, section.tree(each))
+
+
+def _constant(section: Section) -> None:
+    """A constant that the module offers, which its functions may use."""
+    section.room -= 1
+    if section.style.runnable or section.room < 8 or len(section.constants) > 8:
+        return
+    tree = section.tree("expression", "assignment")
+    value = expression(section.top, tree, v.DATA & ~v.NONE | v.OTHER, ("NAME",))
+    if not value.text.isidentifier():
+        section.new_constant(value.type, value.at())
+
+
+def _sample(section: Section, fact: str) -> list[str]:
+    """A small function with a literal, an assignment, a tuple and a call, to be spelled in another way."""
+    module, words = section.module, section.words
+    name = section.claim(words.function(v.ACTION, section.is_taken))
+    count, amount = words["count"], words["amount"]
+    number = respelling.SAMPLES.get(fact, respelling.SAMPLES["integer_spelling"])(section.rng)
+    lines = [
+        f"{amount} = {count} * {number}",
+        f'print("{words.text()}", {amount})',
+        f"return ({count}, {amount})",
+    ]
+    module.lines += indented(
+        f"def {name}({count}):",
+        [*lines[:1], f"if {count} > {section.literal(v.INT)}:", "    " + lines[1], f"{count} += 1", lines[2]],
+    )
+    return [f"print({name}({section_input(module, v.INT)}))"]
+
+
+def _paragraphs(section: Section) -> list[str]:
+    def members(found: re.Match[str]) -> str:
+        made = section.classes[int(found[3])]
+        lines = (
+            definitions.constructor if found[2] == definitions.CONSTRUCTOR else definitions.more_methods
+        )(made)
+        return "".join(f"{line and found[1] + line}\n" for line in lines)
+
+    texts = [text for _, text in section.templates]
+    for made in filter(lambda each: each.is_helper, reversed(section.classes)):
+        texts.append(
+            "\n".join(
+                indented(
+                    f"class {made.name}:", definitions.constructor(made) + definitions.more_methods(made)
+                )
+            )
+        )
+    texts += ["\n".join(definitions.rendered(each)) for each in reversed(section.helpers) if not each.owner]
+    texts += ["\n".join(section.instances), "\n".join(section.module.lines) + "\n"]
+    texts[-1] = re.sub(
+        rf"(?m)^( *)({definitions.CONSTRUCTOR}|{definitions.MORE_METHODS})(\d+)\n", members, texts[-1]
+    )
+    texts[-1] = re.sub(r"\n\n+(?=\S)", "\n\n\n", texts[-1])
+    return [
+        re.sub(r"\n{3,}(?= )", "\n\n", text).replace(":\n\n", ":\n").strip("\n")
+        for text in texts
+        if text.strip()
+    ]
+
+
+def _guarded(section: Section, uses: list[str]) -> list[str]:
+    errors = sorted(set(section.raised))
+    caught = errors[0] if len(errors) == 1 else f"({', '.join(errors)})"
+    lines = indented("try:", "\n".join(uses).split("\n")) + indented(
+        f"except {caught} as error:", ['print("failed:", error)']
+    )
+    return ["\n".join(lines)]
+
+
+def _tried(section: Section, uses: list[str]) -> WrittenSection | None:
+    """Runs the section. What it raises on purpose is caught in the main block, or that use is left out."""
+    paragraphs = _paragraphs(section)
+    readers = [f"{each.name} = {inputs.READERS[each.type]}" for each in section.inputs]
+    head = "\n".join([*section.imports, *readers, *section.constants, *paragraphs])
+
+    def source(statements: list[str]) -> str:
+        return trial.instrumented(f"\n{trial.PASSED}\n".join([head, *statements, ""]))
+
+    if section.style.runnable:
+        uses = _guarded(section, uses) if section.raised and uses else uses
+        cases = inputs.choose(section, source(uses))
+    else:
+        code = trial.compiled(source(uses))
+        if code is None:
+            return None
+        result = trial.run(code)
+        if result.error:
+            names = {kind.__name__ for kind in type(result.error).__mro__}
+            if not result.passed or names.isdisjoint(section.raised):
+                return None
+            uses = _guarded(section, uses[: result.passed])
+        cases = inputs.Cases([[]], 0, bool(result.output or result.error))
+    if cases is None:
+        return None
+    return WrittenSection(
+        section.imports, readers, section.constants, paragraphs, uses, section.names, section.exits, cases
+    )

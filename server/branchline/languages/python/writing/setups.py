@@ -1,0 +1,70 @@
+"""Set-ups for the facts of meaning, each of which needs several statements that fit together.
+
+The templates are in `setups.txt`. `$f` and `$g` are functions, `$C` is a class, `$x`, `$y` and `$r` are names
+of integers, `$k` is a literal and `$n` an input. `$e` is an expression that is derived from `$x` and `$y`.
+The lines after `---` go into the file's main block.
+"""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from string import Template
+
+from branchline.languages.python.semantics.facts import SPECIAL_METHODS
+from branchline.languages.python.writing import special_methods
+from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.dispatch import varying
+from branchline.languages.python.writing.references import section_input
+from branchline.languages.python.writing.results import shown
+from branchline.languages.python.writing.scope import Block, Function, Section, Variable
+
+_FILE = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
+TEMPLATES = dict(part.strip().split("\n", 1) for part in _FILE.split("=== ")[1:])
+_SPECIAL = {symbol: name for name, symbol in SPECIAL_METHODS.items()}
+BY_STATEMENT = {
+    "METHOD_ENTER": "with_stmt",
+    "METHOD_EXIT": "with_stmt",
+    "METHOD_AENTER": "async_with_stmt",
+    "METHOD_AEXIT": "async_with_stmt",
+    "METHOD_AITER": "async_for_stmt",
+}
+"""The special methods that a statement declares by itself."""
+
+
+def set_up(section: Section, choice: str) -> list[str]:
+    """Writes the definitions that show a fact, and returns the statements that use them."""
+    module, words = section.module, section.words
+    if choice not in TEMPLATES:
+        made = section.class_of(section.pick_type(v.OBJECTS))
+        special_methods.declare(module, made, _SPECIAL[choice])
+        name = module.fresh_name(made.type)
+        uses = special_methods.usage(module, made, _SPECIAL[choice], name)
+        report = [f"print({shown(module, name, made.type)})"] * (not uses[-1].startswith("print"))
+        return [f"{name} = {section_input(module, made.type)}", *uses, *report]
+    text = TEMPLATES[choice]
+    for name in re.findall(r"(abc|asyncio|contextlib|dataclasses|functools|typing)\.", text):
+        section.require(name)
+    body = Block(section, section.top, "def", Function("", [], v.INT, 0))
+    body.is_exact = True
+    x, y, r = (body.fresh_name(v.INT) for _ in range(3))
+    body.variables += [Variable(x, v.INT), Variable(y, v.INT)]
+    tree = section.tree("expression", "return_stmt")
+    tree.fix(["binary_operation"])
+    value = varying(body, tree, v.INT).at()
+    f, g = (section.claim(words.function(v.INT, section.is_taken)) for _ in range(2))
+    made_name = section.claim(words.class_name(section.is_taken)[0])
+    names = {
+        "x": x,
+        "y": y,
+        "r": r,
+        "f": f,
+        "g": g if "def $g" in text else module.fresh_name(v.OTHER),
+        "C": made_name,
+    }
+    filled = Template(text).substitute(
+        names, e=value, k=section.rng.randint(2, 4), n=section_input(module, v.INT)
+    )
+    definitions, _, use = filled.partition("\n---\n")
+    module.lines += definitions.split("\n")
+    return re.split(r"\n(?! )", use)

@@ -1,0 +1,464 @@
+"""Writing simple statements, and the targets that they assign."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import cycle
+
+from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.annotations import annotation, type_parameters
+from branchline.languages.python.writing.blocks import seed
+from branchline.languages.python.writing.dispatch import (
+    atom,
+    condition,
+    expression,
+    kind_of,
+    planned_kind,
+    possible,
+    varying,
+    writes,
+)
+from branchline.languages.python.writing.operators import OVERLOADS, can_take
+from branchline.languages.python.writing.references import changed, field_of, instance, special_method
+from branchline.languages.python.writing.results import shown
+from branchline.languages.python.writing.scope import Block, Variable
+from branchline.languages.python.writing.values import Precedence, Value
+
+_UNPACKING = ("tuple_target", "list_target")
+_NOT_PLACES = (
+    "constant",
+    "call",
+    "list_display",
+    "dict_display",
+    "binary_operation",
+    "conditional_expression",
+)
+_NOT_LITERAL = ("NAME", "call", "attribute", "subscript")
+Binder = Callable[[Value], str]
+
+
+def _bare(block: Block, value: Value) -> str:
+    """The value of an assignment or a return. The profile decides whether a tuple has brackets."""
+    is_bare = (
+        value.precedence == Precedence.TUPLE and kind_of(block.section.tree("tuple_spelling")) == "BARE_TUPLE"
+    )
+    return value.text if is_bare else value.at()
+
+
+def _item(block: Block, tree: DerivationTree) -> str:
+    """An element of a list or a dict, to be changed."""
+    base, index = (
+        block.section.tree("expression", *tree.context[-1:], site)
+        for site in ("subscript", "subscript.index")
+    )
+    whole = expression(block, base, v.ROW | v.DICTS, _NOT_PLACES)
+    key = expression(block, index, {v.ROW: v.INDEX, v.TABLE: v.KEY}.get(whole.type, v.TEXTS))
+    changed(block, whole.text)
+    return f"{whole.at(Precedence.ATOM)}[{key.at()}]"
+
+
+def place(block: Block, tree: DerivationTree, want: int) -> tuple[int, Binder]:
+    """The types that a simple target can take, and a function that binds it once the value is written."""
+    section, rng, (child,) = block.section, block.section.rng, tree.children
+    if child.symbol == "subscript":
+        text = _item(block, child)
+        return want & v.INTS, lambda _: text
+    if child.symbol == "attribute":
+        base, owner = instance(block, child.children[0])
+        changed(block, base)
+
+        def bind_field(value: Value) -> str:
+            fields = [
+                each
+                for each in owner.fields
+                if v.accepted_by(each.type) & value.type and f"{base}.{each.name}" != value.text
+            ]
+            if fields and rng.random() < 0.85:
+                return f"{base}.{rng.choice(fields).name}"
+            hint = value.name
+            return f"{base}.{section.new_field(owner, v.stored(value.type), hint=hint).name}"
+
+        return want & v.DATA, bind_field
+    is_inner = block.home is not block
+    known = [each for each in block.assignable(want) if not (each.is_unread and each in block.variables)]
+    if is_inner and (block.is_last or block.is_exact) and not section.is_bare:
+        known = [each for each in known if each not in block.variables]
+        if not known and want & v.INT and block.parent and block.parent.host():
+            known = [block.parent.set_up(v.INT)]
+    elif rng.random() > (0.4 if is_inner else 0.1):
+        known = []
+    if not known:
+        return (
+            want,
+            lambda value: block.declare(v.stored(value.type), value.hint).name,
+        )
+    variable = rng.choice(known)
+
+    def bind_again(value: Value) -> str:
+        if value.text == variable.name:
+            raise Unwritable("a variable is assigned to itself")
+        section.set(variable, is_unread=True)
+        return variable.name
+
+    return v.accepted_by(variable.type) & want, bind_again
+
+
+def unpacking(block: Block, tree: DerivationTree) -> tuple[str, str]:
+    """A tuple or list of new integer variables, and a value of the same shape."""
+    texts, values = [], []
+    for target in tree.expand(None if tree.route else lambda children: 4 < len(children) < 8)[1:-1:2]:
+        kind = kind_of(target) if target.route else kind_of(target, "NAME")
+        if kind in _UNPACKING:
+            text, value = unpacking(block, target.children[0])
+        elif kind == "starred_target":
+            text, value = "*" + block.declare(v.LIST, "rest").name, block.section.literal(v.INT)
+        else:
+            value = block.section.literal(v.INT)
+            text = (
+                block.declare(v.INT).name
+                if kind == "NAME"
+                else place(block, target, v.INT)[1](Value("", v.INT))
+            )
+        texts.append(text)
+        values.append(value)
+    comma = "," * (len(texts) == 1)
+    text = f"[{', '.join(texts)}]" if tree.symbol == "list_target" else f"({', '.join(texts)}{comma})"
+    return text, f"({', '.join(values)}{comma})"
+
+
+@writes("assignment")
+def assignment(block: Block, tree: DerivationTree) -> list[str]:
+    targets, right = tree.all("target"), tree.children[-1]
+    lead = next((each for each in targets if each.route), targets[0])
+    is_simple = right.route or targets[1:] or block.clause == "class" or block.section.is_bare
+    if (kind_of(lead, "NAME") if is_simple and not lead.route else kind_of(lead)) in _UNPACKING:
+        (shape,) = lead.children
+        shape.expand(None if shape.route else lambda children: 4 < len(children) < 8)
+        is_flat = not shape.route or (shape.is_goal and 4 < len(shape.symbols) < 8)
+        value = is_flat and varying(block, right, v.PAIR if len(shape.symbols) == 5 else v.TRIPLE)
+        text, literal = unpacking(block, shape)
+        text = text[1:-1] if text[0] == "(" and ", " in text else text
+        return [f"{text} = {_bare(block, value) if value else literal}"]
+    want = v.ANYTHING if right.route else v.VALUES | v.OTHER | v.FUNCTION * (block.clause != "class")
+    want, bind = place(block, lead, want if not right.route else want & possible(right) | v.OPAQUE)
+    is_new = bool(want & v.OTHER)
+    if block.clause == "class" and not right.route:
+        kind_of(right, "constant", "list_display", "tuple_display", "dict_display")
+        return [f"{bind(value := expression(block, right, v.DATA | v.OTHER, _NOT_LITERAL))} = {value.at()}"]
+    value = expression(
+        block,
+        right,
+        want,
+        ("NAME",) if is_new and not right.route and block.section.rng.random() < 0.7 else (),
+    )
+    names = [bind(value) if each is lead else block.declare(value.type).name for each in targets]
+    text = value.text if value.precedence == Precedence.YIELD else _bare(block, value)
+    return [" = ".join([*names, text])]
+
+
+@writes("annotated_assignment")
+def annotated_assignment(block: Block, tree: DerivationTree) -> list[str]:
+    target, hint, *right = tree.all("target", "expression")
+    if not right:
+        if not tree.route and block.clause != "class":
+            raise Unwritable("a bare annotation")
+        type_ = block.section.pick_type(v.DATA)
+        text, name = "", block.fresh_name(type_)
+    else:
+        value = expression(block, right[0], v.ANYTHING if right[0].route else v.DATA)
+        text, type_ = f" = {value.at()}", v.stored(value.type)
+        is_name = not target.route or kind_of(target) == "NAME"
+        name = block.declare(type_, value.hint).name if is_name else place(block, target, v.DATA)[1](value)
+    return [f"{name}: {annotation(block, hint, type_)}{text}"]
+
+
+@writes("augmented_assignment")
+def augmented_assignment(block: Block, tree: DerivationTree) -> list[str]:
+    section = block.section
+    target, operator, right = tree.expand(lambda children: bool(tree.route) or children[1] != "AT_EQUAL")
+    sign = section.engine.language.grammar.label(operator.symbol)
+    options = [
+        each
+        for each in OVERLOADS[sign[:-1]]
+        if each.result & each.left & ~v.INDEX and not each.left & v.SMALL
+    ]
+    options = [each for each in options if can_take(right, each.right)]
+    if sign == "@=":
+        made = block.set_up(section.pick_type(v.OBJECTS))
+        body = [f"self.{field_of(block, section.class_of(made.type), v.INT).name} *= other", "return self"]
+        special_method(block, made.type, "__imatmul__", [v.INT], made.type, body).parameters[0].name = "other"
+        return [f"{made.name} @= {expression(block, right, v.INTS).at()}"]
+    types = sum({each.result for each in options})
+    kind = kind_of(target, "NAME") if section.is_bare else kind_of(target)
+    if kind == "NAME":
+        known = block.assignable(types)
+        host = block.parent if block.parent and block.home is not block else block
+        variable = section.rng.choice(known) if known else host.set_up(section.pick_type(types))
+        text, type_ = variable.name, variable.type
+    elif kind == "attribute":
+        base, owner = instance(block, target.children[0].children[0])
+        changed(block, base)
+        field = field_of(block, owner, types)
+        text, type_ = f"{base}.{field.name}", field.type
+    else:
+        whole = atom(block, v.TABLE)
+        changed(block, whole)
+        text, type_ = f"{whole}[{atom(block, v.KEY) if block.function else section.literal(v.KEY)}]", v.INT
+    if not (fitting := [each for each in options if each.result == type_]):
+        raise Unwritable(sign)
+    value = expression(block, right, fitting[0].right)
+    if value.text in (text, "0"):
+        raise Unwritable("a pointless update")
+    if kind == "NAME":
+        section.set(variable, is_unread=True)
+    return [f"{text} {sign} {value.at()}"]
+
+
+@writes("del_stmt")
+def del_stmt(block: Block, tree: DerivationTree) -> list[str]:
+    section, texts = block.section, []
+    for target in tree.all("target"):
+        kind = (
+            kind_of(target)
+            if target.route
+            else kind_of(target, "NAME", *["subscript"] * (not section.is_bare))
+        )
+        spent = [
+            each for each in block.variables if each.is_assignable and (section.is_bare or not each.is_unread)
+        ]
+        if kind == "NAME":
+            if not (spent or block.is_exact or tree.route):
+                raise Unwritable("nothing to delete")
+            variable = spent[-1] if spent else block.set_up(v.ROW, hint="scratch")
+            block.forget(variable)
+            texts.append(variable.name)
+        elif kind == "attribute":
+            base, owner = instance(block, target.children[0].children[0])
+            field = section.new_field(owner, v.OPTIONAL, hint="cached_total")
+            section.set(field, type=v.ACTION)
+            texts.append(f"{base}.{field.name}")
+        else:
+            texts.append(f"{atom(block, v.LIST)}[{section.literal(v.INT)}:]")
+            changed(block, texts[-1].partition("[")[0])
+    return [f"del {', '.join(texts)}"]
+
+
+@writes("expression_stmt")
+def expression_stmt(block: Block, tree: DerivationTree) -> list[str]:
+    (inner,) = tree.children
+    if block.section.is_bare and block is block.section.module:
+        known = [shown(block, block.read(each).text, each.type) for each in block.variables]
+        if block.section.padding or not known:
+            known.append(seed(block))
+        return f"print({', '.join(known)})".split("\n")
+    if planned_kind(inner) not in (
+        "",
+        "call",
+        "await_expression",
+        "yield_expression",
+        "yield_from_expression",
+    ):
+        if len(inner.route) > 1:
+            raise Unwritable("its value would be lost")
+        return [expression(block, inner, v.ANYTHING).at(Precedence.TUPLE)]
+    try:
+        value = expression(
+            block, inner, v.ACTION | v.ANYTHING * bool(inner.route), ("conditional_expression",)
+        )
+    except Unwritable:
+        if inner.route:
+            raise
+        return [f"print({atom(block, v.PRINTABLE)})"]
+    return [
+        value.text
+        if value.type & (v.ACTION | v.OPTIONAL)
+        else f"print({shown(block, value.at(Precedence.ATOM), value.type)})"
+    ]
+
+
+@writes("return_stmt")
+def return_stmt(block: Block, tree: DerivationTree) -> list[str]:
+    function, section = block.function, block.section
+    assert function
+    if function.result == v.ACTION and block.home is block and not (tree.route or block.is_exact):
+        raise Unwritable("the function ends here anyway")
+    has_value = function.result != v.ACTION and not (function.yields and not tree.route)
+    if not tree.route:
+        is_needed = function.result & ~v.ACTION or block.home is block
+        tree.expand(
+            lambda children: (
+                len(children) == 2 if has_value and is_needed else has_value or len(children) == 1
+            )
+        )
+    right = tree.child("expression")
+    if (function.result == v.ACTION and right) or (function.result & ~v.ACTION and not right):
+        raise Unwritable("return_stmt")
+    text, type_ = "return", v.ACTION
+    if right:
+        want = v.accepted_by(function.result) or (v.ANYTHING if right.route else v.DATA | v.OTHER)
+        is_final = (
+            block.home is block
+            and not right.route
+            and not function.result & (v.BOOL | v.OPTIONAL) * bool(block.lines)
+        )
+        value = varying(block, right, want) if is_final else expression(block, right, want)
+        text, type_ = f"return {_bare(block, value)}", v.widened(value.type)
+    section.set(function, result=function.result or type_)
+    block.has_ended = True
+    return [text]
+
+
+def _complaint(block: Block) -> str:
+    """An exception's message, in the form that the profile has."""
+    section = block.section
+    tree, fault = (
+        section.tree("expression", "raise_stmt", "call.argument"),
+        section.rng.choice(section.words.subject.faults),
+    )
+    kind = kind_of(tree, "constant", "binary_operation", "f_string", "call")
+    if kind == "constant":
+        return f'"{fault}"'
+    detail = atom(block, v.NUMBERS | v.KEY)
+    forms = {"f_string": f'f"{fault}: {{{detail}}}"', "call": f'"{fault}: {{}}".format({detail})'}
+    return forms.get(kind, f'"{fault}: %s" % {detail}')
+
+
+@writes("raise_stmt")
+def raise_stmt(block: Block, tree: DerivationTree) -> list[str]:
+    section = block.section
+    is_handler = block.clause.startswith("except")
+    is_fatal = not block.function
+    tree.expand(
+        lambda children: (
+            bool(tree.route)
+            or (
+                (len(children) > 1 or (is_handler and bool(block.lines)))
+                and (len(children) < 3 or is_handler)
+            )
+        )
+    )
+    block.has_ended = True
+    if is_fatal and not tree.route:
+        section.set(section, exits=True)
+        return ["raise SystemExit(0)"]
+    error, *cause = tree.all("expression") or [None]
+    if error is None:
+        for name in ("LookupError", "ArithmeticError", "ValueError"):
+            section.add(section.raised, name)
+        return ["raise"]
+    kind, text = (
+        kind_of(error) if error.route else kind_of(error, "call", "NAME"),
+        section.rng.choice(("ValueError", "ValueError", "RuntimeError")),
+    )
+    section.add(section.raised, "ValueError" if kind == "attribute" else text)
+    if kind == "attribute":
+        text = f"{section.require('statistics')}.StatisticsError"
+    elif kind == "call":
+        text += f"({_complaint(block)})"
+    caught = [each for each in block.variables if each.name == "error"]
+    source = block.read(caught[0]).text if cause and caught else "None"
+    return [f"raise {text}{f' from {source}' * bool(cause)}"]
+
+
+@writes("assert_stmt")
+def assert_stmt(block: Block, tree: DerivationTree) -> list[str]:
+    section = block.section
+    test, *message = tree.all("expression")
+    section.add(section.raised, "AssertionError")
+    text = f"assert {condition(block, test)}"
+    if not message:
+        return [text]
+    if message[0].route:
+        return [f"{text}, {expression(block, message[0], v.PRINTABLE).at()}"]
+    return [f'{text}, "{section.rng.choice(section.words.subject.faults)}"']
+
+
+@writes("pass_stmt", "break_stmt", "continue_stmt")
+def keyword_stmt(block: Block, tree: DerivationTree) -> list[str]:
+    block.has_ended = tree.symbol != "pass_stmt"
+    if tree.symbol == "pass_stmt" and (block.lines or not block.is_last):
+        return [f"pass  # TODO: {block.section.words.function(v.ACTION, lambda _: False).replace('_', ' ')}"]
+    return [tree.symbol.removesuffix("_stmt")]
+
+
+@writes("global_stmt", "nonlocal_stmt")
+def declaration(block: Block, tree: DerivationTree) -> list[str]:
+    """It declares new variables, since a name cannot be declared after it has been used."""
+    section, names = block.section, []
+    outer = block.home.parent
+    while outer and outer.home.clause == "class":
+        outer = outer.home.parent
+    for _ in tree.all("NAME"):
+        if tree.symbol == "nonlocal_stmt":
+            assert outer
+            name = outer.set_up(v.INT).name
+        elif section.is_bare:
+            names.append(block.fresh_name(v.INT))
+            continue
+        else:
+            name = section.module.fresh_name(v.INT)
+            section.add(section.constants, f"{name} = {section.literal(v.INT)}")
+        names.append(name)
+        if block.home.clause != "module":
+            section.add(block.variables, Variable(name, v.INT, initial="elsewhere"))
+    updates = [f"{name} += 1" for name in names if not block.is_exact and block.function]
+    return [f"{tree.symbol.removesuffix('_stmt')} {', '.join(names)}", *updates]
+
+
+@writes("type_alias")
+def type_alias(block: Block, tree: DerivationTree) -> list[str]:
+    section = block.section
+    name = section.claim(section.words.class_name(section.is_taken, "Data")[0])
+    hint = annotation(block, tree.children[-1], section.pick_type(v.LIST | v.TABLE))
+    return [f"type {name}{type_parameters(block, tree)} = {hint}"]
+
+
+_MEMBERS = {
+    "math": {"pi": v.FLOAT, "e": v.FLOAT, "tau": v.FLOAT},
+    "string": dict.fromkeys(
+        ("digits", "hexdigits", "octdigits", "ascii_lowercase", "ascii_uppercase"), v.TEXT
+    ),
+    "calendar": {"MONDAY": v.OTHER, "FRIDAY": v.OTHER, "SUNDAY": v.OTHER},
+    "zlib": {"MAX_WBITS": v.INT, "Z_BEST_SPEED": v.INT},
+    "csv": {"QUOTE_ALL": v.INT, "QUOTE_NONE": v.INT},
+    "urllib.parse": {"scheme_chars": v.TEXT},
+    "json.decoder": {"WHITESPACE_STR": v.TEXT},
+    "json.encoder": {"INFINITY": v.OTHER},
+}
+
+
+def _module(block: Block, tree: DerivationTree) -> str:
+    section = block.section
+    modules = [name for name in _MEMBERS if ("." in name) == ("DOTTED_NAME" in tree.symbols)]
+    return section.rng.choice(
+        [name for name in modules if name.partition(".")[0] not in section.names] or modules
+    )
+
+
+@writes("import_stmt")
+def import_stmt(block: Block, tree: DerivationTree) -> list[str]:
+    section, texts = block.section, []
+    for item in tree.all("imported_module"):
+        has_alias = len(item.children) > 1
+        module = _module(block, item)
+        alias = block.fresh_name(v.OTHER, f"{module.rpartition('.')[2]}_lib") if has_alias else ""
+        member, type_ = section.rng.choice(list(_MEMBERS[module].items()))
+        section.claim(module.partition(".")[0])
+        section.add(block.variables, Variable(f"{alias or module}.{member}", type_, is_assignable=False))
+        texts.append(module + f" as {alias}" * has_alias)
+    return [f"import {', '.join(texts)}"]
+
+
+@writes("from_import")
+def from_import(block: Block, tree: DerivationTree) -> list[str]:
+    section, texts = block.section, []
+    tree.expand(lambda children: bool(tree.route) or "STAR" not in children)
+    module = _module(block, tree)
+    members = cycle(_MEMBERS[module].items())
+    for item, (member, type_) in zip(tree.all("imported_name", "STAR"), members):
+        has_alias = item.symbol != "STAR" and len(item.children) > 1
+        name = block.fresh_name(type_, f"std_{member.lower()}") if has_alias else section.claim(member)
+        section.add(block.variables, Variable(name, type_, is_assignable=False))
+        texts.append("*" if item.symbol == "STAR" else member + f" as {name}" * has_alias)
+    return [f"from {module} import {', '.join(texts)}"]

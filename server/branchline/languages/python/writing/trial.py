@@ -1,0 +1,99 @@
+"""Running a section that the writer has just made, to learn whether it ends well and what it prints.
+
+Only the writer's own text is ever run here, never a user's or an LLM's. That text reaches nothing outside,
+its values cannot grow fast, and every loop and call is counted against a budget.
+"""
+
+from __future__ import annotations
+
+import builtins
+import re
+from collections.abc import Coroutine, Sequence
+from types import CodeType, SimpleNamespace
+from typing import Any, NamedTuple
+
+from branchline.languages.python.syntax.parser import FILE_NAME
+
+_BUDGET = 400
+_HEADER = re.compile(r"^( *)(?:async )?(?:for|while|def) .*:$", re.MULTILINE)
+PASSED = "__passed__()"
+"""A statement that marks how far a trial came."""
+
+
+class _OutOfSteps(BaseException):
+    """If the program catches it, the next step raises it again."""
+
+
+class TrialResult(NamedTuple):
+    output: tuple[str, ...]
+    error: BaseException | None
+    passed: int
+    steps: int
+
+
+def instrumented(text: str) -> str:
+    return _HEADER.sub(r"\g<0>\n\1    __step__()", text)
+
+
+def compiled(source: Any) -> CodeType | None:
+    try:
+        code: CodeType = compile(source, FILE_NAME, "exec", dont_inherit=True)
+    except SyntaxError:
+        return None
+    return code
+
+
+class _Run:
+    """The world as one trial sees it. Coroutines run without an event loop, since the caller may have one."""
+
+    def __init__(self) -> None:
+        self.output: list[str] = []
+        self.steps = self.passed = 0
+        self._is_running = False
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.steps > _BUDGET:
+            raise _OutOfSteps
+
+    def mark(self) -> None:
+        self.passed += 1
+
+    def print(self, *values: object) -> None:
+        self.output.append(" ".join(map(str, values)))
+
+    def load(self, name: str, *more: Any) -> Any:
+        return SimpleNamespace(run=self._run, sleep=_sleep) if name == "asyncio" else __import__(name, *more)
+
+    def _run(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
+        was_running, self._is_running = self._is_running, True
+        try:
+            if was_running:
+                self.steps = _BUDGET
+                self.step()
+            coroutine.send(None)
+        except StopIteration as stop:
+            return stop.value
+        finally:
+            self._is_running = was_running
+            coroutine.close()
+
+
+async def _sleep(delay: float, result: Any = None) -> Any:
+    return result
+
+
+def run(code: CodeType, lines: Sequence[str] = ()) -> TrialResult:
+    """`lines` are its standard input."""
+    world, error = _Run(), None
+    names = {"print": world.print, "input": iter(lines).__next__, "__import__": world.load}
+    names |= {"__step__": world.step, "__passed__": world.mark}
+    try:
+        exec(code, {"__name__": __name__, "__builtins__": vars(builtins) | names})
+    except SystemExit:
+        pass
+    except (Exception, _OutOfSteps) as raised:
+        error = raised.with_traceback(None)
+    if world.steps > _BUDGET:
+        error = _OutOfSteps()
+    return TrialResult(tuple(world.output), error, world.passed, world.steps)
