@@ -50,6 +50,8 @@ def construct(grammar: Grammar, context: Context, rule: str, node: Node) -> str:
     if rule == "expression" and context:
         holder = context[0]
         return f"{words} {table.get(('', f'in.{holder}')) or f'inside {describe(grammar, holder)}'}"
+    if (rule, symbol) == ("reference", "component") and node.length > 1:
+        return "a qualified name A.B" + ".C" * (node.length > 2)  # as the fact `qualification` has it
     own = describe(grammar, rule)
     short = own.removesuffix(" statement") if rule not in ("entry_stmt", "null_stmt", "macro_stmt") else own
     is_punctuation = words in ("(", ")", ";", "%")
