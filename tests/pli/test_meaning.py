@@ -169,6 +169,7 @@ def test_a_member_gives_its_names_their_types(include, member):
     "member",
     [
         " %PAGE;\n F: PROC(K) RETURNS(BIT);\n DCL K CHAR(2);\n G: PROC(K); DCL K BIT; END;\n L: END F;",
+        " E: PROC(K); DCL K BIT; END E; %SKIP;\n F: PROC(K) RETURNS(BIT); DCL K CHAR(2); END F;",
         " E: PROC; END E;\n F: PROC(K) RETURNS(BIT); DCL K CHAR(2); END;",
         " E: PROC; DCL K CHAR(2); F: ENTRY(K) RETURNS(BIT); END E;",
     ],

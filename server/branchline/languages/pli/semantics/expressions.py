@@ -16,6 +16,7 @@ from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned, r
 from branchline.languages.pli.syntax.phrases import Phrase, PhraseRole
 
 _VALUED = rule_bits("expression", "reference", "builtin_subroutine")
+_WRAPPERS = ("expression", "argument", "target")
 _TRANSMITTED = {"output_item": "PUT", "input_item": "GET"}
 
 
@@ -72,7 +73,12 @@ class StatementFacts:
             self.findings.append(Finding(key, where.first, where.size))
 
     def _values(self, node: ParseNode, first: int, *rules: str) -> list[Operand]:
-        return [self._value(*each) for each in positioned(node.children, first) if each[0].symbol in rules]
+        values = []
+        for child in node.children:
+            if child.symbol in rules:
+                values.append(self._value(child, first))
+            first += child.size
+        return values
 
     def _visit(self, node: ParseNode, first: int) -> None:
         match node.symbol:
@@ -110,7 +116,8 @@ class StatementFacts:
             self._aggregate(value, verb)
 
     def _aggregate(self, value: Operand, use: str) -> None:
-        self._note(value, "aggregate_use", f"{value.shape.partition('_')[0]}_{use}")
+        if value.rank or value.kind == "STRUCTURE":
+            self._note(value, "aggregate_use", f"{value.shape.partition('_')[0]}_{use}")
 
     def _assignment(self, source: Operand, target: Operand, is_compound: bool) -> None:
         if is_compound:
@@ -130,12 +137,10 @@ class StatementFacts:
             self.invocations.append(Invocation(self._reference(callee, start, is_callee=True), arguments))
 
     def _value(self, node: ParseNode, first: int) -> Operand:
+        while node.symbol in _WRAPPERS and len(node.children) == 1 and node.symbols[0] != "pseudovariable":
+            node = node.children[0]
         children = node.children
         match node.symbol:
-            case "expression" | "argument" | "target" if (
-                len(children) == 1 and node.symbols[0] != "pseudovariable"
-            ):
-                return self._value(children[0], first)
             case "reference":
                 return self._reference(node, first)
             case "number" | "string":
@@ -204,6 +209,8 @@ class StatementFacts:
         index = self._references[first, node.size]
         name = self._names[index]
         whole = Operand(name.kind, name.rank, "variable", first, node.size, index)
+        if node.size == 1 and not (name.skipped or name.is_outer or name.result):
+            return whole
         lists: list[tuple[ParseNode, int]] = []
         for child, position in positioned(node.children, first):
             if child.symbol == "locator":

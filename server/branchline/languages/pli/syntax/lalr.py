@@ -74,7 +74,7 @@ class LalrParser:
         """`hidden`: built-ins whose names the file uses for itself. `declared`: those it calls BUILTIN."""
         actions, viable, productions = self.tables.actions, self._viable, self._productions
         families, name = self._families, self.token_kinds.classes["NAME"]
-        nodes = self.nodes
+        nodes, start = self.nodes, tables.START
         kinds += self._end
         stack: Stack = (0, None, None)
         choices: list[tuple[int, Stack, tuple[TokenInterpretation, ...]]] = []
@@ -88,7 +88,11 @@ class LalrParser:
         while True:
             kind = kinds[position]
             options = viable[stack[0]].get(kind) or self._interpretations(stack[0], kind)
-            if len(options) > 1 and not families.isdisjoint([column for column, _ in options]):
+            if (
+                kind != name
+                and len(options) > 1
+                and not families.isdisjoint([column for column, _ in options])
+            ):
                 possible, options = options, self._in_scope(options, kinds, position, hidden, declared)
                 if len(options) < len(possible):
                     bare.add(kind)
@@ -103,7 +107,7 @@ class LalrParser:
                     action = actions[stack[0]].get(column)
                     while action is not None and action < 0:
                         rule, size, is_inlined, has_inlined = productions[~action]
-                        if size == 1 and not has_inlined:
+                        if size == 1 and (is_inlined or not has_inlined or type(stack[1]) is not list):
                             _, value, stack = stack
                             value = value if is_inlined else nodes[rule, value]
                         else:
@@ -116,7 +120,7 @@ class LalrParser:
                                 # Reducing a long list again costs as much as reading tokens again.
                                 spare -= len(children) >> 5
                                 value = nodes[rule, *children]
-                        if rule == tables.START:
+                        if rule == start:
                             return Accepted(_flattened([value]), joined, builtins, bare, named)
                         state = actions[stack[0]][rule]
                         stack = (state, value, stack)
