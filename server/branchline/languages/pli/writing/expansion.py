@@ -293,6 +293,12 @@ def _outside(composer: Composer, _: str = "") -> str:
     return ""
 
 
+@registered(HOLES, "in_sight")
+def _in_sight(composer: Composer) -> str:
+    """Not empty if the outer procedure can use what is declared here."""
+    return "" if composer.position.in_inner_block or composer.is_self_contained else "yes"
+
+
 @registered(HOLES, "named")
 def _named(composer: Composer, name: str) -> str:
     if not composer.names.claim(name):
