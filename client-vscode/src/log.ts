@@ -34,7 +34,10 @@ const SHOW = {
 
 /** Shows a notification, and returns at once. */
 export function notify(kind: keyof typeof SHOW, message: string, remedies: Remedies = {}): void {
-  Promise.resolve(SHOW[kind](plain(message), Object.keys(remedies)))
+  const chosen = Promise.resolve(SHOW[kind](plain(message), Object.keys(remedies)));
+  // A window that closes rejects its notifications. Showing that as an error would never end.
+  chosen
+    .catch(() => undefined)
     .then((label) => label && remedies[label]?.())
     .catch(showError);
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,7 @@ from lsprotocol import types
 
 from branchline import languages
 from branchline.coverage.layout import Diagram, Layout
-from branchline.coverage.locations import Children, children_read, entries_holding, spans
+from branchline.coverage.locations import Children, children_read, spans
 from branchline.coverage.members import MemberLibrary
 from branchline.coverage.naming import naming
 from branchline.coverage.reading import Entry, SourceFile
@@ -73,11 +73,13 @@ def register(server: Server) -> None:
             closed = {
                 n: e for n, e in index.entries.items() if e.language == params.language and n not in held
             }
-            keys = set(filter(children, index.summaries[params.language]))
+            keys = [key for key in index.summaries[params.language] if key[1] == diagram[1]]
             files = 1 if params.first else -(-params.limit // _LOCATIONS_FOR_A_FILE_READ)
             search = _search_of(coverage.layout, diagram, node, server.position_encoding)
             sources = (
-                project.sources[name] for name in _shortest_holding(closed, keys) if name in project.sources
+                project.sources[name]
+                for name in _shortest_holding(closed, keys, children)
+                if name in project.sources
             )
             more = search.locations(islice(sources, files), closed, index.members)
             found += await asyncio.to_thread(list, islice(more, wanted - len(found)))
@@ -102,10 +104,19 @@ def register(server: Server) -> None:
         return Locations("Errors", len(errors), None, found)
 
 
-def _shortest_holding(entries: Mapping[str, Entry], keys: Set[Key]) -> Iterator[str]:
-    """Short files come first, because they are the quickest to parse and to read."""
+def _shortest_holding(
+    entries: Mapping[str, Entry], all_keys: Iterable[Key], children: Children
+) -> Iterator[str]:
+    """The entries that visit a node. Short ones come first, as they are the quickest to parse and to read."""
+    keys = set(filter(children, all_keys))
+    shared = (
+        set[str].intersection(*({*context, rule, *symbols} for context, rule, symbols in keys))
+        if keys
+        else ()
+    )
     for name in sorted(entries, key=lambda name: (entries[name].lines, name)):
-        yield from entries_holding({name: entries[name]}, keys)
+        if entries[name].may_use(shared) and not keys.isdisjoint(entries[name].summary):
+            yield name
 
 
 class _Search:
