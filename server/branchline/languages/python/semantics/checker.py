@@ -36,6 +36,7 @@ _PARTLY = {
         r"[A-Z]\w*|run|sleep|gather|wait|wait_for|timeout|create_task|as_completed|shield|current_task"
     ),
     "io": re.compile(r"StringIO|BytesIO"),
+    "logging": re.compile(r"debug|info"),
     "sys": re.compile(r"stdout|stderr|exit|maxsize|float_info|version_info|exc_info|exception|getsizeof"),
     "urllib": re.compile(r"parse"),
 }

@@ -62,6 +62,7 @@ def read(text: str) -> ParseResult:
             summary = summary or part
             top += counts.sequences[0][2]
             sequences += counts.sequences[1:]
+            del counts  # or the collector would go through its tree on waking
     if top:
         sequences.append((("module",), "block", tuple(top)))
         summary[program_key(top, text)] = 1

@@ -72,7 +72,11 @@ def _wrapper(rule: str, otherwise: Callable[[Any], str] = str) -> Expander:
 
 
 def _display(opening: str, rule: str, closing: str, field: str = "elts") -> Expander:
-    return lambda node: _join(opening, _each(rule, getattr(node, field)), closing)
+    def expand(node: Any) -> Expansion:
+        parts = getattr(node, field)
+        return f"{opening} {' , '.join([rule] * len(parts))} {closing}", parts
+
+    return expand
 
 
 def _alias(name: str | None) -> str:

@@ -86,6 +86,8 @@ _QUOTES = {
     b"'''": "TRIPLE_SINGLE_QUOTES",
 }
 _BASES = {b"0x": "HEXADECIMAL", b"0o": "OCTAL", b"0b": "BINARY"}
+_PLAIN = re.compile(rb"""(')[^'\\]*+'|"[^"\\]*+\"""")
+_PLAIN_SINGLE, _PLAIN_DOUBLE = ("SINGLE_QUOTES", "PLAIN_STRING"), ("DOUBLE_QUOTES", "PLAIN_STRING")
 _OPENING = re.compile(rb"""([A-Za-z]*)("{3}|'{3}|"|')""")
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)
 _CODE_ESCAPE = re.compile(rb"(?<!\\)\\[xuUN0-7]")
@@ -123,6 +125,8 @@ def _constant(node: Any, rows: Sequence[bytes]) -> Choices:
 
 def _string(node: Any, rows: Sequence[bytes]) -> Choices:
     source = _source(node, rows)
+    if plain := _PLAIN.fullmatch(source):
+        return _PLAIN_SINGLE if plain[1] else _PLAIN_DOUBLE
     opening = _OPENING.match(source)
     if opening is None:
         return ()

@@ -7,7 +7,7 @@ from branchline.languages.python.semantics.feasibility import JUMPS, can_stand
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.dispatch import STATEMENTS, kind_of
 from branchline.languages.python.writing.results import use_results
-from branchline.languages.python.writing.scope import Block, Function
+from branchline.languages.python.writing.scope import Block, FunctionSymbol
 
 _DEEPEST = 4
 _ON_DEMAND = 0.5
@@ -19,7 +19,7 @@ _ONLY_IF_PLANNED = frozenset({"nonlocal_stmt", "pass_stmt"})
 _CONDITIONAL = frozenset({"if", "elif", "else", "except", "case"})
 
 
-def nested(parent: Block, clause: str, tree: DerivationTree, function: Function | None = None) -> Block:
+def nested(parent: Block, clause: str, tree: DerivationTree, function: FunctionSymbol | None = None) -> Block:
     block = Block(parent.section, parent, clause, function)
     block.is_exact = tree.is_goal
     section = parent.section
@@ -77,7 +77,7 @@ def statement(block: Block, tree: DerivationTree, tries: int = 2) -> bool:
     section = block.section
     section.room -= 1
     for _ in range(tries):
-        mark, room = len(section.journal), section.room
+        mark, room, section.effort = len(section.journal), section.room, 0
         try:
             lines = STATEMENTS[tree.symbol](block, tree)
         except Unwritable:
@@ -136,11 +136,13 @@ def fill(block: Block, tree: DerivationTree | None = None) -> list[str]:
             if block.has_ended or not statement(block, child, tries=8):
                 raise Unwritable(child.symbol)
     elif tree and tree.route:
-        if section.room > 2 and block.home is block and block.clause != "module":
+        if section.room > 2 and block.clause in ("def", "async def"):
             _run(block, rng.randint(1, 2), is_whole=False)
         block.is_last = False
         if block.has_ended or not statement(block, tree.children[0]):
             raise Unwritable(tree.children[0].symbol)
+        if section.room > 0 and block.clause == "class":
+            _run(block, 2, is_whole=True)
     else:
         _run(block, most, is_whole=True)
     if not block.is_exact:

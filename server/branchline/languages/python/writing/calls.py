@@ -15,11 +15,11 @@ from branchline.languages.python.writing.dispatch import (
 from branchline.languages.python.writing.library import SIGNATURES, Signature
 from branchline.languages.python.writing.operators import caption
 from branchline.languages.python.writing.references import LITERALS, changed, instance, receiver_of
-from branchline.languages.python.writing.scope import Block, Class, Function, Variable
+from branchline.languages.python.writing.scope import Block, ClassSymbol, FunctionSymbol, VariableSymbol
 from branchline.languages.python.writing.values import Precedence, Value
 
 _USEFUL = {
-    v.INTS: v.INTS | v.LISTS | v.TABLE | v.OBJECTS,
+    v.INTS: v.INTS | v.TEXTS | v.LISTS | v.TABLE | v.OBJECTS,
     v.FLOAT: v.NUMBERS | v.OBJECTS,
     v.TEXTS: v.NUMBERS | v.TEXTS | v.OBJECTS,
     v.SEQUENCES | v.SET | v.STREAM: v.INTS | v.SEQUENCES | v.OBJECTS,
@@ -51,7 +51,7 @@ class _Call:
         self.keywords = tuple([each.symbol == "keyword_argument" for each in self.arguments])
         self.is_plain = not want & v.AWAITED and all("star" not in each.symbol for each in self.arguments)
         self.is_routed = bool(tree.route)
-        self.may_declare = is_planned(block, tree) or bool(want & v.AWAITED) or self.section.spare > 0
+        self.may_declare = is_planned(block, tree) or self.section.spare > -2 * bool(want & v.AWAITED)
 
     def of_function(self) -> Value:
         block, rng, want = self.block, self.rng, self.want
@@ -101,6 +101,11 @@ class _Call:
         modules = [each for each in self._library("module") if ("." in each.module) == (kind == "attribute")]
         if own and is_own and not self.may_declare:
             is_own = bool(self._fitting(self.section.class_of(own.type).methods, any_count=True))
+        is_logged = want == v.ACTION and self.is_plain and self.arguments and not any(self.keywords)
+        if kind == "NAME" and not is_own and is_logged and rng.random() < 0.25:
+            return Value(
+                logged(block, [varying(block, each, v.PRINTABLE) for each in self.arguments[1:]]), v.ACTION
+            )
         if kind and not is_own and modules and self.section.permits("import_stmt") and rng.random() < 0.3:
             signature = self._favourite(modules)
             return self._built_in(self.section.require(signature.module) + ".", signature)
@@ -142,7 +147,7 @@ class _Call:
         handy = [each for each, first in zip(options, firsts) if isinstance(first, int) and first & have]
         return self.rng.choice(handy if handy and self.rng.random() < 0.9 else options)
 
-    def _fitting(self, functions: list[Function], any_count: bool = False) -> list[Function]:
+    def _fitting(self, functions: list[FunctionSymbol], any_count: bool = False) -> list[FunctionSymbol]:
         return [
             each
             for each in (functions if self.is_plain else ())
@@ -171,7 +176,7 @@ class _Call:
             changed(self.block, texts[0][1].text)
         return Value(f"{prefix}{signature.name}({_listed(texts)})", signature.result, hint=signature.hint)
 
-    def _known(self, prefix: str, function: Function) -> Value:
+    def _known(self, prefix: str, function: FunctionSymbol) -> Value:
         texts = []
         for parameter, argument in zip(function.parameters, self.arguments):
             value = expression(self.block, _value_of(argument), v.accepted_by(parameter.type))
@@ -181,7 +186,7 @@ class _Call:
             f"{prefix}{function.name}({_listed(texts)})", function.result, hint=_result_name(function)
         )
 
-    def _new(self, prefix: str, owner: Class | None) -> Value:
+    def _new(self, prefix: str, owner: ClassSymbol | None) -> Value:
         section, want = self.section, self.want
         if not self.may_declare:
             return self._reused(prefix, owner)
@@ -193,7 +198,7 @@ class _Call:
         function.positional, function.is_async, function.is_unread = positional, bool(want & v.AWAITED), False
         return Value(f"{prefix}{function.name}({text})", result, hint=_result_name(function))
 
-    def _reused(self, prefix: str, owner: Class | None) -> Value:
+    def _reused(self, prefix: str, owner: ClassSymbol | None) -> Value:
         """With no room for another function, arguments are added or dropped to suit a known one."""
         functions = (
             owner.methods if owner else [each for scope in self.block.outward() for each in scope.functions]
@@ -213,33 +218,45 @@ class _Call:
         made.fields += parameters
         return Value(f"{made.name}({text})", made.type)
 
-    def _any(self, want: int) -> tuple[str, list[Variable], int]:
+    def _any(self, want: int) -> tuple[str, list[VariableSymbol], int]:
         """Any arguments, and the parameters that would take them, with the number of those before a star."""
         block, section = self.block, self.section
         texts: list[tuple[str, Value]] = []
-        named: dict[str, Variable] = {}
-        values: list[Variable] = []
-        options: list[Variable] = []
+        named: dict[str, VariableSymbol] = {}
+        values: list[VariableSymbol] = []
+        options: list[VariableSymbol] = []
         positional = 0
         for argument in self.arguments:
             tree, is_star = _value_of(argument), argument.symbol == "star_argument"
             if argument.symbol == "double_star_argument":
                 texts.append(("**", expression(block, tree, v.DICTS)))
-                options = [Variable("**options", v.DICT)]
+                options = [VariableSymbol("**options", v.DICT)]
             elif is_star or (argument.symbol == "expression" and values):
                 texts.append(("*" * is_star, expression(block, tree, v.ITERABLES if is_star else v.INTS)))
-                values = [Variable("*extra", v.TUPLE)]
+                values = [VariableSymbol("*extra", v.TUPLE)]
             else:
                 value = expression(block, tree, v.ANYTHING if tree.route else want)
                 hint = section.word_for(value.type) or value.name
                 name = section.words.variable(
                     value.type, lambda name: section.is_global(name) or name in named, hint
                 )
-                named[name] = Variable(name, v.stored(value.type))
+                named[name] = VariableSymbol(name, v.stored(value.type))
                 positional += not (values or options)
                 texts.append((f"{name}=" * (argument.symbol != "expression"), value))
         listed = list(named.values())
         return _listed(texts), listed[:positional] + values + listed[positional:] + options, positional
+
+
+def logged(block: Block, values: list[Value]) -> str:
+    """A call that reports values, and shows nothing unless logging is turned on."""
+    section = block.section
+    if section.style.runnable or section.is_bare or not section.permits("import_stmt"):
+        raise Unwritable("logging")
+    message = ", ".join(f"{caption(block, each)}: %s" for each in values)
+    message = message or section.words.function(v.ACTION, lambda _: False).replace("_", " ")
+    texts = [f'"{message}"']
+    level = section.rng.choice(("debug", "info"))
+    return f"{section.require('logging')}.{level}({', '.join(texts + [each.at() for each in values])})"
 
 
 def _value_of(argument: DerivationTree) -> DerivationTree:
@@ -262,6 +279,6 @@ def _listed(texts: list[tuple[str, Value]]) -> str:
     )
 
 
-def _result_name(function: Function) -> str:
+def _result_name(function: FunctionSymbol) -> str:
     """`estimate_price` gives a `price`."""
     return function.name.partition("_")[2] if function.result & v.NUMBERS else ""

@@ -9,7 +9,14 @@ from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.annotations import annotation, type_parameters
 from branchline.languages.python.writing.blocks import DOCSTRING, fill, nested
 from branchline.languages.python.writing.dispatch import expression, kind_of, writes
-from branchline.languages.python.writing.scope import Block, Class, Function, Section, Variable, indented
+from branchline.languages.python.writing.scope import (
+    Block,
+    ClassSymbol,
+    FunctionSymbol,
+    ProgramSection,
+    VariableSymbol,
+    indented,
+)
 
 CONSTRUCTOR, MORE_METHODS = "\0constructor ", "\0methods "
 """Each starts a line that stands for members of a class, which may gain more until its section is done."""
@@ -52,9 +59,9 @@ def _purpose(name: str) -> str:
 class _Signature:
     """The parameters that a tree asks for. The first use of each decides its name and type."""
 
-    def __init__(self, body: Block, function: Function, tree: DerivationTree, skip_first: bool) -> None:
+    def __init__(self, body: Block, function: FunctionSymbol, tree: DerivationTree, skip_first: bool) -> None:
         self._body, self._function, self._is_planned = body, function, bool(tree.route)
-        self._slots: list[tuple[str, Variable, DerivationTree]] = []
+        self._slots: list[tuple[str, VariableSymbol, DerivationTree]] = []
         groups = tree.expand(None if tree.route else lambda children: len(children) < 10)
         for group in groups:
             is_list = group.symbol.endswith("only_parameters")
@@ -69,13 +76,13 @@ class _Signature:
 
     def _add(self, group: str, tree: DerivationTree) -> None:
         body, section = self._body, self._body.section
-        variable = Variable("", 0)
+        variable = VariableSymbol("", 0)
         if tree.symbol != "parameter":
             stars, type_, name = (
                 ("*", v.TUPLE, "values") if group == "star_parameter" else ("**", v.DICT, "options")
             )
-            variable = Variable(stars + (name := body.fresh_name(type_, name)), type_)
-            body.variables.append(Variable(name, type_))
+            variable = VariableSymbol(stars + (name := body.fresh_name(type_, name)), type_)
+            body.variables.append(VariableSymbol(name, type_))
         else:
             follows_default = group != "keyword_only_parameters" and any(
                 each.initial for _, each, _ in self._slots
@@ -87,7 +94,7 @@ class _Signature:
                 default = tree.children[-1]
                 value = expression(section.top, default, v.ANYTHING if default.route else v.SCALARS | v.NONE)
                 type_ = v.stored(value.type)
-                variable = Variable(
+                variable = VariableSymbol(
                     body.fresh_name(type_), type_, is_assignable=bool(type_ & v.DATA), initial=value.at()
                 )
                 body.variables.append(variable)
@@ -146,12 +153,14 @@ def function_def(block: Block, tree: DerivationTree) -> list[str]:
         else [_decorator(block, each, at) for at, each in enumerate(tree.all("decorator"))]
     )
     section.ranks += 1
-    function = Function("", [], 0, block.function.rank if block.function else -section.ranks, owner, is_async)
+    function = FunctionSymbol(
+        "", [], 0, block.function.rank if block.function else -section.ranks, owner, is_async
+    )
     function.is_property = kind == "property"
     body = nested(block, "async def" if is_async else "def", tree.children[-1], function)
     first = "" if not owner or kind == "staticmethod" else "cls" if kind == "classmethod" else "self"
     if owner and first == "self":
-        body.variables.append(Variable("self", owner.type, False, False))
+        body.variables.append(VariableSymbol("self", owner.type, False, False))
     listed = tree.all("parameters")[0]
     if function.is_property:
         listed.fix(())
@@ -182,30 +191,30 @@ def function_def(block: Block, tree: DerivationTree) -> list[str]:
     return decorators + indented(header, _documented(lines, _purpose(function.name)))
 
 
-def define(section: Section, function: Function) -> None:
+def define(section: ProgramSection, function: FunctionSymbol) -> None:
     """Writes the body of a function that was declared on demand."""
     body = Block(section, section.top, "async def" if function.is_async else "def", function)
     if function.owner:
-        body.variables.append(Variable("self", function.owner.type, False, False))
+        body.variables.append(VariableSymbol("self", function.owner.type, False, False))
     body.names.update(each.name.lstrip("*") for each in function.parameters)
     for parameter in function.parameters:
         parameter.name = parameter.name or body.fresh_name(parameter.type)
         parameter.is_assignable = bool(parameter.type & v.DATA & ~v.INDEX)
         is_starred = "*" in parameter.name
         body.variables.append(
-            Variable(parameter.name.lstrip("*"), parameter.type) if is_starred else parameter
+            VariableSymbol(parameter.name.lstrip("*"), parameter.type) if is_starred else parameter
         )
     function.lines = _documented(fill(body), _purpose(function.name))
 
 
-def rendered(function: Function) -> list[str]:
+def rendered(function: FunctionSymbol) -> list[str]:
     names = [each.name for each in function.parameters]
     if function.owner:
         names.insert(0, "cls" if function.name in special_methods.TAKES_CLASS else "self")
     return indented(f"{'async ' * function.is_async}def {function.name}({', '.join(names)}):", function.lines)
 
 
-def constructor(made: Class) -> list[str]:
+def constructor(made: ClassSymbol) -> list[str]:
     own = [each for each in made.fields if not each.is_constant]
     header = f"def __init__({', '.join(['self', *(each.name for each in made.parameters)])}):"
     return (
@@ -215,7 +224,7 @@ def constructor(made: Class) -> list[str]:
     )
 
 
-def more_methods(made: Class) -> list[str]:
+def more_methods(made: ClassSymbol) -> list[str]:
     return [line for method in made.methods if method.lines for line in (*rendered(method), "")]
 
 
@@ -260,7 +269,7 @@ def class_def(block: Block, tree: DerivationTree) -> list[str]:
             and variable.name not in section.members(made)
         ):
             made.fields.append(
-                Variable(variable.name, variable.type, is_constant=True, initial="in the class")
+                VariableSymbol(variable.name, variable.type, is_constant=True, initial="in the class")
             )
     if not made.is_sealed:
         at = next(

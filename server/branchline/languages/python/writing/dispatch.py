@@ -27,6 +27,9 @@ STATEMENTS: dict[str, StatementWriter] = {}
 _SMALL = frozenset({"NAME", "constant", "list_display", "tuple_display", "set_display"})
 _LITERAL = re.compile(r'[\d.]+|True|False|None|"[^"]*"')
 _TRIES = 3
+_DEEPEST = 4
+_MOST_EFFORT = 60
+"""Retries multiply with depth, so after this many attempts a statement ends in names and constants."""
 
 
 def gives(types: int, *rules: str) -> Callable[[E], E]:
@@ -95,8 +98,12 @@ def expression(block: Block, tree: DerivationTree, want: int, never: Collection[
             bool(GIVES.get(kind, 0) & types) and kind not in never and (not want & v.SMALL or kind in _SMALL)
         )
 
-    for _ in range(_TRIES):
+    depth = section.depth
+    if not route and (depth >= _DEEPEST or section.effort > _MOST_EFFORT):
+        never = GIVES.keys() - ({"NAME", "constant"} - set(never))
+    for _ in range(_TRIES if section.effort < _MOST_EFFORT * (1 + len(route)) else 1):
         mark, in_field = len(section.journal), section.in_field
+        section.depth, section.effort = depth + (not route), section.effort + 1
         try:
             (child,) = tree.expand(suits)
             section.planned = child if tree.is_goal else section.planned
@@ -109,6 +116,8 @@ def expression(block: Block, tree: DerivationTree, want: int, never: Collection[
                 )
         except Unwritable:
             pass
+        finally:
+            section.depth = depth
         section.roll_back(mark)
         section.in_field = in_field
         tree = tree.fresh()
@@ -120,7 +129,7 @@ def expression(block: Block, tree: DerivationTree, want: int, never: Collection[
 def varying(block: Block, tree: DerivationTree, want: int, never: Collection[str] = ("constant",)) -> v.Value:
     """An expression that depends on data, if a few draws give one."""
     section = block.section
-    for _ in range(0 if section.is_bare else _TRIES):
+    for _ in range(0 if section.is_bare or section.effort > _MOST_EFFORT else 2):
         mark, reads = len(section.journal), section.reads
         value = expression(block, tree, want, () if tree.route else never)
         if section.reads > reads:

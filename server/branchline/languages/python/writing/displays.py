@@ -162,6 +162,7 @@ def dict_display(block: Block, tree: DerivationTree, want: int) -> Value:
         for key in (*section.words.keys, *section.words.subject.texts, *section.words.subject.counts)
     ]
     texts, type_ = [], v.TABLE if len(tree.all("dict_item")) == 3 else v.DICT
+    is_numeric = want & v.DICTS and (not want & v.OTHER or section.rng.random() < 0.4)
     for item, literal in zip(tree.all("dict_item"), keys):
         parts = item.expand(lambda children: not is_table or "COLON" in children)
         if parts[0].symbol != "expression":
@@ -175,7 +176,13 @@ def dict_display(block: Block, tree: DerivationTree, want: int) -> Value:
                 v.widened(type_),
             )
         value = expression(
-            block, parts[2], v.INTS if possible(parts[2]) & v.INT and want & v.DICTS else v.ANYTHING
+            block,
+            parts[2],
+            v.INTS
+            if possible(parts[2]) & v.INT and is_numeric
+            else v.ANYTHING
+            if item.route
+            else v.PRINTABLE,
         )
         if not value.type & v.INTS:
             type_ = v.OTHER if value.type & v.PRINTABLE and type_ != v.OPAQUE else v.OPAQUE

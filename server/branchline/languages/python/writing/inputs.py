@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from branchline.languages.python.writing import trial
 from branchline.languages.python.writing import values as v
-from branchline.languages.python.writing.scope import Section
+from branchline.languages.python.writing.scope import ProgramSection
 
 READERS = {
     v.INT: "int(input())",
@@ -48,7 +48,7 @@ class Cases(NamedTuple):
     prints: bool
 
 
-def _line(section: Section, type_: int, numbers: list[int]) -> str:
+def _line(section: ProgramSection, type_: int, numbers: list[int]) -> str:
     rng = section.rng
     if type_ == v.ROW:
         return " ".join(str(rng.choice(numbers)) for _ in range(rng.randint(2, 4)))
@@ -70,7 +70,7 @@ def _mutants(tree: ast.Module) -> Iterator[CodeType | None]:
                         yield trial.compiled(tree)
 
 
-def choose(section: Section, source: str) -> Cases | None:
+def choose(section: ProgramSection, source: str) -> Cases | None:
     """None if the section fails on any input, since then its types do not hold."""
     code = trial.compiled(source)
     if code is None:

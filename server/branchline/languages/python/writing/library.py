@@ -14,6 +14,13 @@ from typing import NamedTuple
 from branchline.languages.python.writing import values as v
 
 _TABLE = """
+hasattr(OBJECTS, ="remarks") BOOL; getattr(OBJECTS, ="remarks", =None) OTHER
+isinstance(TEXT|KEY|OTHER, =str) BOOL
+isinstance(OTHER|OPTIONAL, =(int, float)) BOOL; repr(OTHER) OTHER; list(KEYS|DICTS) OTHER; sorted(KEYS) KEYS
+TEXTS.split(=" ") OTHER words; TEXTS.split() OTHER words; TEXTS.partition(=" ") OTHER parts
+TEXT.rstrip(=".") TEXT
+TEXTS.split(=" ", SMALL|INT) OTHER words; TEXT.encode(="utf-8") OTHER; DICTS.get(TEXTS, =None) OPTIONAL
+DICT.pop(TEXTS, =None) OPTIONAL; DICT.update(total=INTS) ACTION; dict(total=INTS) DICT; KEYS.count(TEXTS) INT
 len(SIZED) INT size; len(SIZED) INT length; sum(ITERABLES|SET) INT total; max(ROW|PAIR) INT highest
 min(ROW|PAIR) INT lowest; max(INTS, INTS) INT; min(INTS, INTS) INT; max(FLOAT, FLOAT) FLOAT
 max(INTS, INTS, INTS) INT largest; abs(INT) INT distance; int(FLOAT|BOOL) INT; round(FLOAT) INT
@@ -85,7 +92,7 @@ def _read() -> dict[tuple[str, tuple[bool, ...]], list[Signature]]:
         found = _ENTRY.fullmatch(entry)
         assert found, entry
         owner, name, listed, result, hint = found.groups("")
-        parameters = tuple(_parameter(each) for each in listed.split(", ") if each)
+        parameters = tuple(_parameter(each) for each in re.split(r", (?![^(]*\))", listed) if each)
         form = "method" if owner.isupper() else "module" if owner else "function"
         module, receiver = ("", _types(owner)) if form == "method" else (owner, 0)
         keywords = tuple(bool(keyword) for keyword, _ in parameters)

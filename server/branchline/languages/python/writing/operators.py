@@ -182,7 +182,10 @@ def comparison(block: Block, tree: DerivationTree, want: int) -> Value:
             block.section.rng.choice(("<", "<=")) if possible(lead) & v.INT and operands[2:] else "=="
             for _ in signs
         ]
-    if signs[0] in ("is", "is not"):
+    if signs[0] in ("is", "is not") and not operands[1].route and kind_of(operands[1]) == "NAME":
+        first = varying(block, lead, v.LISTS | v.DICTS)
+        texts = [first.at(Precedence.BIT_OR), expression(block, operands[1], first.type).text]
+    elif signs[0] in ("is", "is not"):
         texts = [
             varying(block, lead, v.OPTIONAL, ("constant", "binary_operation")).at(Precedence.BIT_OR),
             "None",

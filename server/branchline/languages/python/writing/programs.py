@@ -21,11 +21,13 @@ from branchline.languages.python.writing import respelling, sections, setups
 from branchline.languages.python.writing.insertion import point_at
 from branchline.languages.python.writing.scope import indented
 from branchline.languages.python.writing.sections import WrittenSection
-from branchline.languages.python.writing.vocabulary import Vocabulary
+from branchline.languages.python.writing.vocabulary import Namer
 from branchline.languages.subjects import SUBJECTS
 from branchline.processes import collector_paused
 
 _SHORTEST, _LONGEST = 10, 600
+_PLANNED_LINES = 80
+"""A program takes no further path once paths fill this many lines and half of its length."""
 _TRIES = 30
 _WELL_EXPOSED = 0.85
 _RIVALS = 6
@@ -152,7 +154,8 @@ class _Program:
         for at, path in enumerate(paths):
             is_whole = path.context == ("module",)
             room = most - 2 - sum(part.lines for part in self.parts)
-            if at and (is_whole or room < 10 or path.context[:1] == ("module",)):
+            is_full = room < 10 or most - room > max(aim // 2, _PLANNED_LINES)
+            if at and (is_full or path.context[:1] == ("module",)):
                 continue
             part = self.planned(
                 path, min(room // 4, max(aim // 4, 3), 8), room if at else most - 2, fewest * is_whole
@@ -203,7 +206,7 @@ class _Program:
     ) -> WrittenSection | None:
         found: list[WrittenSection] = []
         for plan in plans:
-            words = Vocabulary(self.subject, self.rng, self.style.runnable)
+            words = Namer(self.subject, self.rng, self.style.runnable)
             part = sections.write(self.engine, words, self, size, plan, padding)
             must_print = path is None or path.context == ("module",)
             if part is None or (must_print and not part.cases.prints) or not self._holds(part, path):

@@ -15,7 +15,7 @@ from branchline.languages.python.writing.dispatch import (
     possible,
     varying,
 )
-from branchline.languages.python.writing.scope import Block, Class, Function, Variable
+from branchline.languages.python.writing.scope import Block, ClassSymbol, FunctionSymbol, VariableSymbol
 from branchline.languages.python.writing.values import Precedence, Value
 
 _FIELDS = v.VALUES | v.FUNCTION
@@ -38,9 +38,11 @@ def name(block: Block, tree: DerivationTree, want: int) -> Value:
     if parameter or (data and (rng.random() < 0.95 or section.room < 0)):
         return block.read(parameter or rng.choice(data))
     own = None if want & v.SMALL or is_planned(block, tree) else receiver_of(block)
-    if own and (fields := [each for each in section.class_of(own.type).fields if each.type & types]):
-        field = rng.choice(fields)
-        return Value(f"{block.read(own).text}.{field.name}", field.type, hint=field.name)
+    if own and types & _FIELDS & ~v.OBJECTS:
+        owner = section.class_of(own.type)
+        if any(each.type & types for each in owner.fields) or not (owner.is_sealed or owner.fields[3:]):
+            field = field_of(block, owner, types)
+            return Value(f"{block.read(own).text}.{field.name}", field.type, hint=field.name)
     host = None if want & v.SMALL or section.is_bare else block.host()
     constants = [each for each in found if each.is_constant]
     if constants and rng.random() < (0.5 if host and not host.is_setting_up else 0.95):
@@ -48,24 +50,26 @@ def name(block: Block, tree: DerivationTree, want: int) -> Value:
     if host and host.function and host.clause != "class" and not host.is_setting_up:
         return block.read(_computed(host, types))
     type_ = section.pick_type(types)
-    if section.is_bare or (section.style.minimal and want & v.SMALL and type_ & v.NUMBERS):
+    if section.is_bare or (
+        want & v.SMALL and type_ & v.NUMBERS and (section.style.minimal or rng.random() < 0.6)
+    ):
         return Value(section.literal(type_), type_, Precedence.AWAIT if type_ & v.INTS else Precedence.ATOM)
     if host and not host.function:
         return block.read(block.set_up(type_, section_input(block, type_)))
     return block.read(section.new_constant(type_))
 
 
-def _computed(host: Block, want: int) -> Variable:
+def _computed(host: Block, want: int) -> VariableSymbol:
     """A new local variable, whose assignment is derived like any other and goes before this statement."""
     section = host.section
     in_field, section.in_field, host.is_setting_up = section.in_field, 0, True
     try:
         tree = section.tree("expression", "assignment")
-        value = expression(host, tree, want & ~v.NONE, ("NAME", "yield_expression", "named_expression"))
+        value = varying(host, tree, want & ~v.NONE, ("NAME", "yield_expression", "named_expression"))
     finally:
         section.in_field, host.is_setting_up = in_field, False
     if value.text.isidentifier() and value.text.isupper():
-        return Variable(value.text, value.type, is_unread=False, is_constant=True)
+        return VariableSymbol(value.text, value.type, is_unread=False, is_constant=True)
     return host.set_up(value.type, value.at(), value.hint)
 
 
@@ -85,15 +89,15 @@ def section_input(block: Block, type_: int) -> str:
         return section.literal(type_)
     known = [each for each in section.inputs if each.type == read]
     if len(known) < (3 if read == v.INT else 1):
-        known = [section.add(section.inputs, Variable(section.module.fresh_name(read), read))]
+        known = [section.add(section.inputs, VariableSymbol(section.module.fresh_name(read), read))]
     return section.rng.choice(known).name
 
 
-def receiver_of(block: Block) -> Variable | None:
+def receiver_of(block: Block) -> VariableSymbol | None:
     return next((each for each in block.visible(v.OBJECTS) if each.name == "self"), None)
 
 
-def instance(block: Block, tree: DerivationTree, may_declare: bool = True) -> tuple[str, Class]:
+def instance(block: Block, tree: DerivationTree, may_declare: bool = True) -> tuple[str, ClassSymbol]:
     """The object before a dot, which in a method is mostly `self`."""
     section, own = block.section, receiver_of(block)
     is_scarce = section.spare <= 0 and not any(each.is_helper for each in section.classes)
@@ -106,7 +110,7 @@ def instance(block: Block, tree: DerivationTree, may_declare: bool = True) -> tu
     return value.at(Precedence.ATOM), section.class_of(value.type)
 
 
-def field_of(block: Block, owner: Class, want: int, is_needed: bool = True) -> Variable:
+def field_of(block: Block, owner: ClassSymbol, want: int, is_needed: bool = True) -> VariableSymbol:
     section = block.section
     found = [each for each in owner.fields if each.type & want]
     if found and (
@@ -132,7 +136,7 @@ def attribute(block: Block, tree: DerivationTree, want: int) -> Value:
 
 def special_method(
     block: Block, type_: int, name: str, parameters: Sequence[int], result: int, body: Sequence[str] = ()
-) -> Function:
+) -> FunctionSymbol:
     """Finds or declares the method behind an operator. Without a `body`, one is derived later."""
     section = block.section
     owner = section.class_of(type_)
@@ -142,7 +146,7 @@ def special_method(
         if not block.can_call(known):
             raise Unwritable(name)
         return known
-    function = section.new_helper([Variable("", each) for each in parameters], result, owner, name)
+    function = section.new_helper([VariableSymbol("", each) for each in parameters], result, owner, name)
     function.is_async = name in ("__aenter__", "__aexit__", "__aiter__", "__anext__")
     function.lines = list(body)
     return function
@@ -198,6 +202,6 @@ def changed(block: Block, name: str) -> None:
     """A variable that was changed in place has to be read again."""
     for variable in block.visible(v.VALUES):
         if variable.name == name.partition(".")[0] != "self":
-            if variable.is_constant and block.host():
+            if variable.is_constant and block.host() and not variable.type & v.DICTS:
                 raise Unwritable("a constant would change")
             block.section.set(variable, is_unread=not variable.is_constant and variable.type < v.FIRST_CLASS)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
+from branchline.languages.derivation import Unwritable
 from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.calls import logged
 from branchline.languages.python.writing.dispatch import atom
 from branchline.languages.python.writing.references import receiver_of, section_input
-from branchline.languages.python.writing.scope import Block, Class, Function
+from branchline.languages.python.writing.scope import Block, ClassSymbol, FunctionSymbol
 from branchline.languages.python.writing.special_methods import usage
 
 _COLLECT = "async def $(stream):\n    return [item async for item in stream]"
@@ -53,6 +57,10 @@ def use_results(block: Block) -> list[str]:
             lines.append(f"self.{fields[-1].name} = {variable.name}")
             if not section.style.runnable:
                 unread.remove(variable)
+    is_logged = function and unread and all(each.type & v.PRINTABLE for each in unread)
+    if is_logged and not section.style.minimal and section.room > 4 and section.rng.random() < 0.5:
+        with suppress(Unwritable):
+            return [*lines, logged(block, [v.Value(each.name, each.type) for each in unread])]
     for at in range(0, len(unread), 3):
         lines.append(
             f"print({', '.join(shown(block, each.name, each.type) for each in unread[at : at + 3])})"
@@ -71,7 +79,7 @@ def _argument(block: Block, type_: int) -> str:
     return section_input(block, type_)
 
 
-def _exercise(block: Block, made: Class) -> list[str]:
+def _exercise(block: Block, made: ClassSymbol) -> list[str]:
     section = block.section
     made.is_open = False
     name = block.fresh_name(made.type)
@@ -86,7 +94,7 @@ def _exercise(block: Block, made: Class) -> list[str]:
     )
 
 
-def _call(block: Block, prefix: str, function: Function) -> str:
+def _call(block: Block, prefix: str, function: FunctionSymbol) -> str:
     section, arguments = block.section, []
     for at, parameter in enumerate(function.parameters):
         is_default = parameter.initial and not (section.style.runnable and parameter.type & v.NUMBERS)

@@ -17,21 +17,20 @@ from branchline.grammar.graph import Context
 from branchline.languages.derivation import DerivationTree, Engine, Unwritable
 from branchline.languages.python.syntax.clauses import SCOPES
 from branchline.languages.python.writing import values as v
-from branchline.languages.python.writing.vocabulary import Vocabulary
+from branchline.languages.python.writing.vocabulary import Namer
 
 T = TypeVar("T")
 STEP = "    "
 _MOST_PARAMETERS = 4
 _FAVOURITES = (
-    *[v.INT] * 6,
-    *[v.FLOAT, v.TEXT, v.ROW] * 2,
-    *(v.KEY, v.BOOL, v.LIST, v.TABLE, v.OPTIONAL, v.FIRST_CLASS),
+    *[v.INT, v.TEXT] * 4,
+    *(v.FLOAT, v.ROW, v.KEY, v.BOOL, v.LIST, v.TABLE, v.OPTIONAL, v.FIRST_CLASS),
 )
 _RARITIES = (v.KEY, v.INDEX, v.PAIR, v.TRIPLE, v.KEYS, v.DICT, v.SET, v.ITEMS, v.PAIRS, v.FUNCTION, v.STREAM)
 
 
 @dataclass(slots=True, eq=False)
-class Variable:
+class VariableSymbol:
     name: str
     type: int
     """0 for a parameter whose first use will decide its name and type."""
@@ -43,14 +42,14 @@ class Variable:
 
 
 @dataclass(slots=True, eq=False)
-class Function:
+class FunctionSymbol:
     name: str
-    parameters: list[Variable]
+    parameters: list[VariableSymbol]
     result: int
     """0 until its first `return` decides."""
     rank: int
     """It may call only functions of a higher rank, so that no call leads back to it."""
-    owner: Class | None = None
+    owner: ClassSymbol | None = None
     is_async: bool = False
     positional: int = 0
     """How many parameters come before a `*`. The names of the others may start with stars."""
@@ -63,7 +62,7 @@ class Function:
 
 
 @dataclass(slots=True, eq=False)
-class Class:
+class ClassSymbol:
     name: str
     word: str
     type: int
@@ -73,20 +72,18 @@ class Class:
     """Whether its body is a planned path, and so can take no more members."""
     is_open: bool = False
     """Whether its constructor can still be given more parameters."""
-    fields: list[Variable] = field(default_factory=list)
-    methods: list[Function] = field(default_factory=list)
+    fields: list[VariableSymbol] = field(default_factory=list)
+    methods: list[FunctionSymbol] = field(default_factory=list)
 
     @property
-    def parameters(self) -> list[Variable]:
+    def parameters(self) -> list[VariableSymbol]:
         return [each for each in self.fields if not each.initial]
 
 
-class Section:
+class ProgramSection:
     """One definition or run of statements, with the constants, functions and classes that it needs."""
 
-    def __init__(
-        self, engine: Engine, words: Vocabulary, rng: Random, taken: Container[str], size: int
-    ) -> None:
+    def __init__(self, engine: Engine, words: Namer, rng: Random, taken: Container[str], size: int) -> None:
         self.engine, self.words, self.rng = engine, words, rng
         self.style, self.permits = engine.style, engine.choices.permits
         self.room = size
@@ -108,12 +105,14 @@ class Section:
         self.instances: list[str] = []
         """The constants that must come after the classes."""
         self.templates: list[tuple[str, str]] = []
-        self.classes: list[Class] = []
-        self.helpers: list[Function] = []
-        self.inputs: list[Variable] = []
+        self.classes: list[ClassSymbol] = []
+        self.helpers: list[FunctionSymbol] = []
+        self.inputs: list[VariableSymbol] = []
         self.raised: list[str] = []
         self.ranks = self.reads = 0
         """How many functions there are, and how often anything but a constant has been read."""
+        self.depth = self.effort = 0
+        """How deep the present expression lies, and how many were attempted for the present statement."""
         self.in_field = 0
         """How many f-strings are open."""
         self.journal: list[Callable[[], object]] = []
@@ -169,16 +168,16 @@ class Section:
         self.add(self.templates, (f"{role} {name}", text.replace("$", name)))
         return name
 
-    def class_of(self, type_: int) -> Class:
+    def class_of(self, type_: int) -> ClassSymbol:
         return self.classes[(type_ // v.FIRST_CLASS).bit_length() - 1]
 
-    def new_class(self, is_helper: bool) -> Class:
+    def new_class(self, is_helper: bool) -> ClassSymbol:
         if is_helper and (self.is_bare or not (self.permits("class_def") and self.permits("function_def"))):
             raise Unwritable("class_def")
         name, word = self.words.class_name(self.is_taken)
         self.claim(name)
         self.spare -= 3 * is_helper
-        return self.add(self.classes, Class(name, word, v.FIRST_CLASS << len(self.classes), is_helper))
+        return self.add(self.classes, ClassSymbol(name, word, v.FIRST_CLASS << len(self.classes), is_helper))
 
     def pick_type(self, want: int, after: int = 0) -> int:
         """A type in `want` that has literals. A class is newer than `after`, so instances nest finitely."""
@@ -213,33 +212,39 @@ class Section:
         made = self.class_of(type_)
         return f"{made.name}({', '.join(self.literal(each.type, each.name) for each in made.parameters)})"
 
-    def new_constant(self, type_: int, text: str = "") -> Variable:
+    def new_constant(self, type_: int, text: str = "") -> VariableSymbol:
         if self.is_bare:
             raise Unwritable("no place for a constant")
         name = self.claim(self.words.constant(type_, self.is_taken))
         self.add(
             self.instances if type_ & v.OBJECTS else self.constants, f"{name} = {text or self.literal(type_)}"
         )
-        return self.add(self.top.variables, Variable(name, type_, False, False, is_constant=True))
+        return self.add(self.top.variables, VariableSymbol(name, type_, False, False, is_constant=True))
 
-    def new_field(self, owner: Class, type_: int, is_parameter: bool = False, hint: str = "") -> Variable:
+    def new_field(
+        self, owner: ClassSymbol, type_: int, is_parameter: bool = False, hint: str = ""
+    ) -> VariableSymbol:
         if owner.is_sealed:
             raise Unwritable(owner.name)
         name = self.words.variable(type_, self.members(owner).__contains__, hint or self.word_for(type_))
         is_empty = type_ in (v.LIST, v.DICT, v.OPTIONAL)
         initial = {v.LIST: "[]", v.DICT: "{}"}.get(type_, "None") if is_empty else self.literal(type_, name)
-        is_parameter |= owner.is_open and len(owner.parameters) < 3 and not is_empty
-        return self.add(owner.fields, Variable(name, type_, False, initial="" if is_parameter else initial))
+        is_parameter |= (
+            owner.is_open and len(owner.parameters) < (5 if type_ & ~v.SCALARS else 3) and not is_empty
+        )
+        return self.add(
+            owner.fields, VariableSymbol(name, type_, False, initial="" if is_parameter else initial)
+        )
 
-    def members(self, owner: Class) -> list[str]:
+    def members(self, owner: ClassSymbol) -> list[str]:
         return [each.name for each in owner.fields] + [each.name for each in owner.methods]
 
     def word_for(self, type_: int) -> str:
         return self.class_of(type_).word if type_ & v.OBJECTS else ""
 
     def new_helper(
-        self, parameters: list[Variable], result: int, owner: Class | None, name: str = ""
-    ) -> Function:
+        self, parameters: list[VariableSymbol], result: int, owner: ClassSymbol | None, name: str = ""
+    ) -> FunctionSymbol:
         """A function whose body is written later."""
         if self.is_bare or not self.permits("function_def") or (owner and owner.is_sealed):
             raise Unwritable("function_def")
@@ -250,7 +255,7 @@ class Section:
         self.ranks += 1
         self.local_names.update(each.name for each in parameters)
         self.spare -= 1
-        function = Function(name, parameters, result, self.ranks, owner, positional=len(parameters))
+        function = FunctionSymbol(name, parameters, result, self.ranks, owner, positional=len(parameters))
         self.add(owner.methods if owner else self.top.functions, function)
         return self.add(self.helpers, function)
 
@@ -259,21 +264,25 @@ class Block:
     """A statement sequence that is being written, or the inside of a lambda or a comprehension."""
 
     def __init__(
-        self, section: Section, parent: Block | None, clause: str, function: Function | None = None
+        self,
+        section: ProgramSection,
+        parent: Block | None,
+        clause: str,
+        function: FunctionSymbol | None = None,
     ) -> None:
         self.section, self.parent, self.clause = section, parent, clause
         self.context: Context = (*parent.context, clause) if parent else (clause,)
         self.home: Block = self if clause in SCOPES or parent is None else parent.home
         """The module, function or class whose variables it assigns."""
-        self.function: Function | None = function or (parent.function if parent else None)
-        self.owner: Class | None = None
+        self.function: FunctionSymbol | None = function or (parent.function if parent else None)
+        self.owner: ClassSymbol | None = None
         """The class whose body it is."""
         self.names: set[str] = (
             set() if not parent or (clause in SCOPES and not parent.function) else parent.names
         )
-        self.variables: list[Variable] = []
-        self.functions: list[Function] = []
-        self.classes: list[Class] = []
+        self.variables: list[VariableSymbol] = []
+        self.functions: list[FunctionSymbol] = []
+        self.classes: list[ClassSymbol] = []
         self.lines: list[str] = []
         self.is_exact = clause in ("lambda", "comprehension")
         """Whether it can take no statement but those that are planned."""
@@ -295,14 +304,14 @@ class Block:
                 yield block
             block = block.parent
 
-    def visible(self, want: int) -> list[Variable]:
+    def visible(self, want: int) -> list[VariableSymbol]:
         return [each for block in self.outward() for each in block.variables if each.type & want]
 
-    def assignable(self, want: int) -> list[Variable]:
+    def assignable(self, want: int) -> list[VariableSymbol]:
         own = [each for block in self.outward() if block.home is self.home for each in block.variables]
         return [each for each in own if each.type & want and each.is_assignable]
 
-    def can_call(self, function: Function) -> bool:
+    def can_call(self, function: FunctionSymbol) -> bool:
         return self.function is None or function.rank > self.function.rank
 
     def fresh_name(self, type_: int, hint: str = "") -> str:
@@ -316,16 +325,16 @@ class Block:
         section.journal.append(partial(names.discard, name))
         return name
 
-    def declare(self, type_: int, hint: str = "", is_assignable: bool = True) -> Variable:
+    def declare(self, type_: int, hint: str = "", is_assignable: bool = True) -> VariableSymbol:
         is_assignable = is_assignable and bool(type_ & v.DATA) and type_ != v.INDEX
-        variable = Variable(self.fresh_name(type_, hint), type_, True, is_assignable)
+        variable = VariableSymbol(self.fresh_name(type_, hint), type_, True, is_assignable)
         return self.section.add(self.variables, variable)
 
     def host(self) -> Block | None:
         """The nearest block of the same scope that can take a statement before the present one."""
         return next((each for each in self.outward() if each.home is self.home and not each.is_exact), None)
 
-    def set_up(self, type_: int, text: str = "", hint: str = "") -> Variable:
+    def set_up(self, type_: int, text: str = "", hint: str = "") -> VariableSymbol:
         """A new variable of this scope that already has a value."""
         if host := self.host():
             variable = host.declare(type_, hint)
@@ -337,7 +346,7 @@ class Block:
             return parameter
         raise Unwritable("no place for a set-up")
 
-    def parameter(self, want: int, may_add: bool) -> Variable | None:
+    def parameter(self, want: int, may_add: bool) -> VariableSymbol | None:
         """A parameter that nothing has used yet takes one of the wanted types, and a name to suit it."""
         section, function = self.section, self.function
         body = next((each for each in self.outward() if each.clause in ("def", "async def")), None)
@@ -347,17 +356,17 @@ class Block:
         if found is None:
             if not (may_add and function.is_open and len(function.parameters) < _MOST_PARAMETERS):
                 return None
-            found = section.add(function.parameters, Variable("", 0))
+            found = section.add(function.parameters, VariableSymbol("", 0))
         type_ = section.pick_type(want)
         section.set(found, type=type_, name=body.fresh_name(type_), is_assignable=bool(type_ & v.DATA))
         return section.add(body.variables, found)
 
-    def forget(self, variable: Variable) -> None:
+    def forget(self, variable: VariableSymbol) -> None:
         for block in self.outward():
             if variable in block.variables:
                 self.section.set(block, variables=[each for each in block.variables if each is not variable])
 
-    def read(self, variable: Variable) -> v.Value:
+    def read(self, variable: VariableSymbol) -> v.Value:
         if variable.is_unread:
             self.section.set(variable, is_unread=False)
         self.section.reads += not variable.is_constant

@@ -14,7 +14,6 @@ from branchline.languages.python.syntax.spelling import SPELLINGS
 
 # These register their writers.
 from branchline.languages.python.writing import (  # noqa: F401
-    calls,
     compounds,
     definitions,
     inputs,
@@ -28,8 +27,8 @@ from branchline.languages.python.writing.blocks import fill, statement
 from branchline.languages.python.writing.dispatch import expression
 from branchline.languages.python.writing.references import section_input
 from branchline.languages.python.writing.results import use_definitions
-from branchline.languages.python.writing.scope import Section, indented
-from branchline.languages.python.writing.vocabulary import Vocabulary
+from branchline.languages.python.writing.scope import ProgramSection, indented
+from branchline.languages.python.writing.vocabulary import Namer
 
 _SURROUNDINGS: tuple[Context, ...] = tuple(
     (*outer, *inner)
@@ -101,7 +100,7 @@ def _surroundings(path: Path, rng: Random) -> Context:
     }
     special |= dict.fromkeys(("break_stmt", "continue_stmt"), ("def", "for", "if"))
     special["return_stmt"] = ("def", "if") if len(path.symbols) == 1 else ("def",)
-    return special.get(path.rule) or (("class", "def") if rng.random() < 0.3 else ("def",))
+    return special.get(path.rule) or (("class", "def") if rng.random() < 0.5 else ("def",))
 
 
 def planned_trees(engine: Engine, path: Path, rng: Random) -> Iterator[DerivationTree]:
@@ -130,19 +129,19 @@ def planned_trees(engine: Engine, path: Path, rng: Random) -> Iterator[Derivatio
 
 def write(
     engine: Engine,
-    words: Vocabulary,
+    words: Namer,
     taken: Container[str],
     size: int,
     plan: DerivationTree | Path | str,
     padding: int = 0,
 ) -> WrittenSection | None:
     """`plan` is a tree with a route, the path of a fact, or a kind of program."""
-    section = Section(engine, words, words.rng, taken, size)
+    section = ProgramSection(engine, words, words.rng, taken, size)
     module, uses = section.module, []
     try:
         if isinstance(plan, DerivationTree):
             section.is_bare = module.is_exact = plan.is_goal
-            section.padding = padding
+            section.padding, section.spare = padding, 0
             fill(module, plan)
         elif isinstance(plan, Path) and plan.rule not in SPELLINGS:
             uses = setups.set_up(section, plan.symbols[0])
@@ -164,7 +163,7 @@ def write(
         return None
 
 
-def _definitions(section: Section, kind: str) -> None:
+def _definitions(section: ProgramSection, kind: str) -> None:
     """Functions, and in a program of the kind `classes` those too, for as long as there is room."""
     wanted = ("function_def", "async_function_def", *["class_def"] * (kind == "classes"))
     choices, module = section.engine.choices, section.module
@@ -179,7 +178,7 @@ def _definitions(section: Section, kind: str) -> None:
                 statement(module, section.tree(each))
 
 
-def _constant(section: Section) -> None:
+def _constant(section: ProgramSection) -> None:
     """A constant that the module offers, which its functions may use."""
     section.room -= 1
     if section.style.runnable or section.room < 8 or len(section.constants) > 8:
@@ -190,7 +189,7 @@ def _constant(section: Section) -> None:
         section.new_constant(value.type, value.at())
 
 
-def _sample(section: Section, fact: str) -> list[str]:
+def _sample(section: ProgramSection, fact: str) -> list[str]:
     """A small function with a literal, an assignment, a tuple and a call, to be spelled in another way."""
     module, words = section.module, section.words
     name = section.claim(words.function(v.ACTION, section.is_taken))
@@ -208,7 +207,7 @@ def _sample(section: Section, fact: str) -> list[str]:
     return [f"print({name}({section_input(module, v.INT)}))"]
 
 
-def _paragraphs(section: Section) -> list[str]:
+def _paragraphs(section: ProgramSection) -> list[str]:
     def members(found: re.Match[str]) -> str:
         made = section.classes[int(found[3])]
         lines = (
@@ -238,7 +237,7 @@ def _paragraphs(section: Section) -> list[str]:
     ]
 
 
-def _guarded(section: Section, uses: list[str]) -> list[str]:
+def _guarded(section: ProgramSection, uses: list[str]) -> list[str]:
     errors = sorted(set(section.raised))
     caught = errors[0] if len(errors) == 1 else f"({', '.join(errors)})"
     lines = indented("try:", "\n".join(uses).split("\n")) + indented(
@@ -247,7 +246,7 @@ def _guarded(section: Section, uses: list[str]) -> list[str]:
     return ["\n".join(lines)]
 
 
-def _tried(section: Section, uses: list[str]) -> WrittenSection | None:
+def _tried(section: ProgramSection, uses: list[str]) -> WrittenSection | None:
     """Runs the section. What it raises on purpose is caught in the main block, or that use is left out."""
     paragraphs = _paragraphs(section)
     readers = [f"{each.name} = {inputs.READERS[each.type]}" for each in section.inputs]
@@ -264,11 +263,15 @@ def _tried(section: Section, uses: list[str]) -> WrittenSection | None:
         if code is None:
             return None
         result = trial.run(code)
+        shown = next((at for at, count in enumerate(result.printed) if count and at > 1), None)
         if result.error:
             names = {kind.__name__ for kind in type(result.error).__mro__}
-            if not result.passed or names.isdisjoint(section.raised):
+            if not result.printed or names.isdisjoint(section.raised):
                 return None
-            uses = _guarded(section, uses[: result.passed])
+        if shown is not None:
+            uses = uses[:shown]  # everything has been tried, and a few uses are enough to show
+        elif result.error:
+            uses = _guarded(section, uses[: len(result.printed)])
         cases = inputs.Cases([[]], 0, bool(result.output or result.error))
     if cases is None:
         return None

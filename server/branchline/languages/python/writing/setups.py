@@ -17,7 +17,7 @@ from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.dispatch import varying
 from branchline.languages.python.writing.references import section_input
 from branchline.languages.python.writing.results import shown
-from branchline.languages.python.writing.scope import Block, Function, Section, Variable
+from branchline.languages.python.writing.scope import Block, FunctionSymbol, ProgramSection, VariableSymbol
 
 _FILE = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
 TEMPLATES = dict(part.strip().split("\n", 1) for part in _FILE.split("=== ")[1:])
@@ -32,7 +32,7 @@ BY_STATEMENT = {
 """The special methods that a statement declares by itself."""
 
 
-def set_up(section: Section, choice: str) -> list[str]:
+def set_up(section: ProgramSection, choice: str) -> list[str]:
     """Writes the definitions that show a fact, and returns the statements that use them."""
     module, words = section.module, section.words
     if choice not in TEMPLATES:
@@ -45,10 +45,10 @@ def set_up(section: Section, choice: str) -> list[str]:
     text = TEMPLATES[choice]
     for name in re.findall(r"(abc|asyncio|contextlib|dataclasses|functools|typing)\.", text):
         section.require(name)
-    body = Block(section, section.top, "def", Function("", [], v.INT, 0))
+    body = Block(section, section.top, "def", FunctionSymbol("", [], v.INT, 0))
     body.is_exact = True
     x, y, r = (body.fresh_name(v.INT) for _ in range(3))
-    body.variables += [Variable(x, v.INT), Variable(y, v.INT)]
+    body.variables += [VariableSymbol(x, v.INT), VariableSymbol(y, v.INT)]
     tree = section.tree("expression", "return_stmt")
     tree.fix(["binary_operation"])
     value = varying(body, tree, v.INT).at()

@@ -10,7 +10,7 @@ from string import Template
 
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.references import field_of, section_input, special_method
-from branchline.languages.python.writing.scope import Block, Class
+from branchline.languages.python.writing.scope import Block, ClassSymbol
 
 _OPERATORS = [
     "add",
@@ -111,7 +111,7 @@ ROWS = _rows()
 TAKES_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
-def declare(block: Block, owner: Class, name: str) -> None:
+def declare(block: Block, owner: ClassSymbol, name: str) -> None:
     parameters, result, _, body = ROWS[name]
     if result:
         types = [getattr(v, each) for each in parameters.split()]
@@ -128,7 +128,7 @@ def declare(block: Block, owner: Class, name: str) -> None:
             parameter.name = given
 
 
-def usage(block: Block, owner: Class, name: str, instance: str) -> list[str]:
+def usage(block: Block, owner: ClassSymbol, name: str, instance: str) -> list[str]:
     """Nothing for a method that is not special."""
     use = ROWS[name][2] if name in ROWS else ""
     for module in ("asyncio", "copy"):

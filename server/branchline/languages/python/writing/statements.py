@@ -22,7 +22,7 @@ from branchline.languages.python.writing.dispatch import (
 from branchline.languages.python.writing.operators import OVERLOADS, can_take
 from branchline.languages.python.writing.references import changed, field_of, instance, special_method
 from branchline.languages.python.writing.results import shown
-from branchline.languages.python.writing.scope import Block, Variable
+from branchline.languages.python.writing.scope import Block, VariableSymbol
 from branchline.languages.python.writing.values import Precedence, Value
 
 _UNPACKING = ("tuple_target", "list_target")
@@ -52,7 +52,7 @@ def _item(block: Block, tree: DerivationTree) -> str:
         block.section.tree("expression", *tree.context[-1:], site)
         for site in ("subscript", "subscript.index")
     )
-    whole = expression(block, base, v.ROW | v.DICTS, _NOT_PLACES)
+    whole = expression(block, base, v.ROW | v.DICTS, (*_NOT_PLACES, "or_operation"))
     key = expression(block, index, {v.ROW: v.INDEX, v.TABLE: v.KEY}.get(whole.type, v.TEXTS))
     changed(block, whole.text)
     return f"{whole.at(Precedence.ATOM)}[{key.at()}]"
@@ -65,7 +65,7 @@ def place(block: Block, tree: DerivationTree, want: int) -> tuple[int, Binder]:
         text = _item(block, child)
         return want & v.INTS, lambda _: text
     if child.symbol == "attribute":
-        base, owner = instance(block, child.children[0])
+        base, owner = instance(block, child.children[0], bool(tree.route) or block.is_exact)
         changed(block, base)
 
         def bind_field(value: Value) -> str:
@@ -197,7 +197,7 @@ def augmented_assignment(block: Block, tree: DerivationTree) -> list[str]:
         variable = section.rng.choice(known) if known else host.set_up(section.pick_type(types))
         text, type_ = variable.name, variable.type
     elif kind == "attribute":
-        base, owner = instance(block, target.children[0].children[0])
+        base, owner = instance(block, target.children[0].children[0], bool(target.route) or block.is_exact)
         changed(block, base)
         field = field_of(block, owner, types)
         text, type_ = f"{base}.{field.name}", field.type
@@ -401,7 +401,7 @@ def declaration(block: Block, tree: DerivationTree) -> list[str]:
             section.add(section.constants, f"{name} = {section.literal(v.INT)}")
         names.append(name)
         if block.home.clause != "module":
-            section.add(block.variables, Variable(name, v.INT, initial="elsewhere"))
+            section.add(block.variables, VariableSymbol(name, v.INT, initial="elsewhere"))
     updates = [f"{name} += 1" for name in names if not block.is_exact and block.function]
     return [f"{tree.symbol.removesuffix('_stmt')} {', '.join(names)}", *updates]
 
@@ -445,7 +445,9 @@ def import_stmt(block: Block, tree: DerivationTree) -> list[str]:
         alias = block.fresh_name(v.OTHER, f"{module.rpartition('.')[2]}_lib") if has_alias else ""
         member, type_ = section.rng.choice(list(_MEMBERS[module].items()))
         section.claim(module.partition(".")[0])
-        section.add(block.variables, Variable(f"{alias or module}.{member}", type_, is_assignable=False))
+        section.add(
+            block.variables, VariableSymbol(f"{alias or module}.{member}", type_, is_assignable=False)
+        )
         texts.append(module + f" as {alias}" * has_alias)
     return [f"import {', '.join(texts)}"]
 
@@ -459,6 +461,6 @@ def from_import(block: Block, tree: DerivationTree) -> list[str]:
     for item, (member, type_) in zip(tree.all("imported_name", "STAR"), members):
         has_alias = item.symbol != "STAR" and len(item.children) > 1
         name = block.fresh_name(type_, f"std_{member.lower()}") if has_alias else section.claim(member)
-        section.add(block.variables, Variable(name, type_, is_assignable=False))
+        section.add(block.variables, VariableSymbol(name, type_, is_assignable=False))
         texts.append("*" if item.symbol == "STAR" else member + f" as {name}" * has_alias)
     return [f"from {module} import {', '.join(texts)}"]

@@ -27,7 +27,8 @@ class _OutOfSteps(BaseException):
 class TrialResult(NamedTuple):
     output: tuple[str, ...]
     error: BaseException | None
-    passed: int
+    printed: list[int]
+    """For each mark that it passed, how many lines it had printed by then."""
     steps: int
 
 
@@ -48,7 +49,8 @@ class _Run:
 
     def __init__(self) -> None:
         self.output: list[str] = []
-        self.steps = self.passed = 0
+        self.printed: list[int] = []
+        self.steps = 0
         self._is_running = False
 
     def step(self) -> None:
@@ -57,12 +59,14 @@ class _Run:
             raise _OutOfSteps
 
     def mark(self) -> None:
-        self.passed += 1
+        self.printed.append(len(self.output))
 
     def print(self, *values: object) -> None:
         self.output.append(" ".join(map(str, values)))
 
     def load(self, name: str, *more: Any) -> Any:
+        if name == "logging":
+            return SimpleNamespace(debug=lambda *_: None, info=lambda *_: None)
         return SimpleNamespace(run=self._run, sleep=_sleep) if name == "asyncio" else __import__(name, *more)
 
     def _run(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
@@ -96,4 +100,4 @@ def run(code: CodeType, lines: Sequence[str] = ()) -> TrialResult:
         error = raised.with_traceback(None)
     if world.steps > _BUDGET:
         error = _OutOfSteps()
-    return TrialResult(tuple(world.output), error, world.passed, world.steps)
+    return TrialResult(tuple(world.output), error, world.printed, world.steps)
