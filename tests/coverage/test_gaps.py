@@ -48,6 +48,14 @@ def test_an_omitted_part_is_named(compare):
     assert listed(compare("refund(A) now", ["refund(A)"], ".txt", SHOP)) == [("refund without now", 1, 1)]
 
 
+def test_what_is_omitted_inside_a_missing_part_is_no_gap_of_its_own(compare):
+    grammar = 'start: "a" ("b" "c"?)?'
+    assert listed(compare("a", ["ab", "ab", "abc"], ".txt", grammar)) == [
+        ("start with b", 3, 3),
+        ("start with c", 1, 1),
+    ]
+
+
 def test_a_construct_that_the_input_has_elsewhere_is_named_with_its_position(compare):
     coverage = compare("buy A", ["buy A buy B", "buy A buy B buy C buy D"], ".txt", SHOP)
     assert [name for name, *_ in listed(coverage)] == [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import inspect
 import os
 import sys
@@ -77,6 +78,7 @@ class Input:
         """
         from branchline.coverage.survey import Corpus, Survey
 
+        gc.set_threshold(10_000, 200)  # what outlives a file is the readers' tables, not worth scanning again
         language = self._language()
         if not (self.paths or (optional and (language or self.against))):
             instead = ", or else --against, --language or --grammar" * optional

@@ -136,16 +136,6 @@ class Coverage:
         contexts = self.layout.contexts_of(rule)
         return [sum(column) for column in zip(*(self.visits[context, rule] for context in contexts))]
 
-    def usage(self) -> dict[str, dict[str, int]]:
-        """For each rule, how often each symbol is one of its children."""
-        usage: dict[str, dict[str, int]] = {}
-        for rule, graph in self.layout.graphs.items():
-            for node, visits in zip(graph.nodes, self.summed(rule)):
-                if node.symbol and visits:
-                    symbols = usage.setdefault(rule, {})
-                    symbols[node.symbol] = symbols.get(node.symbol, 0) + visits
-        return usage
-
     def gaps(self, path: Path) -> list[int]:
         """The nodes of a path that count and are not covered."""
         visits, reasons = self.visits[path.context, path.rule], self.reasons[path.context, path.rule]

@@ -66,10 +66,13 @@ def _by_name(coverage: Coverage) -> dict[str, _Group]:
         box = coverage.layout.graphs[diagram[1]].nodes[node]
         if diagram[1] == coverage.language.sequence_rule and box.position and not box.symbol:
             continue  # a statement without its optional prefix, which that statement's own gap says
-        construct, placed = names.of(diagram)[node]
+        # Code with no `b` in `(b c?)?` lacks "b without c" too, which would say nothing more.
+        outer = None if box.symbol else names.prerequisite(diagram[1], node)
+        named = node if outer is None or coverage.visits[diagram][outer] else outer
+        construct, placed = names.of(diagram)[named]
         name = placed if construct in present and not coverage.visits[diagram][node] else construct
         group = groups.setdefault(name, _Group([], []))
-        (group.counted if names.leaders(diagram[1])[node] == node else group.others).append((diagram, node))
+        (group.counted if names.leaders(diagram[1])[named] == node else group.others).append((diagram, node))
     return {name: group for name, group in groups.items() if group.counted}
 
 
@@ -87,14 +90,17 @@ def _implied_merged(coverage: Coverage, groups: dict[str, _Group]) -> dict[str, 
     for name, group in groups.items():
         if not coverage.uses[group.rule] and name in unavoidable(group.counted[0][0]):
             parts.setdefault(group.rule, []).append(name)
-        elif not graphs[group.rule].nodes[group.counted[0][1]].symbol:
+        elif not coverage.uses[group.rule] and not graphs[group.rule].nodes[group.counted[0][1]].symbol:
             omissions.setdefault(group.rule, []).append(name)
         for symbol in {graphs[rule].nodes[node].symbol for (_, rule), node in group.counted + group.others}:
             holders.setdefault(symbol, []).append(name)
     merged_into: dict[str, str] = {}
-    for rule, own in parts.items():
+    for rule in parts | omissions:
+        own = parts.get(rule, [])
         outer = [name for name in holders.get(rule, ()) if name not in own]
-        target = next((name for name in outer if name not in in_sequences), own[0])
+        target = next((name for name in outer + own if name not in in_sequences or name in own), None)
+        if target is None:
+            continue
         while target in merged_into:
             target = merged_into[target]
         for name in own + omissions.get(rule, []) + [name for name in outer if name in in_sequences]:

@@ -28,6 +28,7 @@ class Naming:
         self._leaders: dict[str, list[int]] = {}
         self._mandatory: dict[str, int] = {}
         """The leader of the nodes that every path through a rule visits, where there are any."""
+        self._prerequisites: dict[tuple[str, int], int] = {}
 
     def of(self, diagram: Diagram) -> Sequence[NodeNames]:
         """Each node has the names of its leader."""
@@ -60,13 +61,19 @@ class Naming:
                 return grammar.is_punctuation(symbol), frequency[symbol], not is_spelled, node
 
             self._leaders[rule] = leaders = list(range(len(graph.nodes)))
-            for run in _runs(graph.expression, count()):
+            for run, outer_runs in list(_runs(graph.expression, count())):
                 leader = min(run, key=rank)
                 for node in run:
                     leaders[node] = leader
-            if not graph.has_path(lambda node: node != leader):  # the outermost run comes last
-                self._mandatory[rule] = leader
+                if not outer_runs:
+                    self._mandatory[rule] = leader
+                elif outer := next(filter(None, outer_runs), None):
+                    self._prerequisites[rule, leader] = min(outer, key=rank)
         return self._leaders[rule]
+
+    def prerequisite(self, rule: str, node: int) -> int | None:
+        """The nearest leader on every path through `node`: in `a (b c?)?`, b for c and its ε."""
+        return self._prerequisites.get((rule, self.leaders(rule)[node]))
 
     def unavoidable(self, diagram: Diagram) -> set[str]:
         """The constructs that every path through a diagram has."""
@@ -88,20 +95,26 @@ def naming(layout: Layout) -> Naming:
     return Naming(layout)
 
 
-def _runs(expression: Expression, ids: Iterator[int]) -> Iterator[list[int]]:
-    """Groups of nodes with no choice between them, so that a path visits all of a group or none."""
-    run, pending = [], [expression]
+def _runs(
+    expression: Expression, ids: Iterator[int], outer: Sequence[list[int]] = ()
+) -> Iterator[tuple[list[int], Sequence[list[int]]]]:
+    """Groups of nodes with no choice between them, so that a path visits all of a group or none.
+
+    Each comes with the groups around it, innermost first, which are complete only when all have been given.
+    """
+    run: list[int] = []
+    pending = [expression]
     while pending:
         part = pending.pop()
         if isinstance(part, Symbol) or part == EMPTY:
             run.append(next(ids))
         elif isinstance(part, Choice | Longest):
             for option in part.options:
-                yield from _runs(option, ids)
+                yield from _runs(option, ids, (run, *outer))
         else:
             pending += reversed(parts(part))
     if run:
-        yield run
+        yield run, outer
 
 
 def _position(node: Node, unfold: int, is_every_copy: bool) -> str:

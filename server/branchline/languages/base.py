@@ -161,8 +161,6 @@ class Style:
 
     lines: tuple[int, int] | None = None
     """The fewest and most lines. With None, lengths follow the profile."""
-    usage: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
-    """For each rule, how often the workspace uses each child symbol: the odds of the unplanned choices."""
     excluded: frozenset[str] = frozenset()
     """Rules and terminals that the user does not want."""
     source_format: SourceFormat = field(default_factory=SourceFormat)
