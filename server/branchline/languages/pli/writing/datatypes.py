@@ -69,6 +69,8 @@ _PLAIN = re.compile(
     r"|PICTURE ?'[^'<EKF]*'|POINTER|VARYING|ALIGNED|UNALIGNED|INITIAL"
 )
 """The attributes that need nothing else to be declared."""
+_LONG_FRACTION = re.compile(r"\(\d\d,[1-9]")
+"""Iron Spring's compiler overflows when it converts a number of such a precision to binary."""
 _MOST_DIGITS = {"DECIMAL": 15, "BINARY": 31}
 
 
@@ -126,6 +128,8 @@ def draw_type(
     """A type as often as the profile declares it, for a member of a structure or for a scalar."""
 
     def can_use(data_type: DataType) -> bool:
+        if choices.language.dialect == "classic" and _LONG_FRACTION.search(data_type.attributes):
+            return False
         return suits(data_type) and not any(map(choices.excludes, _keywords(data_type.attributes)))
 
     for places in (("member" if member else "scalar",), ("member", "scalar")):

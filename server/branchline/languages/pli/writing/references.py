@@ -140,7 +140,13 @@ def _located(composer: Composer, locator: DerivationTree, want: Want, shape: Sha
     pointer, _ = locator.expand(
         lambda symbols: symbols[1] == "POINTS_TO" and (symbols[0] == "reference" or shape == (0,))
     )
-    data_type = draw_type(composer.choices, composer.rng, True, lambda each: suits(composer, want, each))
+
+    def fits(data_type: DataType) -> bool:
+        """Iron Spring's programs crash where ALLOCATE gives a picture its initial value."""
+        is_risky = "PIC" in data_type.attributes and composer.choices.language.dialect == "classic"
+        return suits(composer, want, data_type) and not is_risky
+
+    data_type = draw_type(composer.choices, composer.rng, True, fits)
     if data_type is None or len(locator.route) > 1 or want.kind in ("index", "small", "divisor"):
         raise Unwritable("it needs its set-up")
     scope = composer.scope

@@ -17,6 +17,8 @@ CONDITIONAL = frozenset({"then", "else", "when", "otherwise", "on"})
 _MAY_JUMP = ("then", "when", "on")
 _DEEPEST = 6
 _TRIES = 3
+_FAULTS = re.compile(r"\bDO \w+ = (?:(?! TO | BY | REPEAT )[^,;])*;|\): ALLOCATE")
+"""A DO with a single value never ends, and a condition prefix on ALLOCATE crashes the compiler."""
 _LABELS_OF_THEIR_OWN = frozenset({"prefix", *DECLARATIVES})
 """Labels, declarations and procedures are written when another statement needs them."""
 
@@ -67,6 +69,8 @@ def sequence(composer: Composer, block: DerivationTree, only: Callable[[str], bo
     if not block.is_goal and block.child("prefix"):
         block.fix(["prefix", "assignment_stmt"])
     text = " ".join([statement(composer, child) for child in block.children])
+    if composer.style.runnable and composer.choices.language.dialect == "classic" and _FAULTS.search(text):
+        raise Unwritable("Iron Spring's compiler gets it wrong")
     return MARK + text + UNMARK if block.is_goal and composer.marking else text
 
 
@@ -124,7 +128,8 @@ def _act(composer: Composer) -> str:
 def _prefix(composer: Composer, tree: DerivationTree) -> str:
     """A label, if a GOTO ahead of the fragment can lead there, and else a condition prefix."""
     position, permits = composer.position, composer.choices.permits
-    can_be_reached = not (position.loops or position.in_inner_block) and permits("goto_stmt")
+    in_select = "when" in position.clauses or "otherwise" in position.clauses
+    can_be_reached = not (position.loops or position.in_inner_block or in_select) and permits("goto_stmt")
     if tree.route or (permits("condition_prefix") and not (can_be_reached and composer.chance(0.7))):
         return write(composer, tree.fix(["condition_prefix"])[0])
     label = composer.names.new("landing")

@@ -55,6 +55,12 @@ def _assignment(composer: Composer, tree: DerivationTree) -> str:
         kind = "whole"
     non_constant = composer.style.runnable and composer.chance(0.8)
     found = value(composer, source, Want(kind, first.variable, non_constant))
+    involved = [each.variable for each in targets if each.variable] + list(composer.in_statement)
+    bases = {
+        "BIN" in each.type.attributes for each in involved if each.type and each.type.category == "number"
+    }
+    if composer.style.runnable and "/" in found.text and len(bases) > 1:
+        raise Unwritable("a decimal quotient has more fractional digits than a binary number can hold")
     additions = composer.position.trips if sign in ("ADD_TO", "SUBTRACT_FROM") else 0
     values = found.range.negated() if sign == "SUBTRACT_FROM" else found.range
     for each in targets:
