@@ -35,6 +35,7 @@ __all__ = ["NodeView", "abbreviate", "draw"]
 _MARGIN = 8
 _BUFFER = 20
 """The track before the first shape and after the last."""
+_LEAST_ROOM_FOR_A_BOX = 280
 _MANY = 10
 """From this many options on, the copies of a repeated choice share one set of labels."""
 
@@ -46,8 +47,9 @@ def draw(
 
     The diagram is wider than `width` pixels only where it cannot be folded. Counts never move a shape.
     """
-    boxes = [NodeBox(index, view, index in route) for index, view in enumerate(views)]
     border = _MARGIN + _BUFFER
+    widest = max(width - 2 * (border + GAP), _LEAST_ROOM_FOR_A_BOX)
+    boxes = [NodeBox(index, view, index in route, widest) for index, view in enumerate(views)]
     whole = _DiagramBuilder(boxes, label).build(graph.expression, width - 2 * border)
     svg = SvgBuilder()
     y = _MARGIN + whole.up

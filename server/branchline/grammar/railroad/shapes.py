@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
-from branchline.grammar.railroad.svg import COUNT_WIDTH, RADIUS, NodeView, SvgBuilder, text_width
+from branchline.grammar.railroad.svg import BOX_PADDING, RADIUS, NodeView, SvgBuilder, text_width
 
 GAP = 2 * RADIUS
 """The width that a track needs to turn off and straighten again."""
@@ -37,10 +37,10 @@ class DiagramPart(ABC):
 class NodeBox(DiagramPart):
     up = down = _HEIGHT // 2
 
-    def __init__(self, index: int, view: NodeView, routed: bool) -> None:
+    def __init__(self, index: int, view: NodeView, routed: bool, room: int) -> None:
         self.index, self.view = index, view
         self.visited, self.routed = view.visits > 0, routed
-        self.width = text_width(view.label) + 16 + COUNT_WIDTH
+        self.width = min(text_width(view.label) + BOX_PADDING, room)
 
     def draw(self, svg: SvgBuilder, x: int, y: int) -> None:
         svg.node(self.index, self.view, self.routed, (x, y, self.width, _HEIGHT), named=True)

@@ -11,6 +11,8 @@ RADIUS = 8
 LETTER = 7.2
 """The advance of one letter of a 12-pixel monospace font."""
 COUNT_WIDTH = 38
+BOX_PADDING = COUNT_WIDTH + 16
+"""How much wider a node's box is than its label."""
 MAX_LABEL = 60
 
 Point = tuple[int, int]
@@ -47,8 +49,8 @@ def abbreviate(count: int) -> str:
     return str(count)
 
 
-def shorten(label: str) -> str:
-    return label if len(label) <= MAX_LABEL else label[: MAX_LABEL - 1] + "…"
+def shorten(label: str, most: int = MAX_LABEL) -> str:
+    return label if len(label) <= most else label[: most - 1] + "…"
 
 
 def text_width(label: str) -> int:
@@ -111,7 +113,8 @@ class SvgBuilder:
             # The count of a rule's node is a target apart, as a click on its name opens that rule.
             name = f'<rect class="name" y="-{half}" width="{width - COUNT_WIDTH}" height="{height}"/>'
             divider = f'<path class="divider" d="M{width - COUNT_WIDTH} -{half}v{height}"/>'
-            text = f'<text x="9" y="4">{escape(shorten(view.label))}</text>'
+            shown = shorten(view.label, min(round((width - BOX_PADDING) / LETTER), MAX_LABEL))
+            text = f'<text x="9" y="4">{escape(shown)}</text>'
             label = f'{divider}<g class="opens"{opens}>{name}{text}</g>' if view.rule else divider + text
         self._above.append(
             f'<g class="node {state}{" routed" * routed}" data-node="{index}" role="button" '
