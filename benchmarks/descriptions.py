@@ -21,14 +21,14 @@ from branchline.aster.tokenizer.vocabulary import Vocabulary, count_pairs
 from branchline.aster.training.batches import batches
 from branchline.aster.training.objective import Objective
 from branchline.aster.training.optimizer import Optimizer, initial_weights, rate_share
-from branchline.aster.training.problems import Pool, Task, stream, validation
+from branchline.aster.training.problems import Pool, TrainingTask, stream, validation
 from branchline.aster.weights import ModelFile
 from branchline.execution.sandbox import Sandbox
 
 ROWS, RATE, BEAM, SHOWN = 16, 0.005, 32, 4
 
 
-def trained(config: Config, vocabulary: Vocabulary, tasks: list[Task]) -> tuple[Aster, Objective]:
+def trained(config: Config, vocabulary: Vocabulary, tasks: list[TrainingTask]) -> tuple[Aster, Objective]:
     model = Aster(config, initial_weights(config, 0), TorchBackend("cpu", training=True))
     objective, optimizer, seen = Objective(model, compiled=False), Optimizer(model.weights, {}), 0
     for step, batch in enumerate(batches(tasks, vocabulary, config, ROWS)):

@@ -21,7 +21,7 @@ from branchline.aster.client import ModelClient
 from branchline.aster.predictor import Predictor
 from branchline.aster.protocol import ModelRequest
 from branchline.aster.training.batches import text_of
-from branchline.aster.training.problems import Pool, Task, validation
+from branchline.aster.training.problems import Pool, TrainingTask, validation
 from branchline.aster.weights import SHIPPED, load_model
 from branchline.execution.sandbox import Sandbox
 
@@ -79,7 +79,7 @@ def start(options: argparse.Namespace) -> None:
     print(f"from a cold start to the first candidates: median {statistics.median(seconds):.2f} s")
 
 
-def is_right(predictor: Predictor, sandbox: Sandbox, task: Task, width: int, shown: int) -> bool:
+def is_right(predictor: Predictor, sandbox: Sandbox, task: TrainingTask, width: int, shown: int) -> bool:
     """Whether the likeliest candidate to fit the shown examples fits the others too."""
     spec = replace(task.spec, examples=task.spec.examples[:shown])
     sources = [each.source for each in predictor.propose(ModelRequest(spec, width, text=text_of(task)))]

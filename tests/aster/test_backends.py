@@ -10,7 +10,7 @@ from branchline.aster.model import Aster
 from branchline.aster.predictor import Predictor
 from branchline.aster.protocol import ModelRequest
 from branchline.aster.training.batches import PADDING, batches
-from branchline.aster.training.problems import Task, validation
+from branchline.aster.training.problems import TrainingTask, validation
 from branchline.aster.weights import SHIPPED, load_model
 from tests.aster.conftest import EVENS, LAST_WORD, PRODUCT
 
@@ -50,7 +50,7 @@ def test_cached_decoding_scores_programs_as_training_does(saved):
     for spec in (LAST_WORD, EVENS):
         best = predictor.propose(ModelRequest(spec, 4))[0]
         (batch,) = batches(
-            [Task(best.source, spec, None, "generated")], saved.vocabulary, saved.config, rows=1
+            [TrainingTask(best.source, spec, None, "generated")], saved.vocabulary, saved.config, rows=1
         )
         nats = objective(batch).item() * (batch.program[3] != PADDING).sum()
         assert -nats == pytest.approx(best.log_probability, abs=0.02)
@@ -67,7 +67,7 @@ def test_what_is_compiled_for_a_gpu_traces_whole_and_once_for_each_kind_of_block
         torch, "compile", lambda code, **rest: real_compile(code, backend=record, fullgraph=True, **rest)
     )
     (batch,) = batches(
-        [Task("def f(a): return a", EVENS, None, "generated")], saved.vocabulary, saved.config, 1
+        [TrainingTask("def f(a): return a", EVENS, None, "generated")], saved.vocabulary, saved.config, 1
     )
     plain, compiled = (
         Objective(Aster(saved.config, saved.matrices, TorchBackend("cpu", training=True)), each)(batch).item()

@@ -15,7 +15,7 @@ from branchline.aster.model import weight_shapes
 from branchline.aster.predictor import Predictor
 from branchline.aster.protocol import ModelRequest
 from branchline.aster.training.batches import batches
-from branchline.aster.training.problems import Task
+from branchline.aster.training.problems import TrainingTask
 from branchline.aster.weights import SHIPPED, load_model, save_model
 from branchline.aster.words import TaskText
 from branchline.errors import BranchlineError
@@ -93,7 +93,9 @@ def test_tasks_decoded_together_get_what_they_get_alone(predictor):
 
 def test_a_task_does_not_see_its_neighbour_in_a_row(predictor):
     def encoded(neighbour):
-        tasks = [Task("def f(a): return a", spec, None, "generated") for spec in (LAST_WORD, neighbour)]
+        tasks = [
+            TrainingTask("def f(a): return a", spec, None, "generated") for spec in (LAST_WORD, neighbour)
+        ]
         (batch,) = batches(tasks, predictor.vocabulary, predictor.model.config, rows=1)
         layout, content = batch.cells
         return predictor.model.encode(layout, categories(np, layout, content, 0))[0, layout[0, :, 0] == 1]

@@ -13,7 +13,7 @@ from branchline.aster.model import Aster
 from branchline.aster.tokenizer.vocabulary import Vocabulary, count_pairs
 from branchline.aster.training.batches import batches
 from branchline.aster.training.launch import launch
-from branchline.aster.training.problems import Task
+from branchline.aster.training.problems import TrainingTask
 from branchline.aster.weights import ModelFile, load_model, save_model
 from branchline.errors import BranchlineError
 from tests.aster.conftest import spec_of
@@ -132,7 +132,7 @@ def test_synthesis_follows_the_words_that_a_model_learned(tmp_path, files, branc
     model = Aster(config, initial_weights(config, 0), TorchBackend("cpu", training=True))
     texts = [(word, "") for word in PROGRAMS] if clue == "name" else list(zip("fg", PROGRAMS))
     tasks = [
-        Task(source, CAPITALS, description, "public", name, ("text",))
+        TrainingTask(source, CAPITALS, description, "public", name, ("text",))
         for source, (name, description) in zip(PROGRAMS.values(), texts)
     ]
     (batch,) = batches(tasks, vocabulary, config, 1)

@@ -17,7 +17,7 @@ from branchline.aster.model import Aster
 from branchline.aster.predictor import Predictor
 from branchline.aster.protocol import ModelRequest
 from branchline.aster.training.batches import batches
-from branchline.aster.training.problems import Pool, Task
+from branchline.aster.training.problems import Pool, TrainingTask
 from branchline.aster.weights import SHIPPED, load_model
 from tests.aster.conftest import LAST_WORD, spec_of
 
@@ -91,7 +91,7 @@ def test_training_goes_on_as_it_would_have(tmp_path, name, before, after):
     saved = load_model(unpacked(name, tmp_path))
     model = Aster(saved.config, saved.matrices, TorchBackend("cpu", training=True))
     objective, optimizer = Objective(model, compiled=False), Optimizer(model.weights, saved.optimizer)
-    task = Task("def func_0(arg_0):\n    return arg_0.upper()\n", CAPITALS, None, "public")
+    task = TrainingTask("def func_0(arg_0):\n    return arg_0.upper()\n", CAPITALS, None, "public")
     (batch,) = batches([task], saved.vocabulary, saved.config, 1)
     loss = objective(batch)
     loss.backward()

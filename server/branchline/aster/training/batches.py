@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from branchline.aster.cells import LAYOUT_WIDTH, TASK, Cells, task_cells
 from branchline.aster.config import Config
 from branchline.aster.tokenizer.vocabulary import START, Vocabulary
-from branchline.aster.training.problems import Task
+from branchline.aster.training.problems import TrainingTask
 from branchline.aster.words import TaskText
 from branchline.errors import BranchlineError
 
@@ -30,11 +30,13 @@ class _Item(NamedTuple):
     description: str | None
 
 
-def text_of(task: Task) -> TaskText:
+def text_of(task: TrainingTask) -> TaskText:
     return TaskText(task.name or "", task.parameters, task.description or "")
 
 
-def batches(tasks: Iterable[Task], vocabulary: Vocabulary, config: Config, rows: int) -> Iterator[Batch]:
+def batches(
+    tasks: Iterable[TrainingTask], vocabulary: Vocabulary, config: Config, rows: int
+) -> Iterator[Batch]:
     """Leaves out the programs that are too long for the model, or that the tokenizer refuses."""
 
     @lru_cache(maxsize=1 << 15)

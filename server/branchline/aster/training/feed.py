@@ -16,7 +16,7 @@ from typing import Generic, TypeVar
 from branchline.aster.config import Config
 from branchline.aster.tokenizer.vocabulary import Pairs, Piece, Vocabulary, count_pairs
 from branchline.aster.training.batches import Batch, batches
-from branchline.aster.training.problems import Pool, Task, stream
+from branchline.aster.training.problems import Pool, TrainingTask, stream
 from branchline.errors import BranchlineError
 from branchline.processes.channel import Channel
 from branchline.processes.child import Worker, WorkerGone
@@ -37,7 +37,7 @@ class TaskSource:
     public_share: float
     seed: str
 
-    def tasks(self, worker: str) -> Iterator[Task]:
+    def tasks(self, worker: str) -> Iterator[TrainingTask]:
         pool = Pool.load(self.pool) if self.pool else None
         return stream(f"{self.seed}/{worker}", pool, public_share=self.public_share, sizes=_EXAMPLE_COUNTS)
 
@@ -86,7 +86,7 @@ def _batches(
     return batches(tasks, Vocabulary(pieces), config, rows)
 
 
-def _with_less_text(rng: random.Random, task: Task) -> Task:
+def _with_less_text(rng: random.Random, task: TrainingTask) -> TrainingTask:
     """Programmers often give no docstring or no telling names, so the model must also do without."""
     if task.description and rng.random() < _DROPPED_TEXT:
         task = replace(task, description=None)
