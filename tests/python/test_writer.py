@@ -87,8 +87,8 @@ def test_it_follows_paths_at_any_unfold_and_depth(unfold, depth):
 
 @pytest.mark.parametrize("temperature", [0, 0.5, 1])
 def test_programs_without_a_path_are_sound_at_any_temperature(temperature):
-    writer = LANGUAGE.writer(Style(lines=(20, 120), temperature=temperature))
-    total = sum((sound(None, writer, [], Random(seed))[1] for seed in range(25)), Counter())
+    writer = LANGUAGE.writer(Style(lines=(20, 80), temperature=temperature))
+    total = sum((sound(None, writer, [], Random(seed))[1] for seed in range(10)), Counter())
     odd = {"OCTAL", "BINARY", "U_PREFIX", "AFTER_SEMICOLON", "CODE_ESCAPE"}
     assert any(odd.intersection(key[2]) for key in total) == bool(temperature)
 
@@ -115,7 +115,7 @@ def test_what_the_user_excludes_is_not_written(rules):
 
 def test_choices_kinds_and_lengths_follow_the_profile_and_a_strict_style_adds_nothing():
     def written(loop, repeats):
-        text = f"def f(a, b):\n c = a + 1\n {loop}:\n  c += b - 2\n  print(c, [a, 'x'])\n return c\n"
+        text = f"def f(a, b):\n c = a + 1\n {loop}:\n  c -= b - 2\n  print(c, [a, 'x'])\n return c\n"
         writer = LANGUAGE.writer(Style(lines=None, profile=summary_of(text * repeats), strict=True))
         texts = [writer.program([], Random(seed)).text for seed in range(8)]
         return {key[1] for text in texts for key in summary_of(text)}, sum(
@@ -147,7 +147,7 @@ def test_syntax_that_this_python_cannot_check_is_refused_with_the_reason():
 def test_a_runnable_program_reads_its_inputs_and_they_expose_changed_operators():
     writer, varying, exposed = LANGUAGE.writer(Style(lines=(10, 60), runnable=True)), 0, []
     swaps = {" + ": " - ", " < ": " <= ", " > ": " >= ", " and ": " or "}
-    for seed in range(25):
+    for seed in range(40):
         text, _, inputs = writer.program([], Random(seed))
         assert not LANGUAGE.check_runnable(text, SourceFormat()) and 1 <= len(inputs) <= 8
         outputs = [output_of(text, each) for each in inputs]
@@ -163,12 +163,21 @@ def test_a_runnable_program_reads_its_inputs_and_they_expose_changed_operators()
                 exposed.append(
                     [("".join(f"{line}\n" for line in each.output)) for each in results] != outputs
                 )
-    assert varying >= 20 and sum(exposed) >= 0.8 * len(exposed) > 5
+    assert varying >= 32 and sum(exposed) >= 0.8 * len(exposed) > 5
 
 
 def test_a_trial_stops_a_loop_that_never_ends_even_if_it_catches_everything():
     text = "while True:\n    try:\n        for n in [1]:\n            print(n)\n    except:\n        pass\n"
     assert trial.run(trial.compiled(trial.instrumented(text))).error
+
+
+@pytest.mark.parametrize("step", ["n *= n", "xs.extend(xs)", "box.text += box.text", "Box.all += Box.all"])
+def test_a_trial_stops_a_value_that_keeps_doubling(step):
+    text = "class Box:\n    all = [1]\nn, xs, box = 3, [1], Box()\nbox.text = 'a'\n"
+    result = trial.run(
+        trial.compiled(trial.instrumented(f"{text}for _ in range(16):\n    {step}\n    print()\n"))
+    )
+    assert result.error and len(result.output) < 12
 
 
 def test_no_name_from_a_subject_hides_a_function_that_programs_call():

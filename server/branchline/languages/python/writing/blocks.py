@@ -80,6 +80,7 @@ def statement(block: Block, tree: DerivationTree, tries: int = 2) -> bool:
         mark, room, section.effort = len(section.journal), section.room, 0
         try:
             lines = STATEMENTS[tree.symbol](block, tree)
+            section.check("\n".join(lines))
         except Unwritable:
             section.roll_back(mark)
             block.has_ended, section.room, section.in_field, tree = False, room, 0, tree.fresh()

@@ -23,7 +23,9 @@ READERS = {
     v.ROW: "[int(word) for word in input().split()]",
 }
 MOST_CASES = 8
-_CANDIDATES = 40
+_NO_OPERATORS = 0.7
+"""The score of a section with no operator to change. It tests little, so most others are preferred."""
+_CANDIDATES = 24
 _SWAPS: dict[type, type] = {
     ast.Mult: ast.Add,
     ast.FloorDiv: ast.Mult,
@@ -62,7 +64,6 @@ def _mutants(tree: ast.Module) -> Iterator[CodeType | None]:
     for node in ast.walk(tree):
         operators = node.ops if type(node) is ast.Compare else [node.op] if hasattr(node, "op") else []
         for at, operator in enumerate(operators):
-            # A product in place of a quotient could grow without bound, unless the divisor is a constant.
             if swap := _SWAPS.get(type(operator)):
                 for replacement in (swap(), operator):
                     operators[at] = node.op = replacement
@@ -70,7 +71,7 @@ def _mutants(tree: ast.Module) -> Iterator[CodeType | None]:
                         yield trial.compiled(tree)
 
 
-def choose(section: ProgramSection, source: str) -> Cases | None:
+def choose(section: ProgramSection, source: str, is_thorough: bool) -> Cases | None:
     """None if the section fails on any input, since then its types do not hold."""
     code = trial.compiled(source)
     if code is None:
@@ -87,17 +88,17 @@ def choose(section: ProgramSection, source: str) -> Cases | None:
     results = [trial.run(code, lines) for lines in candidates]
     if any(result.error for result in results):
         return None
-    exposers: list[set[int]] = []
-    for mutant in filter(None, _mutants(tree)):
-        outcomes = (trial.run(mutant, lines) for lines in candidates)
-        differing = (
-            at for at, outcome in enumerate(outcomes) if outcome.error or outcome.output != results[at].output
+    chosen, exposed = [0], list[bool]()
+    for mutant in filter(None, _mutants(tree)) if is_thorough else ():
+        order = chosen + [
+            at for at in range(len(candidates)) if at not in chosen and len(chosen) < MOST_CASES
+        ]
+        outcomes = ((at, trial.run(mutant, candidates[at])) for at in order)
+        found = next(
+            (at for at, outcome in outcomes if outcome.error or outcome.output != results[at].output), None
         )
-        exposers.append({at for at, _ in zip(differing, range(3))})
-    chosen, left = [0], [each for each in exposers if 0 not in each]
-    while len(chosen) < MOST_CASES and any(left):
-        chosen.append(max(range(len(candidates)), key=lambda at: sum(at in each for each in left)))
-        left = [each for each in left if chosen[-1] not in each]
+        exposed.append(found is not None)
+        chosen += [found] if found and found not in chosen else []
     for key in (lambda result: result.steps, lambda result: len(result.output), lambda result: result.output):
         for at, result in enumerate(results):
             if len(chosen) < MOST_CASES - 2 and key(result) not in [key(results[each]) for each in chosen]:
@@ -105,6 +106,6 @@ def choose(section: ProgramSection, source: str) -> Cases | None:
     varies = len({results[at].output for at in chosen}) > 1
     return Cases(
         [candidates[at] for at in chosen],
-        varies * (1 - len(left) / (len(exposers) + 0.001)),
+        varies * (sum(exposed) / len(exposed) if exposed else _NO_OPERATORS * is_thorough),
         all(result.output for result in results),
     )

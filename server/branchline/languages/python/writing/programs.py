@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import repeat
+from itertools import islice, repeat
 from random import Random
 
 from branchline.grammar.graph import Path
@@ -30,7 +30,7 @@ _PLANNED_LINES = 80
 """A program takes no further path once paths fill this many lines and half of its length."""
 _TRIES = 30
 _WELL_EXPOSED = 0.85
-_RIVALS = 6
+_RIVALS = 4
 """How many runnable sections are compared, at most, to find one whose inputs expose its mutants."""
 _ESSENTIAL = frozenset(
     str.split(
@@ -39,6 +39,7 @@ _ESSENTIAL = frozenset(
 )
 _UNBINDS = re.compile(r"^ *(?:del|except.* as) ", re.MULTILINE)
 """After these, a name may be unbound in a place that the trial did not reach."""
+_SHOWN_BY = {"FLOAT": r"\bFLOAT\b", "subscript": r"[\w)]\[", "list_display": r"[ (]\["}
 _MAIN = 'if __name__ == "__main__":'
 
 
@@ -51,6 +52,8 @@ class PythonWriter(Writer):
         """What no program may hold. A template might, so each section is checked."""
         self.unseen = frozenset(each for each in symbols if not choices.permits(each)) - _ESSENTIAL
         """What the code to resemble never uses. It is written only if a path cannot be set up without it."""
+        is_restricted = style.strict or bool(style.excluded)
+        self.foreign_signs = _pattern_for(language, self.unseen - self._too_new) if is_restricted else None
         self.checks_everything = bool(style.excluded) or (
             style.strict and any(not self.unseen.isdisjoint(key[2]) for key in language.shipped_profile)
         )
@@ -109,6 +112,17 @@ class PythonWriter(Writer):
         return point_at(text, line).embed(program)
 
 
+def _pattern_for(language: Language, symbols: frozenset[str]) -> re.Pattern[str] | None:
+    """Finds the keywords and signs among them, so that a statement from a template can be dropped early."""
+    patterns = [_SHOWN_BY[symbol] for symbol in sorted(symbols & _SHOWN_BY.keys())]
+    for terminal in (language.syntax.terminals.get(symbol) for symbol in sorted(symbols)):
+        if terminal and terminal.literal and terminal.label != "_":
+            patterns.append(
+                rf"\b{terminal.label}\b" if terminal.label.isalpha() else re.escape(terminal.label)
+            )
+    return re.compile("|".join(patterns)) if patterns else None
+
+
 def _is_along(key: Key, path: Path) -> bool:
     context, rule, children = key
     if rule != path.rule or children != path.symbols:
@@ -149,40 +163,53 @@ class _Program:
         kind, length = choices.observed((), PROGRAM, rng) or ("functions", "40")
         fewest, most = style.lines or (_SHORTEST, _LONGEST)
         aim = int(length) if fewest <= int(length) <= most else rng.randint(fewest, most)
+        margin = 5 if most > 30 else 2  # for the blank lines and the header of the main block
         if style.minimal:
             fewest = aim = 0 if style.lines is None else fewest
         for at, path in enumerate(paths):
-            is_whole = path.context == ("module",)
-            room = most - 2 - sum(part.lines for part in self.parts)
-            is_full = room < 10 or most - room > max(aim // 2, _PLANNED_LINES)
-            if at and (is_full or path.context[:1] == ("module",)):
+            is_whole, room = path.context == ("module",), most - margin - self._lines
+            if at and (room < 15 or self._lines > max(aim // 2, _PLANNED_LINES)):
+                break
+            if at and path.context[:1] == ("module",):
                 continue
-            part = self.planned(
-                path, min(room // 4, max(aim // 4, 3), 8), room if at else most - 2, fewest * is_whole
-            )
+            size = min(room // 6, max(aim // 6, 3), 8)
+            part = self.planned(path, size, room, fewest * is_whole, _RIVALS if at else _TRIES)
             if part is None and not at:
                 return None
-            if part is not None and (not at or part.lines <= room):
+            if part and at and part.lines > room:
+                break
+            if part:
                 self._accept(part)
             if is_whole:
                 return self._draft(fewest, most)
-        for _ in range(_TRIES + aim // 5):
-            size = sum(part.lines for part in self.parts)
-            is_done = size >= max(aim * 0.9, fewest + 4 * bool(fewest)) or (style.minimal and not fewest)
-            if is_done and any(part.cases.prints for part in self.parts):
+        kind = kind if choices.permits("function_def") else "script"
+        largest, misses = 7 if style.runnable else 12 if kind == "script" else 80, 0
+        while misses < _TRIES:
+            is_enough = self._lines >= fewest + 4 * bool(fewest) and any(
+                part.cases.prints for part in self.parts
+            )
+            if is_enough and (self._lines >= aim * 0.85 or misses > 3):
                 break
-            room = min(max(aim - size, 12) // 3, 7 if style.runnable else 12 if kind == "script" else 80)
-            is_possible = choices.permits("function_def")
-            part = self._best(repeat(kind if is_possible else "script", _RIVALS), room, most - 2 - size)
-            if part is not None and part.lines <= most - 2 - size and (size < fewest or not part.unseen):
+            room = most - margin - self._lines
+            part = self._best(repeat(kind, _RIVALS), min(max(aim - self._lines, 12) // 4, largest), room)
+            if part and part.lines <= room and not (is_enough and part.unseen):
                 self._accept(part)
+                misses = 0
+            else:
+                largest, misses = max(largest // 2, 1), misses + 1
         return self._draft(fewest, most) if self.parts else None
+
+    @property
+    def _lines(self) -> int:
+        return sum(part.lines for part in self.parts)
 
     def _accept(self, part: WrittenSection) -> None:
         self.parts.append(part)
         self._names |= part.names
 
-    def planned(self, path: Path, size: int, room: int, padding: int = 0) -> WrittenSection | None:
+    def planned(
+        self, path: Path, size: int, room: int, padding: int = 0, tries: int = _TRIES
+    ) -> WrittenSection | None:
         """A section that takes the path, in at most `room` lines if it can."""
         engine, rng = self.engine, self.rng
         plans: Iterator[DerivationTree | Path]
@@ -194,7 +221,7 @@ class _Program:
             plans = repeat(path, _TRIES)
         else:
             plans = sections.planned_trees(engine, path, rng)
-        return self._best(plans, size, room, path, padding)
+        return self._best(islice(plans, tries), size, room, path, padding)
 
     def _best(
         self,
@@ -207,18 +234,16 @@ class _Program:
         found: list[WrittenSection] = []
         for plan in plans:
             words = Namer(self.subject, self.rng, self.style.runnable)
-            part = sections.write(self.engine, words, self, size, plan, padding)
+            part = sections.write(
+                self.engine, words, self, size, plan, room, padding, self.writer.foreign_signs
+            )
             must_print = path is None or path.context == ("module",)
             if part is None or (must_print and not part.cases.prints) or not self._holds(part, path):
                 continue
             found.append(part)
-            if part.lines > room or part.unseen:
+            if part.lines > room or (part.unseen and len(found) < _RIVALS):
                 size //= 2
-            elif (
-                not (self.style.runnable and part.readers)
-                or part.cases.exposed >= _WELL_EXPOSED
-                or len(found) >= _RIVALS
-            ):
+            elif not self.style.runnable or part.cases.exposed >= _WELL_EXPOSED or len(found) >= _RIVALS:
                 break
         return max(
             found,

@@ -44,7 +44,7 @@ def name(block: Block, tree: DerivationTree, want: int) -> Value:
             field = field_of(block, owner, types)
             return Value(f"{block.read(own).text}.{field.name}", field.type, hint=field.name)
     host = None if want & v.SMALL or section.is_bare else block.host()
-    constants = [each for each in found if each.is_constant]
+    constants = [each for each in found if each.is_constant and not (want & v.SMALL and each.initial)]
     if constants and rng.random() < (0.5 if host and not host.is_setting_up else 0.95):
         return block.read(rng.choice(constants))
     if host and host.function and host.clause != "class" and not host.is_setting_up:

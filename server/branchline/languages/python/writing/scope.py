@@ -6,6 +6,7 @@ journal, so a shape that cannot be finished leaves no unused declaration behind.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +22,7 @@ from branchline.languages.python.writing.vocabulary import Namer
 
 T = TypeVar("T")
 STEP = "    "
+_STRING, _FLOAT = re.compile(r'"[^"\n]*"'), re.compile(r"\d+\.\d+")
 _MOST_PARAMETERS = 4
 _FAVOURITES = (
     *[v.INT, v.TEXT] * 4,
@@ -92,6 +94,7 @@ class ProgramSection:
         """About how many more functions may be declared on demand. A class counts as three."""
         self.is_bare = False
         """Whether the file's own statements are planned, so that nothing can be declared beside them."""
+        self.foreign_signs: re.Pattern[str] | None = None
         self.exits = False
         """Whether it ends the program."""
         self.planned: DerivationTree | None = None
@@ -150,8 +153,15 @@ class ProgramSection:
     def tree(self, symbol: str, *context: str) -> DerivationTree:
         return self.engine.tree(symbol, self.rng, context)
 
+    def check(self, text: str) -> str:
+        """Refuses text with a keyword or a sign that is excluded, or that the code to resemble lacks."""
+        if self.foreign_signs and self.foreign_signs.search(_FLOAT.sub("FLOAT", _STRING.sub("", text))):
+            raise Unwritable(text)
+        return text
+
     def require(self, module: str, member: str = "") -> str:
         line = f"from {module} import {member}" if member else f"import {module}"
+        self.check(line)
         if self.is_bare or (member and member in self._foreign):
             raise Unwritable(module)
         if line not in self.imports:
@@ -160,7 +170,7 @@ class ProgramSection:
 
     def template(self, role: str, name: str, text: str) -> str:
         """The name of a fixed definition, which is made once. `$` in its text stands for that name."""
-        if self.is_bare:
+        if self.is_bare or not self.check(text):
             raise Unwritable(role)
         if known := next((each for each in self.templates if each[0].startswith(f"{role} ")), None):
             return known[0].split()[1]
@@ -172,7 +182,9 @@ class ProgramSection:
         return self.classes[(type_ // v.FIRST_CLASS).bit_length() - 1]
 
     def new_class(self, is_helper: bool) -> ClassSymbol:
-        if is_helper and (self.is_bare or not (self.permits("class_def") and self.permits("function_def"))):
+        if is_helper and (
+            self.is_bare or not all(map(self.permits, ("class_def", "function_def", "attribute")))
+        ):
             raise Unwritable("class_def")
         name, word = self.words.class_name(self.is_taken)
         self.claim(name)
@@ -208,7 +220,7 @@ class ProgramSection:
 
     def literal(self, type_: int, name: str = "") -> str:
         if not type_ & v.OBJECTS:
-            return self.words.literal(type_, name)
+            return self.check(self.words.literal(type_, name))
         made = self.class_of(type_)
         return f"{made.name}({', '.join(self.literal(each.type, each.name) for each in made.parameters)})"
 
@@ -219,7 +231,7 @@ class ProgramSection:
         self.add(
             self.instances if type_ & v.OBJECTS else self.constants, f"{name} = {text or self.literal(type_)}"
         )
-        return self.add(self.top.variables, VariableSymbol(name, type_, False, False, is_constant=True))
+        return self.add(self.top.variables, VariableSymbol(name, type_, False, False, True, text))
 
     def new_field(
         self, owner: ClassSymbol, type_: int, is_parameter: bool = False, hint: str = ""

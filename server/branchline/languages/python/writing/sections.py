@@ -133,10 +133,13 @@ def write(
     taken: Container[str],
     size: int,
     plan: DerivationTree | Path | str,
-    padding: int = 0,
+    most_lines: int,
+    padding: int,
+    foreign_signs: re.Pattern[str] | None,
 ) -> WrittenSection | None:
     """`plan` is a tree with a route, the path of a fact, or a kind of program."""
     section = ProgramSection(engine, words, words.rng, taken, size)
+    section.foreign_signs = foreign_signs if isinstance(plan, str) else None
     module, uses = section.module, []
     try:
         if isinstance(plan, DerivationTree):
@@ -158,7 +161,7 @@ def write(
                 definitions.define(section, function)
         if not section.is_bare:
             uses += use_definitions(module)
-        return _tried(section, [] if section.exits else uses)
+        return _tried(section, [] if section.exits else uses, most_lines)
     except Unwritable:
         return None
 
@@ -246,7 +249,7 @@ def _guarded(section: ProgramSection, uses: list[str]) -> list[str]:
     return ["\n".join(lines)]
 
 
-def _tried(section: ProgramSection, uses: list[str]) -> WrittenSection | None:
+def _tried(section: ProgramSection, uses: list[str], most_lines: int) -> WrittenSection | None:
     """Runs the section. What it raises on purpose is caught in the main block, or that use is left out."""
     paragraphs = _paragraphs(section)
     readers = [f"{each.name} = {inputs.READERS[each.type]}" for each in section.inputs]
@@ -257,7 +260,7 @@ def _tried(section: ProgramSection, uses: list[str]) -> WrittenSection | None:
 
     if section.style.runnable:
         uses = _guarded(section, uses) if section.raised and uses else uses
-        cases = inputs.choose(section, source(uses))
+        cases = inputs.choose(section, source(uses), is_thorough=head.count("\n") + len(uses) < most_lines)
     else:
         code = trial.compiled(source(uses))
         if code is None:

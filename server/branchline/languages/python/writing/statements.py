@@ -393,15 +393,14 @@ def declaration(block: Block, tree: DerivationTree) -> list[str]:
         if tree.symbol == "nonlocal_stmt":
             assert outer
             name = outer.set_up(v.INT).name
-        elif section.is_bare:
+        elif section.is_bare or block.home.clause == "module":
             names.append(block.fresh_name(v.INT))
             continue
         else:
             name = section.module.fresh_name(v.INT)
             section.add(section.constants, f"{name} = {section.literal(v.INT)}")
         names.append(name)
-        if block.home.clause != "module":
-            section.add(block.variables, VariableSymbol(name, v.INT, initial="elsewhere"))
+        section.add(block.variables, VariableSymbol(name, v.INT, initial="elsewhere"))
     updates = [f"{name} += 1" for name in names if not block.is_exact and block.function]
     return [f"{tree.symbol.removesuffix('_stmt')} {', '.join(names)}", *updates]
 

@@ -1,20 +1,27 @@
 """Running a section that the writer has just made, to learn whether it ends well and what it prints.
 
-Only the writer's own text is ever run here, never a user's or an LLM's. That text reaches nothing outside,
-its values cannot grow fast, and every loop and call is counted against a budget.
+Only the writer's own text is ever run here, never a user's or an LLM's. That text reaches nothing outside.
+Each turn of a loop and each call is a step. Steps have a budget, and each checks the size of the values.
 """
 
 from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Coroutine, Sequence
+import sys
+from collections.abc import Coroutine, Iterable, Sequence
 from types import CodeType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from branchline.languages.python.syntax.parser import FILE_NAME
 
 _BUDGET = 400
+_UNCHECKED = 4
+_LARGE = 500
+"""Elements, characters or bits. The code between two steps multiplies a size by a small number at most."""
+_SIZED = (str, list, tuple, dict, set)
+_MODULE = "branchline.languages.python.writing"
+"""The name under which a section runs. `dataclass` needs that of a real module."""
 _HEADER = re.compile(r"^( *)(?:async )?(?:for|while|def) .*:$", re.MULTILINE)
 PASSED = "__passed__()"
 """A statement that marks how far a trial came."""
@@ -44,6 +51,26 @@ def compiled(source: Any) -> CodeType | None:
     return code
 
 
+def _holds_something_large(values: Iterable[Any], depth: int = 4) -> bool:
+    """It also looks into the program's own classes and objects, without running their special methods."""
+    for value in values:
+        kind = type(value)
+        if kind in _SIZED:
+            is_large = len(value) > _LARGE
+        elif kind is int:
+            is_large = value.bit_length() > _LARGE
+        elif (
+            depth and (value if kind is type else kind).__module__ == _MODULE and not issubclass(kind, tuple)
+        ):
+            members = vars(value) if kind is type else object.__getattribute__(value, "__dict__")
+            is_large = _holds_something_large(members.values(), depth - 1)
+        else:
+            continue
+        if is_large:
+            return True
+    return False
+
+
 class _Run:
     """The world as one trial sees it. Coroutines run without an event loop, since the caller may have one."""
 
@@ -55,6 +82,10 @@ class _Run:
 
     def step(self) -> None:
         self.steps += 1
+        if self.steps > _UNCHECKED:
+            frame = sys._getframe(1)
+            if _holds_something_large((*frame.f_locals.values(), *frame.f_globals.values())):
+                self.steps += _BUDGET
         if self.steps > _BUDGET:
             raise _OutOfSteps
 
@@ -93,7 +124,7 @@ def run(code: CodeType, lines: Sequence[str] = ()) -> TrialResult:
     names = {"print": world.print, "input": iter(lines).__next__, "__import__": world.load}
     names |= {"__step__": world.step, "__passed__": world.mark}
     try:
-        exec(code, {"__name__": __name__, "__builtins__": vars(builtins) | names})
+        exec(code, {"__name__": _MODULE, "__builtins__": vars(builtins) | names})
     except SystemExit:
         pass
     except (Exception, _OutOfSteps) as raised:
