@@ -24,7 +24,7 @@ from branchline.languages.pli import constructs
 from branchline.languages.pli.semantics.analysis import Analysis
 from branchline.languages.pli.semantics.dialects import CLASSIC, ENTERPRISE, is_classic
 from branchline.languages.pli.semantics.facts import catalogue, needs
-from branchline.languages.pli.syntax import reader, sites, tables
+from branchline.languages.pli.syntax import reader, sites, table_inputs, tables
 from branchline.languages.pli.syntax.groups import CLAUSE_OF
 from branchline.languages.pli.syntax.priorities import PRIORITY
 from branchline.processes import collector_paused
@@ -46,7 +46,7 @@ _TELLING = (
 class Pli(Language):
     name = "pli"
     title = "PL/I"
-    grammar_file = tables.GRAMMAR_FILE
+    grammar_file = table_inputs.GRAMMAR_FILE
     sequence_rule = "block"
     clauses = {  # noqa: RUF012 - the base class declares it a read-only mapping
         name: Clause(rule, _CLAUSE_NAMES, outermost=name == "procedure")

@@ -7,7 +7,7 @@ from functools import lru_cache
 from heapq import merge
 
 from branchline.languages.base import Word
-from branchline.languages.pli.syntax import lexer, tables
+from branchline.languages.pli.syntax import lexer, table_inputs
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned, walk
 from branchline.languages.pli.syntax.phrases import ParsedStatement, PhraseRole
 from branchline.languages.pli.syntax.reader import ParsedSource
@@ -91,7 +91,11 @@ def _colours(parsed: ParsedStatement) -> list[str]:
                 elif colours[at] in ("keyword", "variable"):
                     is_macro = phrase.role in _DIRECTIVES and at and colours[at - 1] == "macro"
                     colours[at] = (
-                        "function" if tables.is_builtin(f"<{rule}>") else "macro" if is_macro else "keyword"
+                        "function"
+                        if table_inputs.is_builtin(f"<{rule}>")
+                        else "macro"
+                        if is_macro
+                        else "keyword"
                     )
     return colours
 

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from branchline.cache import once
-from branchline.languages.pli.syntax import lexer, tables
+from branchline.languages.pli.syntax import lexer, table_inputs, tables
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, token
 from branchline.languages.pli.syntax.priorities import NodePool
 
@@ -49,16 +49,23 @@ class LalrParser:
         self.token_kinds = lexer.token_kinds()
         self.nodes = NodePool(self.tables.families)
         self._productions = [
-            (rule, len(children), rule[0] == "_" or rule == tables.START, any(c[0] == "_" for c in children))
+            (
+                rule,
+                len(children),
+                rule[0] == "_" or rule == table_inputs.START,
+                any(c[0] == "_" for c in children),
+            )
             for rule, children in self.tables.productions
         ]
         """The rule, its length, whether it is inlined, and whether one of its children is."""
         self._viable: list[dict[str, tuple[TokenInterpretation, ...]]] = [{} for _ in self.tables.actions]
-        self._families = set(filter(tables.is_builtin, chain.from_iterable(self.tables.columns.values())))
+        self._families = set(
+            filter(table_inputs.is_builtin, chain.from_iterable(self.tables.columns.values()))
+        )
         fixed = self.token_kinds.fixed
         self._open, self._close, self._semicolon = fixed["("], fixed[")"], fixed[";"]
         self._go, self._to, self._percent = fixed["GO"], fixed["TO"], fixed["%"]
-        self._end = self.token_kinds.classes[tables.END]
+        self._end = self.token_kinds.classes[table_inputs.END]
 
     def _interpretations(self, state: int, kind: str) -> tuple[TokenInterpretation, ...]:
         columns = self.tables.columns
@@ -74,7 +81,7 @@ class LalrParser:
         """`hidden`: built-ins whose names the file uses for itself. `declared`: those it calls BUILTIN."""
         actions, viable, productions = self.tables.actions, self._viable, self._productions
         families, name = self._families, self.token_kinds.classes["NAME"]
-        nodes, start = self.nodes, tables.START
+        nodes, start = self.nodes, table_inputs.START
         kinds += self._end
         stack: Stack = (0, None, None)
         choices: list[tuple[int, Stack, tuple[TokenInterpretation, ...]]] = []

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from branchline.cache import once
-from branchline.languages.pli.syntax import tables
+from branchline.languages.pli.syntax import table_inputs, tables
 
 OR_SIGNS = "|!]¦"
 NOT_SIGNS = "^¬~\udcaa\udcac\ufffd"
@@ -82,7 +82,7 @@ class TokenKinds(dict[str, str]):
         self.spellings: dict[str, str] = {}
         self.classes = {
             name: self._new(name, *(["CHARACTER_STRING"] if name.endswith("_PICTURE") else []))
-            for name in (*found.patterns, STRAY, OPEN_STRING, OPEN_COMMENT, BAD_CONSTANT, tables.END)
+            for name in (*found.patterns, STRAY, OPEN_STRING, OPEN_COMMENT, BAD_CONSTANT, table_inputs.END)
         }
         self.fixed: dict[str, str] = {}
         for spelling, terminals in found.spellings.items():

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from branchline.languages.pli.syntax.parse_nodes import ParseNode
-from branchline.languages.pli.syntax.tables import ANY_BUILTIN
+from branchline.languages.pli.syntax.table_inputs import ANY_BUILTIN
 
 _INFIX = {
     "or_operation": ("VBAR", "NOT"),

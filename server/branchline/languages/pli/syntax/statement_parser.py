@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from branchline.cache import once
-from branchline.languages.pli.syntax import lexer, recovery, restrictions, tables
+from branchline.languages.pli.syntax import lexer, recovery, restrictions, table_inputs
 from branchline.languages.pli.syntax.lalr import Accepted, Rejected, lalr_parser
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned, walk
 from branchline.languages.pli.syntax.phrases import ParsedStatement, Phrase, PhraseRole
@@ -44,7 +44,9 @@ class StatementParser:
         columns = {
             kind: all_columns.get(terminals[0], []) for kind, terminals in self.token_kinds.terminals.items()
         }
-        self._builtins = frozenset(kind for kind in columns if any(map(tables.is_builtin, columns[kind])))
+        self._builtins = frozenset(
+            kind for kind in columns if any(map(table_inputs.is_builtin, columns[kind]))
+        )
         family = {
             kind: self.lalr_parser.tables.families.get(self.token_kinds.terminals[kind][0])
             for kind in columns

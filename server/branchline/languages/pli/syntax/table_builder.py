@@ -13,7 +13,7 @@ from branchline import cache
 from branchline.grammar.expression import Expression, Repeat, Symbol, parts
 from branchline.grammar.rules import read_grammar
 from branchline.languages.pli.syntax.lark_internals import BnfRule, expand, lalr_table
-from branchline.languages.pli.syntax.tables import (
+from branchline.languages.pli.syntax.table_inputs import (
     ANY_BUILTIN,
     GRAMMAR_FILE,
     SHIPPED_FILE,

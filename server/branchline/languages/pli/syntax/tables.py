@@ -10,21 +10,13 @@ import json
 import sys
 import zlib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from branchline import cache as disk
 from branchline.cache import once
 from branchline.grammar.expression import Choice, Expression, Longest, Repeat, Series, Symbol
 from branchline.grammar.rules import Grammar, Terminal
-from branchline.languages.base import shipped_grammar
-
-GRAMMAR_FILE = shipped_grammar("pli.lark")
-SHIPPED_FILE = Path(__file__).with_suffix(".json.gz")
-START = "statement"
-END = "$END"
-ANY_BUILTIN = "any_builtin"
-"""The tables know the families of built-in functions as this one rule."""
+from branchline.languages.pli.syntax.table_inputs import SHIPPED_FILE, grammar_texts
 
 
 class LalrProduction(NamedTuple):
@@ -45,16 +37,6 @@ class LalrTables:
     """The columns of each terminal. Those that are whole alternatives of a rule may share `<rule>`."""
     families: dict[str, str]
     """The family of each built-in function."""
-
-
-def is_builtin(column: str) -> bool:
-    return column.endswith("_builtin>") or column in ("<builtin_subroutine>", "<pseudovariable>")
-
-
-def grammar_texts() -> tuple[str, str]:
-    """The grammar, and what is added to it for the tables."""
-    additions = Path(__file__).with_name("statements.lark")
-    return GRAMMAR_FILE.read_text(encoding="utf-8"), additions.read_text(encoding="utf-8")
 
 
 @once
