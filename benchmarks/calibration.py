@@ -33,7 +33,7 @@ from branchline.synthesis.ranking import SURE, BehaviourCluster, Fit, best_of_ea
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.reading.without_file import task_request
 
-SAMPLES = {"helper": 250, "text": 110, "list": 60, "public": 190}
+SAMPLES = {"helper": 300, "text": 110, "list": 60, "public": 190}
 SECONDS, SURE_SECONDS = 2.0, 0.3
 FOLDS = 5
 SCORE_PULL, CONFIDENCE_PULL = 1.5, 1.5
@@ -111,6 +111,14 @@ class Replay:
         }
         return rank(list(fits), self.request, evidence(self.request.spec.examples)), fits
 
+    def without_idioms(self) -> "Replay":
+        """As if the library lacked what the words ask for: it covers these tasks better than others."""
+        kept = [at for at, fit in enumerate(self.fits) if fit.candidate.match < 0.5]
+        fits, right, seconds = (
+            [listed[at] for at in kept] for listed in (self.fits, self.right, self.seconds)
+        )
+        return Replay(f"{self.kind}, no idiom", self.request, fits, right, seconds)
+
 
 def replay(row: dict[str, Any], sandbox: Sandbox, second_sandbox: Sandbox) -> Replay:
     request = task_request(task_from_row(row))
@@ -133,16 +141,10 @@ def fit_score(replays: Sequence[Replay]) -> None:
     for each in replays:
         clusters, right = each.clusters()
         fits = [fit for cluster in clusters for fit in best_of_each_engine(cluster.fits)]
-        # Without the idioms too, so that the words are also learned for what no idiom covers.
-        others = [fit for fit in fits if fit.candidate.engine != "retrieval"]
-        for chosen in [fits, others][: 1 + (len(others) < len(fits))]:
-            if len({right[fit] for fit in chosen}) == 2:
-                tasks.append(
-                    (
-                        _matrix([fit.features for fit in chosen], names),
-                        np.array([right[fit] for fit in chosen]),
-                    )
-                )
+        if len({right[fit] for fit in fits}) == 2:
+            tasks.append(
+                (_matrix([fit.features for fit in fits], names), np.array([right[fit] for fit in fits]))
+            )
     prior = np.array([PRIORS["score"][name] for name in names])
     fitted = prior.copy()
     for _ in range(25):
@@ -166,7 +168,7 @@ def fit_confidence(replays: Sequence[Replay]) -> None:
             if clusters:
                 rows.append(clusters[0].features)
                 labels.append(right[clusters[0].fits[0]])
-                counts.append(count)
+                counts.append(count * (0.5 if "no idiom" in each.kind else 1))
     features, prior = _matrix(rows, names), np.array([PRIORS["confidence"][name] for name in names])
     fitted, pull = prior.copy(), np.diag([0.01 if name == "constant" else CONFIDENCE_PULL for name in names])
     for _ in range(40):
@@ -199,9 +201,9 @@ def fit(replays: Sequence[Replay]) -> None:
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     for fold in range(FOLDS):
         _fit_both([each for index, each in enumerate(replays) if index % FOLDS != fold])
-        for each in replays[fold::FOLDS]:
+        for each in _with_harder(replays[fold::FOLDS]):
             (clusters, right), (confidence, is_right, _) = each.clusters(), raced(each)
-            for kind in (each.kind, "all"):
+            for kind in (each.kind, "all")[: 1 + ("no idiom" not in each.kind)]:
                 tallies[kind].update(
                     {
                         "tasks": 1,
@@ -221,7 +223,15 @@ def fit(replays: Sequence[Replay]) -> None:
     print(f"SCORE = {weights.SCORE}\nCONFIDENCE = {weights.CONFIDENCE}")
 
 
+def _with_harder(replays: Sequence[Replay]) -> list[Replay]:
+    harder = [
+        each.without_idioms() for each in replays if any(fit.candidate.match >= 0.5 for fit in each.fits)
+    ]
+    return [*replays, *harder]
+
+
 def _fit_both(replays: Sequence[Replay]) -> None:
+    replays = _with_harder(replays)
     weights.SCORE.update(PRIORS["score"])
     for _ in range(2):  # which program stands for a cluster depends on the weights
         fit_score(replays)

@@ -39,6 +39,7 @@ class FeatureExtractor:
         self._types |= {"dict"} if self._types & {"Counter", "OrderedDict"} else set()
         tally = Counter(repr(example.output) for example in request.values)
         self._single_outputs = {text for text, count in tally.items() if count == 1 and len(tally) > 2}
+        self._states_numbers = bool(re.search(r"\d", intent.description))
         mentioned = set(re.findall(r"\w+", intent.description))
         self._file_names = {*intent.file_constants, *intent.file_functions}
         self._expected: list[object] = [
@@ -83,6 +84,7 @@ class FeatureExtractor:
             "word misses": words.misses,
             "stated used": min(2, met),
             "stated unused": bool(self._expected) and not met,
+            "other numbers": self._states_numbers * min(length.numbers / 10, 2),
             "file names": min(2, sum(self._is_needed(name, candidate) for name in names)),
         }
         # An idiom or an LLM's answer was not chosen for being short, so its length says less.

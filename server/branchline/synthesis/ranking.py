@@ -114,5 +114,14 @@ def _confidence_features(
 
 _ALSO_IN_CONFIDENCE = (
     *("memorised", "numbers", "branches", "fixed positions", "failing", "unused arguments", "variant"),
-    *("name hits", "text hits", "word misses", "stated used", "stated unused", "file names", "guards"),
+    *(
+        "name hits",
+        "text hits",
+        "word misses",
+        "stated used",
+        "stated unused",
+        "other numbers",
+        "file names",
+        "guards",
+    ),
 )

@@ -21,6 +21,7 @@ SCORE = {
     "word misses": -0.8,
     "stated used": 1.5,
     "stated unused": -2.0,
+    "other numbers": -1.0,
     "file names": 2.5,
     "failing": -2.0,
     "mistyped": -2.0,
@@ -53,6 +54,7 @@ CONFIDENCE = {
     "word misses": -0.3,
     "stated used": 1.0,
     "stated unused": -1.0,
+    "other numbers": -0.7,
     "file names": 0.7,
     "guards": -1.0,
 }
