@@ -33,11 +33,19 @@ from branchline.synthesis.ranking import SURE, BehaviourCluster, Fit, best_of_ea
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.reading.without_file import task_request
 
-SAMPLES = {"helper": 300, "text": 110, "list": 60, "public": 190}
+SAMPLES = {"helper": 300, "text": 110, "list": 60, "public": 170}
 SECONDS, SURE_SECONDS = 2.0, 0.3
 FOLDS = 5
+_AT_MOST = {
+    "memorised": -0.7,
+    "branches": -0.1,
+    "structure": -0.1,
+    "variant": 0.0,
+    "texts": -0.7,
+    "numbers": -0.2,
+}
 SCORE_PULL, CONFIDENCE_PULL = 1.5, 1.5
-"""How strongly each weight is drawn to its value in `PRIORS`, which the data may be too few to overrule."""
+"""How strongly each weight is drawn to its present value. One that no task bears on keeps that value."""
 PRIORS: dict[str, dict[str, float]] = {"score": dict(weights.SCORE), "confidence": dict(weights.CONFIDENCE)}
 
 
@@ -156,6 +164,7 @@ def fit_score(replays: Sequence[Replay]) -> None:
             gradient += wanted @ centred
             curvature += centred.T @ (centred * shares[:, None])
         fitted += 0.5 * np.linalg.solve(curvature, gradient)
+        fitted = _bounded(fitted, names)
     weights.SCORE.update(zip(names, map(float, fitted.round(2))))
 
 
@@ -176,7 +185,14 @@ def fit_confidence(replays: Sequence[Replay]) -> None:
         gradient = features.T @ (counts * (np.array(labels) - chances)) + pull @ (prior - fitted)
         curvature = features.T @ (features * (counts * chances * (1 - chances))[:, None]) + pull
         fitted += 0.5 * np.linalg.solve(curvature, gradient)
+        fitted = _bounded(fitted, names)
     weights.CONFIDENCE.update(zip(names, map(float, fitted.round(2))))
+
+
+def _bounded(fitted: Any, names: Sequence[str]) -> Any:
+    """A sign of junk always counts against a program, however seldom it occurs among these tasks."""
+    most = np.array([_AT_MOST.get(name, np.inf) for name in names])
+    return np.minimum(fitted, most)
 
 
 def _matrix(rows: Sequence[dict[str, float]], names: Sequence[str]) -> Any:

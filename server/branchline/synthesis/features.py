@@ -16,6 +16,7 @@ Features = dict[str, float]
 
 _LLM_SHARE = 0.2
 """An LLM's answer is weighed as an idiom. If it had words to go by, this share of its length is charged."""
+_STEP = 0.3
 _LONGEST = 12.0
 """Lengths are in tens of bits, and count for no more than this."""
 
@@ -83,7 +84,7 @@ class FeatureExtractor:
             "text hits": words.text_hits,
             "word misses": words.misses,
             "stated used": min(2, met),
-            "stated unused": bool(self._expected) and not met,
+            "stated unused": 1 - met / len(self._expected) if self._expected else 0,
             "other numbers": self._states_numbers * min(length.numbers / 10, 2),
             "file names": min(2, sum(self._is_needed(name, candidate) for name in names)),
         }
@@ -116,6 +117,16 @@ class FeatureExtractor:
             "mistyped": sum(type(value).__name__ not in self._types for value in values) / count,
             "repeating": sum(signature(value) in self._single_outputs for value in values) / count,
         }
+
+
+def of_variant(own: Features, original: Features) -> Features:
+    """No engine proposed a variant, so it needs a reason: it drops a step, or suits the name better."""
+    return {
+        "variant": 1,
+        # A step of an idiom that no example needs is there for other inputs.
+        "dropped step": "retrieval" not in own and own["length"] < original["length"] - _STEP,
+        "suits the name": own["name hits"] > original["name hits"],
+    }
 
 
 def signature(value: object) -> str | None:

@@ -141,6 +141,9 @@ class ConstantPrices:
         self._outputs = [
             each.output if isinstance(each.output, str) else repr(each.output) for each in examples
         ]
+        outputs = {each.output for each in examples if isinstance(each.output, str)}
+        self._outcomes = outputs if len(outputs) == 2 < len(examples) else set()
+        """Two texts that name the outcomes of a test. They are free, and are no evidence either."""
         tables = [part for each in examples for part in parts_of(each.args) if isinstance(part, dict)]
         keys = Counter(key for table in tables for key in table if isinstance(key, str))
         self.fields = {key for key, count in keys.items() if 2 * count > len(tables) > 1}
@@ -169,6 +172,8 @@ class ConstantPrices:
         return _EVERYDAY_NUMBERS.get(value, 3.5 + 3.3 * len(digits))
 
     def _text_bits(self, text: str) -> float:
+        if text in self._outcomes:
+            return 0
         if (
             text in self.fields
             or text in self.labels

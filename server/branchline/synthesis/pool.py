@@ -8,7 +8,7 @@ from dataclasses import replace
 from branchline.execution.sandbox import Outcome, Sandbox, Verdict
 from branchline.pyast.mutation import variants
 from branchline.synthesis.distinguishing import distinguishing_inputs
-from branchline.synthesis.features import FeatureExtractor, signature
+from branchline.synthesis.features import FeatureExtractor, of_variant, signature
 from branchline.synthesis.guards import Guards
 from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.questions import Questions
@@ -155,7 +155,7 @@ class CandidatePool:
         behaviour = tuple(None if outcome.error else signature(outcome.value) for outcome in outcomes)
         features |= self._features.of_behaviour(outcomes) | {"guards": guard_bits / 10}
         if original:
-            features |= {"variant": 1, "growth": features["length"] - original.features["length"]}
+            features |= of_variant(features, original.features)
         self.fits.append(Fit(candidate, source, behaviour, features))
         self.fitted[candidate.engine] += not original
 
