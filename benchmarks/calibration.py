@@ -31,7 +31,7 @@ from branchline.synthesis.pool import CandidatePool
 from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.ranking import SURE, BehaviourCluster, Fit, best_of_each_engine, rank
 from branchline.synthesis.reading.request import Request
-from branchline.synthesis.reading.without_file import task_request
+from branchline.synthesis.without_file import task_request
 
 SAMPLES = {"helper": 300, "text": 110, "list": 60, "public": 170}
 SECONDS, SURE_SECONDS = 2.0, 0.3

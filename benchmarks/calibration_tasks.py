@@ -12,7 +12,7 @@ from branchline.execution.examples import Example
 from branchline.execution.sandbox import Sandbox
 from branchline.execution.tasks import read_tasks
 from branchline.synthesis.distinguishing import distinguishing_inputs
-from branchline.synthesis.reading.without_file import task_request
+from branchline.synthesis.without_file import task_request
 
 _IMPORTS = """
 import base64, calendar, csv, html, posixpath, re, statistics, types, unicodedata

@@ -7,7 +7,7 @@ from branchline.synthesis.pool import CandidatePool
 from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.reading.request import read_request
 from branchline.synthesis.reading.stubs import Module
-from branchline.synthesis.reading.without_file import typed_request
+from branchline.synthesis.without_file import typed_request
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 
 from branchline.execution.sandbox import Sandbox
 from branchline.synthesis.distinguishing import distinguishing_inputs
-from branchline.synthesis.reading.without_file import typed_request
+from branchline.synthesis.without_file import typed_request
 from tests.synthesis.conftest import lines
 
 

@@ -10,7 +10,7 @@ from branchline.errors import BranchlineError
 from branchline.execution.sandbox import Outcome
 from branchline.synthesis.reading.request import MAX_EXAMPLES, read_request
 from branchline.synthesis.reading.stubs import Module
-from branchline.synthesis.reading.without_file import typed_request
+from branchline.synthesis.without_file import typed_request
 
 STUB = "def f(a, b=2):\n    pass\n"
 TWO = [((1, 2), 3), ((4, 5), 9)]

@@ -15,9 +15,9 @@ from branchline.synthesis.files import EditableFile
 from branchline.synthesis.reading.file_scope import scope_of
 from branchline.synthesis.reading.request import Request, read_requests
 from branchline.synthesis.reading.stubs import Module
-from branchline.synthesis.reading.without_file import task_request, typed_request
 from branchline.synthesis.results import Result, brief
 from branchline.synthesis.synthesizer import Synthesizer
+from branchline.synthesis.without_file import task_request, typed_request
 from branchline.synthesis.writing.bodies import Body
 from branchline.synthesis.writing.edits import with_bodies
 
