@@ -7,11 +7,14 @@ import pytest
 
 from branchline.aster.training.problems.generated.named import filled_at_random
 from branchline.execution.allowlist import BUILTINS, inspect_tree
+from branchline.execution.examples import Example
 from branchline.idioms.kinds import TESTS
 from branchline.idioms.library import EACH, Idiom, homes, idioms, kind_name, texts_in
 from branchline.idioms.programs import Raised, source_of
 from branchline.idioms.words import matches
 from branchline.pyast.bindings import free_names
+from branchline.synthesis.reading.stubs import Module
+from branchline.synthesis.writing.bodies import write_body
 
 
 def test_every_entry_of_the_files_is_read():
@@ -45,6 +48,20 @@ def test_the_source_computes_what_the_idiom_does_and_changes_no_argument():
                     assert value.error is not NameError, variant
             assert inputs == before, variant
     assert ran > 4000
+
+
+def test_an_idiom_written_as_a_users_function_still_gives_the_same():
+    rng = Random(1)
+    for idiom in [idiom for idiom in idioms() if EACH not in idiom.variants[0].holes][::4]:
+        filled, parameters = filled_at_random(rng, idiom, idiom.variants[0])
+        rows = zip(zip(*(each.values for each in parameters.values())), filled.values)
+        if parameters and (examples := [Example(*row) for row in rows if type(row[1]) is not Raised][:3]):
+            (stub,) = Module(f"def mine({', '.join(parameters)}): ...\n").stubs
+            body, scope = write_body(source_of(filled, len(parameters)), stub, examples, keep_names=True), {}
+            exec(body.program, scope)
+            assert [scope["mine"](*each.args) for each in examples] == [each.output for each in examples], (
+                body
+            )
 
 
 def test_linked_choices_fall_alike_and_the_first_options_are_cheapest():

@@ -20,7 +20,9 @@ _BY_MEMBER = {
     "fractions",
     "functools",
     "itertools",
+    "pathlib",
     "typing",
+    "zoneinfo",
 }
 
 
@@ -52,6 +54,8 @@ class Imports:
     def _spelling(self, full: str) -> str:
         module, _, member = full.rpartition(".")
         if full not in self.available and module not in self.available:
+            if module == "os.path":
+                return f"{self._spelling(module)}.{member}"
             options = [(module, module), (full, member)][:: -1 if module in _BY_MEMBER else 1]
             free = [(what, name) for what, name in options if name not in self.taken and name.isidentifier()]
             what, name = next(
