@@ -222,6 +222,8 @@ due %m/%d/%Y {word} => d.strftime('%B %Y')
 {words} +{word} {words} => '+' + s.split('+')[1].split()[0]
 {word} {word}@{word}.com {words} => next(w for w in s.split() if '@' in w)
 {words} "{words}" {word} => s.split('"')[1].upper()
+{re}{first} {last} => s.split()[-1] + ' (re)' if ':' in s else s[0] + '. ' + s.split()[1].upper()
+{minus}{n} {word} => 'owes ' + s[1:].split()[0] if '-' in s else s.split()[1].title() + ': ' + s[0]
 """
 
 # a and b are lists of ints, c a list as long as a, p a list of indices of a, k and n small ints.
@@ -312,6 +314,8 @@ a[len(a) - k] * 2
 sum(a) if k % 2 else max(a)
 a[::-1] if a[0] > a[-1] else a
 reduce(lambda s, x: s * k + x, a)
+sorted(a)[sum(1 for x in a if x < 0) % len(a)]
+list(takewhile(lambda x: x > -3, a))
 """
 
 STAGES = """
