@@ -83,44 +83,6 @@ def undone(undo: Callable[[Any, Any], Any], target: Values, known: Values) -> Va
     return None if None in values else values
 
 
-def undo_outer(goal: Goal) -> Iterator[Term]:
-    """Leave a smaller goal that other strategies may meet, such as a sum or a count."""
-    if not _is_numeric(goal) or goal.effort < 4000:
-        return
-    target = goal.target
-    if goal.kind == "float":
-        yield from _from_whole_numbers(goal)
-        return
-    for template, cost, _, undo in INVERSES["int"]:
-        for known in goal.bank.cheapest("int", 14):
-            inner = undone(undo, target, known.values)
-            if inner and inner != target:
-                simpler = sum(map(abs, inner)) * 2 <= sum(map(abs, target)) + 1
-                share = 0.1 if simpler else 0.03 if known.cost <= 2 else 0
-                if share and (rest := goal.solve(inner, share, cost + known.cost)):
-                    yield combine(template, cost, known, rest)
-
-
-def _from_whole_numbers(goal: Goal) -> Iterator[Term]:
-    target, places = goal.target, _places(goal.target)
-    if not places:
-        if whole := goal.solve([int(value) for value in target], 0.3, 6):
-            yield combine("float($0)", 6, whole)
-        return
-    is_root = min(target) >= 0 and all(_is_whole(value * value) for value in target)
-    if is_root and (square := goal.solve([round(value * value) for value in target], 0.5, 5)):
-        yield combine("math.sqrt($0)", 5, square)
-    for divisor in goal.bank.cheapest("int", 20):
-        wanted = [round(value * by) for value, by in zip(target, divisor.values)]
-        quotients = [above / by for above, by in zip(wanted, divisor.values) if by]
-        exact = same_value(quotients, target)
-        if exact or (places <= 4 and [round(value, places) for value in quotients] == target):
-            template, cost = ("$0 / $1", 4) if exact else (f"round($0 / $1, {places})", 8)
-            share = 0.3 if divisor.children else 0.05
-            if above := goal.solve(wanted, share, cost + divisor.cost):
-                yield combine(template, cost, above, divisor)
-
-
 def _places(numbers: Values) -> int:
     return max(len(repr(float(value)).partition(".")[2].rstrip("0")) for value in numbers)
 
@@ -141,10 +103,6 @@ def divide(goal: Goal) -> Iterator[Term]:
                 if all(map(eq, map(compute, term.values, divisor.values), target)):
                     yield combine(template, 4, term, divisor)
                     break
-
-
-def _is_whole(value: float) -> bool:
-    return abs(value) < 1e12 and abs(value - round(value)) < 1e-7
 
 
 def fit_line(goal: Goal) -> Iterator[Term]:

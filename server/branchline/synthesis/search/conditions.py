@@ -4,7 +4,6 @@ A set of rows is a mask: an int with one byte a row, which `bytes` makes at C sp
 """
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
@@ -249,62 +248,3 @@ def _solve_on(goal: Goal, mask: int, share: float, spent: int) -> Term | None:
     if term and doubt and not any(part in bank.variables for part in term.walk()):
         return goal.outcome(goal.target[rows[0]])
     return term and combine("$0", doubt, term)
-
-
-def _clusters(goal: Goal) -> Iterator[int]:
-    """Rows whose texts are laid out alike, and so are likely to share a branch."""
-    if goal.kind != "str":
-        return
-    inputs = [
-        " | ".join(map(str, row))
-        for row in zip(*(term.values for term in goal.bank.variables if term.cost <= 2))
-    ]
-    added = [
-        re.sub(r"[^\W_]+", lambda word: "" if word[0].lower() in given.lower() else word[0], text)  # noqa: B023
-        for given, text in zip(inputs, goal.target)
-    ]
-    layouts = [
-        [re.sub(r"[^\W_]+( [^\W_]+)*", "w", text) for text in texts] for texts in (goal.target, inputs)
-    ]
-    for marks in (added, *layouts):
-        if 1 < len(tally := Counter(marks)) <= min(5, len(marks) - 1):
-            for common, _ in tally.most_common(2):
-                yield mask_of(mark == common for mark in marks)
-
-
-def split_by_condition(goal: Goal) -> Iterator[Term]:
-    """Take a simple test first, and solve each side as a task of its own."""
-    if goal.bank.rows < 2 or goal.effort < 12_000 or goal.limit < 24:
-        return
-    conditions = Conditions.of(goal.bank, goal.effort)
-    splits: dict[int, tuple[Term, float]] = {}
-    for mask in _clusters(goal):
-        test = conditions.telling(mask, conditions.all ^ mask, goal.limit - 12, 10)
-        if test and mask ^ conditions.all not in splits:
-            splits[mask] = test, 0.3 / (1 + len(splits))
-    most = 3 + math.isqrt(goal.effort) // 60
-    for mask, test in conditions.tests[: 2 * most]:
-        if mask ^ conditions.all not in splits:
-            splits.setdefault(mask, (test, (0.3 if goal.kind == "str" else 0.2) / most))
-    for mask, (test, share) in splits.items():
-        spent = _IF_COST + test.cost
-        # The larger side is the likelier to fail, which saves the other's work.
-        sides = sorted((mask, mask ^ conditions.all), key=int.bit_count, reverse=True)
-        if (first := _solve_on(goal, sides[0], share, spent + 2)) and (
-            second := _solve_on(goal, sides[1], share, spent + first.cost)
-        ):
-            yield combine(IF, _IF_COST, test, *((first, second) if sides[0] == mask else (second, first)))
-
-
-def look_up(goal: Goal) -> Iterator[Term]:
-    """A small dictionary, when the rows repeat its keys often enough to bear it out."""
-    for term in goal.bank.variables[:3]:
-        if kind_of(term.values) not in ("str", "int") or goal.kind not in ("str", "int"):
-            continue
-        table = dict(zip(term.values, goal.target))
-        if [table[value] for value in term.values] != goal.target:
-            continue
-        changed = {key: value for key, value in sorted(table.items()) if key != value}
-        if 1 < len(changed) <= sum(value in changed for value in term.values) / 2:
-            template = "$0[$1]" if len(changed) == len(table) else "$0.get($1, $1)"
-            yield combine(template, 4, constant(changed, cost=literal_cost(changed) - len(changed)), term)

@@ -40,7 +40,6 @@ STRATEGIES: tuple[Strategy, ...] = (
     arithmetic.fit_line,
     edit,
     concatenate,
-    structure.pad,
     structure.solve_each_part,
     loops.map_elements,
     loops.filter_elements,
@@ -51,14 +50,9 @@ STRATEGIES: tuple[Strategy, ...] = (
     aggregates.aggregate,
     folds.fold,
     folds.recur,
-    conditions.look_up,
     conditions.choose_by_condition,
     structure.cut_out,
-    structure.pick_out,
-    structure.peel,
     structure.repeat,
-    arithmetic.undo_outer,
-    conditions.split_by_condition,
 )
 
 _FIRST_EFFORT = 1200

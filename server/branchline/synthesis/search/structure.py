@@ -1,15 +1,14 @@
-"""Inverses of operators that only arrange or convert: tuples, joins, reversal, slices, concatenation."""
+"""Inverses of operators that only arrange or convert: tuples, joins, reversal, slices, repetition."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import product
 from typing import Any
 
 from branchline.execution.compare import same_value
 from branchline.execution.operators import UNARY_INVERSES
-from branchline.synthesis.search.elements import is_map, shape_of
+from branchline.synthesis.search.elements import shape_of
 from branchline.synthesis.search.goals import Goal
 from branchline.synthesis.search.terms import Term, Values, combine, literal
 
@@ -137,72 +136,6 @@ def _slices(goal: Goal, source: Term, places: list[list[int]], share: float) -> 
                     yield combine("$0[$1:$2]", 4, source, start, end)
                 if size := goal.solve(sizes, share / 2, spent + start.cost):
                     yield combine("$0[$1:][:$2]", 5, source, start, size)
-
-
-def pick_out(goal: Goal) -> Iterator[Term]:
-    """The target is an element of some sequence, and its index is the smaller goal."""
-    if goal.kind == "bool" or goal.bank.in_loop or goal.effort < 2000:
-        return
-    shares = [0.1, 0.05, 0.03]
-    for source in goal.bank.cheapest((f"list[{goal.kind}]", f"tuple[{goal.kind}]"), goal.count(60)):
-        if source.cost + 6 >= goal.limit or not shares:
-            return
-        if not is_map(source) and all(map(lambda items, item: item in items, source.values, goal.target)):
-            options = [_places(items, type(items)([item])) for items, item in zip(source.values, goal.target)]
-            share = shares.pop(0)
-            for place, indices in zip(range(8), product(*options)):
-                if index := goal.solve(list(indices), 0 if place else share, 4 + source.cost):
-                    yield combine("$0[$1]", 4, source, index)
-
-
-def peel(goal: Goal) -> Iterator[Term]:
-    """The target starts or ends with a known term, and the rest is the smaller goal."""
-    if not _is_sequence(goal) or not any(goal.target) or goal.effort < 1500:
-        return
-    target, bank = goal.target, goal.bank
-    pieces = bank.cheapest(goal.kind, goal.count(6))
-    if goal.kind.startswith("list"):
-        items = bank.cheapest(goal.kind[5:-1], goal.count(100, least=20))
-        pieces += [combine("[$0]", 2, item, values=[[value] for value in item.values]) for item in items]
-    sides: list[tuple[str, Callable[[Any, int], Any], Callable[[Any, int], Any]]] = [
-        ("$0 + $1", lambda value, n: value[:n], lambda value, n: value[n:]),
-        ("$1 + $0", lambda value, n: value[len(value) - n :], lambda value, n: value[: len(value) - n]),
-    ]
-    row = max(range(len(target)), key=lambda row: len(target[row]))
-    for template, end, rest in sides:
-        fitting = [
-            piece
-            for piece in pieces
-            if end(target[row], len(piece.values[row])) == piece.values[row]
-            and any(piece.values)
-            and all(end(whole, len(part)) == part for whole, part in zip(target, piece.values))
-        ]
-        fitting.sort(key=lambda piece: (piece.cost + 2) / sum(shape_of(piece.values)))
-        for place, piece in enumerate(fitting[: goal.count(300)]):
-            remainder = [rest(whole, len(part)) for whole, part in zip(target, piece.values)]
-            share = (0.15, 0.04)[place] if place < 2 else 0
-            if any(remainder) and (other := goal.solve(remainder, share, 4 + piece.cost)):
-                yield combine(template, 4, piece, other)
-
-
-def pad(goal: Goal) -> Iterator[Term]:
-    """The target is a shorter text filled up to a width."""
-    if goal.kind != "str":
-        return
-    width = min(shape_of(goal.target))
-    narrow = [text for text in goal.target if len(text) == width]
-    if width < 3 or len(narrow) < min(2, len(goal.target)):
-        return
-    for method, end, strip in (("rjust", 0, str.lstrip), ("ljust", -1, str.rstrip)):
-        for mark in sorted({text[end] for text in narrow if text[end] == "0" or not text[end].isalnum()}):
-            inner = [strip(text, mark) if len(text) == width else text for text in goal.target]
-            if len(set(shape_of(inner))) > 1 and (term := goal.solve(inner, 0.3, 8)):
-                fill = (
-                    f"zfill({width})"
-                    if (method, mark) == ("rjust", "0")
-                    else f"{method}({width}, {literal(mark)})"
-                )
-                yield combine(f"$0.{fill}", 8, term)
 
 
 def repeat(goal: Goal) -> Iterator[Term]:
