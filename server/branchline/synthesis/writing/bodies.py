@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from branchline.execution.examples import Example
+from branchline.pyast import meanings
 from branchline.pyast.bindings import names_in, own_nodes
 from branchline.pyast.imports import import_lines
+from branchline.pyast.naming import name_variables
 from branchline.pyast.resolution import fresh, resolved
 from branchline.pyast.simplification import assign, call, load, simplified
 from branchline.pyast.subexpressions import in_steps
 from branchline.synthesis.reading.stubs import Module, Stub
-from branchline.synthesis.writing import meanings
 from branchline.synthesis.writing.imports import Imports
-from branchline.synthesis.writing.naming import name_variables
 from branchline.synthesis.writing.printer import CodeStyle, lines_of
 
 Repair = Callable[[list[ast.stmt], list[str]], None]

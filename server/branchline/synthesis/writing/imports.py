@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from branchline.pyast.bindings import bound_names, names_in, own_nodes, rename
 from branchline.pyast.imports import imported_by
+from branchline.pyast.naming import choose
 from branchline.pyast.resolution import is_variable
-from branchline.synthesis.writing.naming import choose
 
 # Their members are usually imported by name. Other modules are imported whole.
 _BY_MEMBER = {

@@ -5,5 +5,4 @@ from branchline.aster.training.problems.public.preparation import prepare
 from branchline.aster.training.problems.streams import stream, validation
 from branchline.aster.training.problems.task import TrainingTask
 
-__all__ = ["Pool", "Task", "TrainingTask", "prepare", "stream", "validation"]
-Task = TrainingTask
+__all__ = ["Pool", "TrainingTask", "prepare", "stream", "validation"]
