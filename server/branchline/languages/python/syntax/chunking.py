@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from branchline.grammar.graph import Context
 from branchline.languages.base import Diagnostic, Span
-from branchline.languages.python.semantics.facts import may_show_something
 from branchline.languages.python.syntax.chunks import Chunk
 from branchline.languages.python.syntax.clauses import FUNCTIONS, else_of
+from branchline.languages.python.syntax.facts import may_show_something
 from branchline.languages.python.syntax.logical_lines import HEADERS, LocatedLine
 from branchline.languages.python.syntax.parser import ParseFailure, explain
 from branchline.settings import MAX_DEPTH

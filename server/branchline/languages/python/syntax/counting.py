@@ -9,7 +9,7 @@ from typing import Any
 
 from branchline.grammar.graph import Context
 from branchline.languages.base import Key, Summary
-from branchline.languages.python.semantics import facts
+from branchline.languages.python.syntax import facts
 from branchline.languages.python.syntax.node_kinds import STATEMENTS
 from branchline.languages.python.syntax.spelling import SPELLERS, SPELLINGS, layout_of
 from branchline.languages.python.syntax.walking import Visit, bodies_in, walk

@@ -99,8 +99,9 @@ Choices = tuple[str, ...]
 
 
 def _source(node: Any, rows: Sequence[bytes]) -> bytes:
-    if node.lineno == node.end_lineno:
-        return rows[node.lineno - 1][node.col_offset : node.end_col_offset]
+    first: int = node.lineno
+    if first == node.end_lineno:
+        return rows[first - 1][node.col_offset : node.end_col_offset]
     whole = rows[node.lineno - 1 : node.end_lineno - 1]
     return b"\n".join([*whole, rows[node.end_lineno - 1][: node.end_col_offset]])[node.col_offset :]
 

@@ -106,11 +106,11 @@ def with_stmt(block: Block, tree: DerivationTree) -> list[str]:
             continue
         manager, target = expression(block, item.children[0], v.OBJECTS), item.child("target")
         kind = target and (kind_of(target) if target.route else kind_of(target, "NAME"))
-        special_method(block, manager.type, f"__{a}enter__", [], v.PAIR if kind == "tuple_target" else v.INT)
-        count = field_of(block, section.class_of(manager.type), v.INT).name
-        leave = special_method(
-            block, manager.type, f"__{a}exit__", [v.OPAQUE], v.ACTION, [f"self.{count} += 1"]
-        )
+        count = f"self.{field_of(block, section.class_of(manager.type), v.INT).name}"
+        result, entering = (v.PAIR if kind == "tuple_target" else v.INT), [f"return {count}"] * (not target)
+        special_method(block, manager.type, f"__{a}enter__", [], result, entering)
+        leaving = [f'print("released", {count})' if section.style.runnable else f"{count} += 1"]
+        leave = special_method(block, manager.type, f"__{a}exit__", [v.OPAQUE], v.ACTION, leaving)
         leave.parameters[0].name = "*exc_info"
         text = manager.at(Precedence.CONDITIONAL)
         if target and kind == "tuple_target":

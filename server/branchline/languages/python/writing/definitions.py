@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from branchline.languages.derivation import DerivationTree, Unwritable
-from branchline.languages.python.semantics.facts import SPECIAL_METHODS
+from branchline.languages.python.syntax.facts import SPECIAL_METHODS
 from branchline.languages.python.writing import special_methods
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.annotations import annotation, type_parameters

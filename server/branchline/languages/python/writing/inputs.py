@@ -25,7 +25,7 @@ READERS = {
 MOST_CASES = 8
 _NO_OPERATORS = 0.7
 """The score of a section with no operator to change. It tests little, so most others are preferred."""
-_CANDIDATES = 24
+_CANDIDATES = 30
 _SWAPS: dict[type, type] = {
     ast.Mult: ast.Add,
     ast.FloorDiv: ast.Mult,
@@ -81,9 +81,11 @@ def choose(section: ProgramSection, source: str, is_thorough: bool) -> Cases | N
         node.value for node in ast.walk(tree) if type(node) is ast.Constant and type(node.value) is int
     }
     numbers = [*range(-2, 10), *range(4), *sorted(literals)]
+    ties = [[number] for number in section.rng.sample(numbers, 6)]
+    pools = [[*range(2, 8)], *ties, *[numbers] * _CANDIDATES]
     candidates = [
-        [_line(section, each.type, numbers if at else [*range(2, 8)]) for each in section.inputs]
-        for at in range(_CANDIDATES if section.inputs else 1)
+        [_line(section, each.type, pool) for each in section.inputs]
+        for pool in pools[: _CANDIDATES if section.inputs else 1]
     ]
     results = [trial.run(code, lines) for lines in candidates]
     if any(result.error for result in results):

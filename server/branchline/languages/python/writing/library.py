@@ -77,7 +77,8 @@ class Signature(NamedTuple):
 
 
 def _types(names: str) -> int:
-    return reduce(or_, (getattr(v, name) for name in names.split("|")))
+    masks: list[int] = [getattr(v, name) for name in names.split("|")]
+    return reduce(or_, masks)
 
 
 def _parameter(text: str) -> tuple[str, int | str]:

@@ -29,7 +29,7 @@ _SHORTEST, _LONGEST = 10, 600
 _PLANNED_LINES = 80
 """A program takes no further path once paths fill this many lines and half of its length."""
 _TRIES = 30
-_WELL_EXPOSED = 0.85
+_WELL_EXPOSED, _POORLY_EXPOSED = 0.9, 0.7
 _RIVALS = 4
 """How many runnable sections are compared, at most, to find one whose inputs expose its mutants."""
 _ESSENTIAL = frozenset(
@@ -178,7 +178,7 @@ class _Program:
                 return None
             if part and at and part.lines > room:
                 break
-            if part:
+            if part and (not at or self._is_telling(part)):
                 self._accept(part)
             if is_whole:
                 return self._draft(fewest, most)
@@ -192,12 +192,19 @@ class _Program:
                 break
             room = most - margin - self._lines
             part = self._best(repeat(kind, _RIVALS), min(max(aim - self._lines, 12) // 4, largest), room)
-            if part and part.lines <= room and not (is_enough and part.unseen):
+            if (
+                part
+                and part.lines <= room
+                and not (is_enough and (part.unseen or not self._is_telling(part)))
+            ):
                 self._accept(part)
                 misses = 0
             else:
                 largest, misses = max(largest // 2, 1), misses + 1
         return self._draft(fewest, most) if self.parts else None
+
+    def _is_telling(self, part: WrittenSection) -> bool:
+        return not self.style.runnable or part.cases.exposed >= _POORLY_EXPOSED
 
     @property
     def _lines(self) -> int:

@@ -38,18 +38,13 @@ _LAYOUTS = {
     "BACKSLASH_CONTINUATION": (r"^( *)(return|[\w.]+ =) ([^\n#]*(?<![(\[,\\]))$", r"\1\2 \\\n\1    \3"),
     "BRACKET_CONTINUATION": (_CALL, r"\1\2\n\1    \3\n\1)"),
     "TRAILING_COMMA": (
-        _CALL.replace("#]", "#]", 1).replace("^( *)", "^(?!.* for )( *)"),
+        _CALL.replace("^( *)", "^(?!.* for )( *)"),
         r"\1\2\n\1    \3,\n\1)",
     ),
     "REDUNDANT_BRACKETS": (r"^( *)(return|[\w.]+ =) ([^\n#,]*(?<![(\[\\]))$", r"\1\2 (\3)"),
     "BARE_TUPLE": (r"^( *)(return|[\w.]+ =) \(([^\n#()*:]+, [^\n#()*:]+)\)$", r"\1\2 \3"),
 }
 CHOICES = (*_LITERALS, *_LAYOUTS)
-SAMPLES = {
-    "integer_spelling": lambda rng: str(rng.choice((12, 20, 64, 255, 1000))),
-    "float_spelling": lambda rng: rng.choice(("0.25", "0.5", "2.0", "10.0")),
-}
-"""Literals to which each spelling of a number can apply."""
 
 
 def respell(text: str, choice: str, rng: Random) -> str:

@@ -95,7 +95,7 @@ def _exercise(block: Block, made: ClassSymbol) -> list[str]:
 
 
 def _call(block: Block, prefix: str, function: FunctionSymbol) -> str:
-    section, arguments = block.section, []
+    section, arguments = block.section, list[str]()
     for at, parameter in enumerate(function.parameters):
         is_default = parameter.initial and not (section.style.runnable and parameter.type & v.NUMBERS)
         if "*" in parameter.name or is_default:

@@ -94,7 +94,7 @@ def _surroundings(path: Path, rng: Random) -> Context:
         return ()
     if _ASYNC.search(words):
         return ("async def",)
-    special = {
+    special: dict[str, Context] = {
         "nonlocal_stmt": ("def", "def"),
         "raise_stmt": ("def", "except" if len(path.symbols) != 2 else "if"),
     }
@@ -197,7 +197,9 @@ def _sample(section: ProgramSection, fact: str) -> list[str]:
     module, words = section.module, section.words
     name = section.claim(words.function(v.ACTION, section.is_taken))
     count, amount = words["count"], words["amount"]
-    number = respelling.SAMPLES.get(fact, respelling.SAMPLES["integer_spelling"])(section.rng)
+    number = section.rng.choice(
+        ("0.25", "0.5", "2.0", "10.0") if fact == "float_spelling" else ("12", "64", "255")
+    )
     lines = [
         f"{amount} = {count} * {number}",
         f'print("{words.text()}", {amount})',

@@ -11,7 +11,7 @@ import re
 from pathlib import Path
 from string import Template
 
-from branchline.languages.python.semantics.facts import SPECIAL_METHODS
+from branchline.languages.python.syntax.facts import SPECIAL_METHODS
 from branchline.languages.python.writing import special_methods
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.dispatch import varying

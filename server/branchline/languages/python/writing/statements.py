@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from itertools import cycle
 
@@ -35,6 +36,7 @@ _NOT_PLACES = (
     "conditional_expression",
 )
 _NOT_LITERAL = ("NAME", "call", "attribute", "subscript")
+_OPERATOR = re.compile(r" (?:[-+*/%<>=!&|^]+|and|or) ")
 Binder = Callable[[Value], str]
 
 
@@ -127,6 +129,18 @@ def unpacking(block: Block, tree: DerivationTree) -> tuple[str, str]:
     return text, f"({', '.join(values)}{comma})"
 
 
+def _reported(block: Block, target: str, type_: int, value: str) -> list[str]:
+    """A runnable program prints what an operator computed at once, before anything can overwrite it."""
+    if not block.section.style.runnable or block.is_exact or block.clause == "class":
+        return []
+    if not (type_ & v.PRINTABLE and _OPERATOR.search(value)):
+        return []
+    for variable in block.visible(v.PRINTABLE):
+        if variable.name == target:
+            block.read(variable)
+    return [f"print({target})"]
+
+
 @writes("assignment")
 def assignment(block: Block, tree: DerivationTree) -> list[str]:
     targets, right = tree.all("target"), tree.children[-1]
@@ -154,7 +168,7 @@ def assignment(block: Block, tree: DerivationTree) -> list[str]:
     )
     names = [bind(value) if each is lead else block.declare(value.type).name for each in targets]
     text = value.text if value.precedence == Precedence.YIELD else _bare(block, value)
-    return [" = ".join([*names, text])]
+    return [" = ".join([*names, text]), *_reported(block, names[0], value.type, text)]
 
 
 @writes("annotated_assignment")
@@ -212,7 +226,7 @@ def augmented_assignment(block: Block, tree: DerivationTree) -> list[str]:
         raise Unwritable("a pointless update")
     if kind == "NAME":
         section.set(variable, is_unread=True)
-    return [f"{text} {sign} {value.at()}"]
+    return [f"{text} {sign} {value.at()}", *_reported(block, text, type_, f" {sign[:-1]} ")]
 
 
 @writes("del_stmt")
@@ -342,11 +356,11 @@ def raise_stmt(block: Block, tree: DerivationTree) -> list[str]:
     if is_fatal and not tree.route:
         section.set(section, exits=True)
         return ["raise SystemExit(0)"]
-    error, *cause = tree.all("expression") or [None]
-    if error is None:
+    if not tree.all("expression"):
         for name in ("LookupError", "ArithmeticError", "ValueError"):
             section.add(section.raised, name)
         return ["raise"]
+    error, *cause = tree.all("expression")
     kind, text = (
         kind_of(error) if error.route else kind_of(error, "call", "NAME"),
         section.rng.choice(("ValueError", "ValueError", "RuntimeError")),

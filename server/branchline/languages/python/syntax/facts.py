@@ -139,7 +139,11 @@ def of_functions(bodies: list[ScopeBody]) -> list[tuple[str, Any]]:
         for node in [node for _, node in body.nodes if type(node) in _TELLING]:
             if type(node) is ast.Call:
                 if getattr(node.func, "attr" if is_method else "id", None) == function.name:
-                    recurses = recurses or not is_method or getattr(node.func.value, "id", None) in _RECEIVERS
+                    recurses = (
+                        recurses
+                        or not is_method
+                        or getattr(getattr(node.func, "value", ""), "id", "") in _RECEIVERS
+                    )
             elif type(node) is ast.Lambda:
                 capture("LAMBDA_CLOSURE", node, free_names(node), body)
             else:
