@@ -191,7 +191,7 @@ class _Program:
             if is_enough and (self._lines >= aim * 0.85 or misses > 3):
                 break
             room = most - margin - self._lines
-            part = self._best(repeat(kind, _RIVALS), min(max(aim - self._lines, 12) // 4, largest), room)
+            part = self._best(repeat(kind, 2 * _RIVALS), min(max(aim - self._lines, 12) // 4, largest), room)
             if (
                 part
                 and part.lines <= room
@@ -250,7 +250,7 @@ class _Program:
             found.append(part)
             if part.lines > room or (part.unseen and len(found) < _RIVALS):
                 size //= 2
-            elif not self.style.runnable or part.cases.exposed >= _WELL_EXPOSED or len(found) >= _RIVALS:
+            elif not self.style.runnable or part.cases.exposed >= _WELL_EXPOSED or len(found) >= 2 * _RIVALS:
                 break
         return max(
             found,
