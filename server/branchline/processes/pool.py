@@ -56,7 +56,7 @@ class ProcessPool:
 
 
 def main() -> None:
-    gc.set_threshold(10_000, 200)  # trees and summaries are many objects and few cycles
+    gc.set_threshold(10_000, 500)  # trees and summaries are many objects and few cycles
     channel = Channel.to_parent()
     functions: dict[str, bytes] = {}
     try:
