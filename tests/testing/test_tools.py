@@ -104,6 +104,11 @@ def test_a_bad_row_is_named(branchline, files):
     assert "rows.jsonl:1 needs" in branchline("test", "rows.jsonl", "--with", "x {}", status=2).stderr
 
 
+def test_line_ends_make_no_difference(write_set, branchline):
+    write_set(texts=["print('a\\r\\r')\nprint('b\\r')\n"])
+    branchline("test", "set", "--with", PYTHON + " {}")
+
+
 def test_messages_that_differ_only_by_quoting_their_programs_are_the_same_failure():
     def failing(said, text):
         return failure_in(CommandResult(1, "exit status 1", "", said, 0), "", None), text

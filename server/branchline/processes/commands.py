@@ -192,7 +192,12 @@ def _quoted(path: Path | str) -> str:
     return f'"{path}"' if _WINDOWS else shlex.quote(str(path))
 
 
+def unify_line_ends(text: str) -> str:
+    """A program that prints CRLF itself gives CR CR LF on Windows."""
+    return "\n".join([*(line.rstrip("\r") for line in text.split("\n")[:-1]), text.rpartition("\n")[2]])
+
+
 def _read(file: Path, folder: Path) -> str:
     with file.open("rb") as stream:
         text = stream.read(MAX_OUTPUT_BYTES).decode("utf-8", "replace")
-    return text.replace("\r\n", "\n").replace(f"{folder}{os.sep}", "").replace(str(folder), ".")
+    return unify_line_ends(text).replace(f"{folder}{os.sep}", "").replace(str(folder), ".")

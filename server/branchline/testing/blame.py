@@ -11,7 +11,7 @@ from branchline.testing.constructs import FACT, PLACE, Construct
 Held = Mapping[Construct, int]
 """How often a program holds each construct."""
 
-_EXTRA_EVIDENCE = {FACT: 0.5, PLACE: 1.0}
+_EXTRA_EVIDENCE = {FACT: 0.5, PLACE: 2.0}
 """What a more specific explanation must add, in nats, to be preferred to a plainer one."""
 _CONVINCING = 3.0
 

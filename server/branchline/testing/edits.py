@@ -6,6 +6,7 @@ The passes follow Perses (Sun and others, 2018), which deletes nodes and replace
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, combinations
@@ -23,6 +24,8 @@ _PLAIN_VALUES = ("1", "0", "2", "'a'")
 _MOST_DESCENDANTS = 6
 _MOST_INPUT_VALUES = 8
 _MOST_TOKENS_PAIRED = 60
+_MOST_STATEMENTS_LIFTED = 12
+_MOST_FRAMES = 3
 
 
 class Range(NamedTuple):
@@ -54,7 +57,11 @@ class Simplification(NamedTuple):
 
 
 class EditableProgram:
-    def __init__(self, language: SetLanguage, variant: ProgramVariant) -> None:
+    def __init__(
+        self, language: SetLanguage, variant: ProgramVariant, frames: Sequence[tuple[str, str]] = ()
+    ):
+        """`frames` are the `usual_frames` of the program that this one was reduced from."""
+        self.frames = frames
         self.variant, self.text, self.layout = variant, variant.text, language.layout
         self._starts = [0, *accumulate(map(len, sources.split_lines(self.text))), len(self.text)]
         try:
@@ -88,9 +95,9 @@ class EditableProgram:
     def passes(self) -> list[list[Callable[[], Iterator[Simplification]]]]:
         """In stages. A later stage costs more runs for less gain, so it waits until the earlier are stuck."""
         return [
-            [self.delete_statements, self.unwrap_statements],
+            [self.delete_statements, self.unwrap_statements, self.lift_bodies],
             [self.use_descendants, self.delete_parts, self.equal_operands],
-            [self.replace_names],
+            [self.replace_names, self.lift_values],
             [self.use_literals, self.delete_reads, self.delete_text],
         ]
 
@@ -127,10 +134,44 @@ class EditableProgram:
         for statement in (each for block in self._blocks for each in block):
             for body in (Range(block[0].start, block[-1].end) for block in self._blocks if block):
                 if statement.holds(body) and body != statement:
-                    shift = self._column(body.start) - self._column(statement.start)
-                    yield Simplification(
-                        [statement], re.sub(rf"\n {{0,{max(shift, 0)}}}", "\n", self._text(body))
-                    )
+                    yield self._moved(body, statement)
+
+    def lift_bodies(self) -> Iterator[Simplification]:
+        """A body replaces a whole sequence around it, so that a function and its call go together."""
+        sequences = [Range(block[0].start, block[-1].end) for block in self._blocks if block]
+        for outer, inner in combinations(sequences, 2):
+            if outer.holds(inner):
+                yield self._moved(inner, outer)
+
+    def lift_values(self) -> Iterator[Simplification]:
+        """One statement is left, around one value: `if count < 0: break` becomes `print(1 < 1)`."""
+        if not 1 < sum(map(len, self._blocks)) <= _MOST_STATEMENTS_LIFTED:
+            return
+        whole = Range(self._blocks[0][0].start, self._blocks[0][-1].end)
+        values = list(dict.fromkeys(node.at for node in self._values if not self._is_called(node.at)))
+        names = sorted(at for at in values if _NAME.fullmatch(self._text(at)))
+        atoms = sorted(at for at in values if _complexity(self._text(at)) <= 1)
+        for value in (at for at in reversed(values) if at not in atoms):
+            for replaced in (names, atoms):
+                text = self._text(value)
+                for start, end in (at for at in reversed(replaced) if value.holds(at)):
+                    text = f"{text[: start - value.start]}1{text[end - value.start :]}"
+                yield from (Simplification([whole], before + text + after) for before, after in self.frames)
+
+    def usual_frames(self) -> list[tuple[str, str]]:
+        """The text that statements most often have before and after a value, such as `print(` and `)`."""
+        statements = [at for block in self._blocks for at in block if "\n" not in self._text(at)]
+        frames = Counter(
+            (self.text[statement.start : at.start], self.text[at.end : statement.end])
+            for statement in statements
+            for at in dict.fromkeys(node.at for node in self._values)
+            if statement.holds(at) and at != statement and not self._is_called(at)
+        )
+        return sorted(frames, key=lambda frame: (-frames[frame], len("".join(frame))))[:_MOST_FRAMES]
+
+    def _moved(self, body: Range, onto: Range) -> Simplification:
+        shift = max(self._column(body.start) - self._column(onto.start), 0)
+        return Simplification([onto], re.sub(rf"\n {{0,{shift}}}", "\n", self._text(body)))
 
     def _column(self, offset: int) -> int:
         return offset - self.text.rfind("\n", 0, offset) - 1
@@ -169,7 +210,8 @@ class EditableProgram:
         """Each reading of a variable becomes a literal, or a variable that it was computed from."""
         readings: dict[str, list[Range]] = {}
         for at in sorted({node.at for node in self._values if _NAME.fullmatch(self._text(node.at))}):
-            readings.setdefault(self._text(at), []).append(at)
+            if not self._is_called(at):
+                readings.setdefault(self._text(at), []).append(at)
         for name, ranges in reversed(readings.items()):
             mentions = (Range(*found.span()) for found in re.finditer(rf"\b{name}\b", self.text))
             lines = [self._line_of(at) for at in mentions if at not in ranges]
@@ -177,6 +219,9 @@ class EditableProgram:
             for value in dict.fromkeys([*origins, *self._input_values, *_PLAIN_VALUES]) if lines else ():
                 if value != name:
                     yield Simplification(ranges, value)
+
+    def _is_called(self, at: Range) -> bool:
+        return self.text[at.end : at.end + 1] == "("
 
     def _line_of(self, at: Range) -> str:
         return self.text[at.start - self._column(at.start) :].partition("\n")[0]
@@ -189,7 +234,7 @@ class EditableProgram:
 
     def use_literals(self) -> Iterator[Simplification]:
         for at in dict.fromkeys(node.at for node in self._values):
-            if not _LITERAL.fullmatch(self._text(at)) and self.text[at.end : at.end + 1] != "(":
+            if not _LITERAL.fullmatch(self._text(at)) and not self._is_called(at):
                 yield from (Simplification([at], value) for value in _PLAIN_VALUES)
 
     def delete_reads(self) -> Iterator[Simplification]:

@@ -58,6 +58,7 @@ class Reducer:
         self._allowed = _diagnostics(language, text)
         self._tried = {self.best}
         self._program = EditableProgram(language, self.best)
+        self._program.frames = self._program.usual_frames()
 
     def run(self, workers: Workers, seconds: float) -> None:
         deadline, stage = time.monotonic() + seconds, 0
@@ -75,7 +76,7 @@ class Reducer:
                 return gained
             position, self.best, self.failure = found
             self.necessary &= set(constructs_in(self.language, self.best.text))
-            self._program = EditableProgram(self.language, self.best)
+            self._program = EditableProgram(self.language, self.best, self._program.frames)
             gained = True
             if stage > 1:  # a name that is gone lets whole statements go, which is cheaper
                 return True

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from branchline.generation.toolchain import ProgramCase, file_name
-from branchline.processes.commands import Command, CommandResult, gist
+from branchline.processes.commands import Command, CommandResult, gist, unify_line_ends
 from branchline.testing.sets import SetProgram
 
 _WORD = re.compile(r"[^\W\d]+")
@@ -36,7 +36,7 @@ def failure_in(result: CommandResult, stdin: str, expected: str | None) -> Failu
         words = _WORD.findall(_INCIDENTAL.sub(" ", said).lower())
         raised_in = [f"in {function}" for function in _FRAME.findall(result.stderr)[-1:]]
         return Failure("status", result.message, stdin, frozenset(words + raised_in), result.status)
-    if expected is not None and result.stdout != expected.replace("\r\n", "\n"):
+    if expected is not None and result.stdout != (expected := unify_line_ends(expected)):
         return Failure("output", _difference(result.stdout, expected), stdin)
     return None
 
