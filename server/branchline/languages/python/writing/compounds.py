@@ -163,7 +163,10 @@ def try_stmt(block: Block, tree: DerivationTree) -> list[str]:
         )
         inside = nested(block, word, handler.children[-1])
         if "AS" in handler.symbols:
-            header += f" as {inside.declare(v.OTHER, 'error').name}"
+            variable = inside.declare(v.OTHER, "error")
+            header += f" as {variable.name}"
+            if handler.children[-1].route:
+                inside.forget(variable)  # a planned function in the clause would outlive the name
         lines += indented(f"{header}:", fill(inside, handler.children[-1]))
         inside.names.discard("error")
         handled.append(inside.has_ended)

@@ -37,8 +37,8 @@ _ESSENTIAL = frozenset(
         "expression_stmt call argument assignment target constant NAME INTEGER STRING LPAR RPAR COMMA EQUAL"
     )
 )
-_UNBINDS = re.compile(r"^ *(?:del|except.* as) ", re.MULTILINE)
-"""After these, a name may be unbound in a place that the trial did not reach."""
+_UNBINDS = re.compile(r"^ *del ", re.MULTILINE)
+"""After this, a name may be unbound in a place that the trial did not reach."""
 _SHOWN_BY = {"FLOAT": r"\bFLOAT\b", "subscript": r"[\w)]\[", "list_display": r"[ (]\["}
 _MAIN = 'if __name__ == "__main__":'
 
