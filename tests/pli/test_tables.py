@@ -21,7 +21,7 @@ def test_the_first_reading_needs_no_lark_but_a_changed_grammar_is_followed(tmp_p
     script = """
 import sys
 from branchline import languages
-from branchline.languages.pli.syntax import tables
+from branchline.languages.pli.syntax import table_inputs
 from branchline.settings import SourceFormat
 if sys.argv[1:]:
     grammar, additions = table_inputs.grammar_texts()
