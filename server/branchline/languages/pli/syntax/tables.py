@@ -16,7 +16,7 @@ from branchline import cache as disk
 from branchline.cache import once
 from branchline.grammar.expression import Choice, Expression, Longest, Repeat, Series, Symbol
 from branchline.grammar.rules import Grammar, Terminal
-from branchline.languages.pli.syntax.table_inputs import SHIPPED_FILE, grammar_texts
+from branchline.languages.pli.syntax import table_inputs
 
 
 class LalrProduction(NamedTuple):
@@ -41,8 +41,8 @@ class LalrTables:
 
 @once
 def _stored() -> Any:
-    version = disk.digest("".join(grammar_texts()))
-    shipped = json.loads(zlib.decompress(SHIPPED_FILE.read_bytes(), wbits=31))
+    version = disk.digest("".join(table_inputs.grammar_texts()))
+    shipped = json.loads(zlib.decompress(table_inputs.SHIPPED_FILE.read_bytes(), wbits=31))
     return shipped if shipped["version"] == version else disk.remember("pli-tables", version, _build)
 
 
