@@ -50,6 +50,7 @@ def install() -> None:
     subprocess.run([*pip, "--no-warn-conflicts", *target, *wanted], check=True)
     (PACKAGES / "branchline.pth").write_text(
         "import os, sys; sys.path.append(os.environ.get('BRANCHLINE_CHECKOUT', ''))\n"
+        "import _winapi; vars(_winapi).pop('CopyFile2', None)\n"  # Wine 8 lacks it, and shutil can do without
     )
     (PYTHON / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)  # Wine 8 aborts in it
     subprocess.run(["wine", "winecfg", "-v", "win10"], env=ENVIRONMENT, check=True, capture_output=True)
