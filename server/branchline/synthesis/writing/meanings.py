@@ -1,3 +1,0 @@
-from branchline.pyast.meanings import of_value
-
-__all__ = ["of_value"]

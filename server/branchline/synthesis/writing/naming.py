@@ -1,3 +1,0 @@
-from branchline.pyast.naming import choose
-
-__all__ = ["choose"]
