@@ -8,6 +8,8 @@ from keyword import iskeyword
 
 from branchline.errors import BranchlineError
 from branchline.execution.tasks import Task
+from branchline.pyast import meanings
+from branchline.pyast.naming import choose
 from branchline.synthesis.intent import Intent
 from branchline.synthesis.reading.assertions import read_condition
 from branchline.synthesis.reading.collector import ExampleCollector
@@ -15,8 +17,6 @@ from branchline.synthesis.reading.prose import parsed, read_arrows, split_call
 from branchline.synthesis.reading.request import Request, header_of
 from branchline.synthesis.reading.stubs import Module, Stub
 from branchline.synthesis.reading.written_example import WrittenExample
-from branchline.synthesis.writing import meanings
-from branchline.synthesis.writing.naming import choose
 from branchline.wording import plural
 
 
