@@ -20,7 +20,7 @@ from branchline.coverage.reading import Entry, SourceFile
 from branchline.errors import BranchlineError
 from branchline.languages.base import Document, Key, ParseResult, Span
 from branchline.lsp.buffers import Lines
-from branchline.lsp.panel.subject import Subject
+from branchline.lsp.panel.subject import PanelSubject
 from branchline.lsp.server import Server
 
 LOCATIONS = "branchline/locations"
@@ -32,7 +32,7 @@ _LOCATIONS_FOR_A_FILE_READ = 4
 
 
 @attrs.define(kw_only=True)
-class LocationsParams(Subject):
+class LocationsParams(PanelSubject):
     limit: int = 50
     first: bool = False
     """Whether to stop at the first file that has any, so that the user sees something at once."""
@@ -87,8 +87,8 @@ def register(server: Server) -> None:
         title = names.placed if coverage.layout.graphs[diagram[1]].nodes[node].length else names.construct
         return Locations(title.replace("`", ""), total, coverage.reasons[diagram][node], found[:wanted])
 
-    @server.request(ERRORS, Subject)
-    def errors(params: Subject) -> Locations:
+    @server.request(ERRORS, PanelSubject)
+    def errors(params: PanelSubject) -> Locations:
         errors, uris = (
             params.totals(server).errors,
             {each.name: each.uri for each in project.buffers.values()},

@@ -10,7 +10,7 @@ import attrs
 from branchline.coverage.counts import Coverage
 from branchline.coverage.index import Totals
 from branchline.errors import BranchlineError
-from branchline.lsp.panel.subject import Subject
+from branchline.lsp.panel.subject import PanelSubject
 from branchline.lsp.server import Server
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ REPORT = "branchline/report"
 
 
 @attrs.define(kw_only=True)
-class ViewParams(Subject):
+class ViewParams(PanelSubject):
     width: int = attrs.field(default=800, validator=attrs.validators.ge(100))
     """The pixels that a diagram may take."""
 
@@ -66,7 +66,7 @@ def register(server: Server) -> None:
         if not names:
             raise BranchlineError("there is no PL/I or Python here to report on; open a folder that has some")
         coverages, totals = {}, {}
-        for subject in (Subject(language=name, only=params.only) for name in names):
+        for subject in (PanelSubject(language=name, only=params.only) for name in names):
             title = (coverage := subject.coverage(server)).language.title
             coverages[title], totals[title] = coverage, subject.totals(server)
         return await asyncio.to_thread(render_html, coverages, totals=totals)

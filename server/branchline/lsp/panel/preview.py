@@ -20,7 +20,7 @@ from branchline.generation.writing import Program
 from branchline.grammar.rules import Grammar
 from branchline.languages.base import with_line_feeds
 from branchline.lsp.example_writing import in_background, place_example
-from branchline.lsp.panel.subject import Subject
+from branchline.lsp.panel.subject import PanelSubject
 from branchline.lsp.server import Server
 from branchline.settings import SourceFormat
 
@@ -30,7 +30,7 @@ _WORD = re.compile(r"\w\w+")
 
 
 @attrs.define(kw_only=True)
-class ExampleParams(Subject):
+class ExampleParams(PanelSubject):
     seed: int = 0
     uri: str | None = None
     """The document to insert into."""

@@ -15,7 +15,7 @@ from branchline.lsp.server import Server
 
 
 @attrs.define(kw_only=True)
-class Subject:
+class PanelSubject:
     language: str
     only: str | None = None
     """The URI of the one open document to count, in place of the workspace."""
