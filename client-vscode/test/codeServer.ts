@@ -14,6 +14,7 @@ const QUIET = {
   "chat.disableAIFeatures": true,
   "extensions.ignoreRecommendations": true,
   "remote.autoForwardPorts": false,
+  "telemetry.telemetryLevel": "off",
   "git.enabled": false,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,

@@ -72,9 +72,9 @@ test("Hide in the token hover turns it off, and says how to get it back", async 
     await code.hover("ASTer");
     await code.page.locator(".monaco-hover:visible").getByText("Hide").click(SOON);
   });
+  await code.notification("Show ASTer's Tokens on Hover").waitFor();
   await code.open("orders.py", 3, 6);
   await eventually(async () => assert.doesNotMatch(await code.hover("in the workspace"), /ASTer/));
-  await code.notification("Show ASTer's Tokens on Hover").waitFor();
   await code.command("Branchline: Show ASTer's Tokens on Hover");
   await code.hover("ASTer");
   await code.page.keyboard.press("Escape");

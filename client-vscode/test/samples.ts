@@ -94,12 +94,14 @@ export const HOST_EXTENSION = {
   }),
   "extensions/tests.host-1.0.0/main.js": `const vscode = require("vscode");
     const text = Buffer.from(" MEMBER: PROC;\\n   DELAY(10);\\n   X = = 1;\\n END MEMBER;\\n");
+    const unused = ["readDirectory", "createDirectory", "writeFile", "delete", "rename"];
     exports.activate = () => {
       vscode.workspace.registerFileSystemProvider("zowe-ds", {
         onDidChangeFile: new vscode.EventEmitter().event,
         watch: () => ({ dispose() {} }),
         stat: () => ({ type: vscode.FileType.File, ctime: 0, mtime: 0, size: text.length }),
         readFile: () => text,
+        ...Object.fromEntries(unused.map((name) => [name, () => []])),
       });
       const uri = vscode.Uri.parse("zowe-ds:/lpar/PAY.SOURCE/MEMBER");
       vscode.commands.registerCommand("host.open", () => vscode.window.showTextDocument(uri));

@@ -89,11 +89,15 @@ def _count(coverage: Coverage, use: Use, child: int) -> tuple[str, int] | None:
 
 
 def construct_counts(coverage: Coverage, diagram: Diagram) -> Counter[str]:
-    """How often each construct of a diagram occurs, at whatever position of a list."""
-    names, counts = naming(coverage.layout), Counter[str]()
-    for node, (each, leader) in enumerate(zip(names.of(diagram), names.leaders(diagram[1]))):
-        counts[each.construct] += coverage.visits[diagram][node] * (leader == node)
-    return counts
+    """How often each construct of a diagram occurs, at whatever position of a list.
+
+    Different symbols of one name, such as DECLARE and its first declaration, are visited together.
+    """
+    names, nodes = naming(coverage.layout), coverage.layout.graphs[diagram[1]].nodes
+    by_symbol: Counter[tuple[str, str | None]] = Counter()
+    for node in set(names.leaders(diagram[1])):
+        by_symbol[names.of(diagram)[node].construct, nodes[node].symbol] += coverage.visits[diagram][node]
+    return Counter({name: count for (name, _), count in reversed(by_symbol.most_common())})
 
 
 def how_often(count: int) -> str:
