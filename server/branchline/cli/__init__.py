@@ -1,5 +1,6 @@
 """The command line. Each command is the function `command` in the module of its name."""
 
+import atexit
 import gc
 import io
 import sys
@@ -58,6 +59,7 @@ def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def main() -> None:
     gc.set_threshold(10_000)  # trees and summaries are many objects and few cycles
+    atexit.register(gc.freeze)  # the last collection would walk every table, only to end the process
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

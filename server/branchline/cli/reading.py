@@ -78,7 +78,7 @@ class Input:
         """
         from branchline.coverage.survey import Corpus, Survey
 
-        gc.set_threshold(10_000, 200)  # what outlives a file is the readers' tables, not worth scanning again
+        gc.set_threshold(10_000, 500)  # what outlives a file is the readers' tables, not worth scanning again
         language = self._language()
         if not (self.paths or (optional and (language or self.against))):
             instead = ", or else --against, --language or --grammar" * optional

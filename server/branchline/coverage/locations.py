@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from branchline.coverage.counts import Coverage
 from branchline.coverage.gaps import Gap
 from branchline.coverage.index import Index
 from branchline.coverage.layout import Diagram, Layout
-from branchline.coverage.reading import Entry, Rows, SourceFile
+from branchline.coverage.reading import Rows, SourceFile
 from branchline.coverage.survey import Survey
 from branchline.errors import BranchlineError
 from branchline.languages.base import Document, Key, ParseResult, Span, Use
@@ -48,14 +48,6 @@ def spans(document: Document, result: ParseResult, children: Children) -> list[S
 
 def _span(use: Use, child: int) -> Span:
     return next(filter(None, use.children[child : child + 1]), use.span)
-
-
-def entries_holding(entries: Mapping[str, Entry], keys: Set[Key]) -> Iterator[str]:
-    """The names of the entries that hold one of these keys, in order."""
-    shared = set[str].intersection(*({rule, *children} for _, rule, children in keys)) if keys else ()
-    for name in sorted(entries) if keys else ():
-        if entries[name].may_use(shared) and not keys.isdisjoint(entries[name].summary):
-            yield name
 
 
 def examples(
