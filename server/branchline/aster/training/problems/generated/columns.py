@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from itertools import chain
 from typing import Any
 
@@ -156,5 +156,5 @@ def kinds_of(values: Sequence[Any]) -> frozenset[str]:
         return frozenset(
             {"dict", "counts" if held <= {int, float} else "groups" if held == {list} else "dict"}
         )
-    names = {bool: "bool", set: "set", datetime: "date"}
+    names = {bool: "bool", set: "set", datetime: "date", date: "date"}
     return frozenset({names[kind] for kind in types if len(types) == 1 and kind in names})
