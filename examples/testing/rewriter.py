@@ -5,15 +5,15 @@ import sys
 
 
 class Rewriter(ast.NodeTransformer):
-    def visit_Compare(self, node):
-        """Meant to turn `a <= b` into `not a > b`, but gets the boundary wrong."""
+    def visit_BinOp(self, node):
+        """Takes whole-number division for the ordinary kind."""
         self.generic_visit(node)
-        if len(node.ops) == 1 and isinstance(node.ops[0], ast.LtE):
-            return ast.UnaryOp(ast.Not(), ast.Compare(node.left, [ast.GtE()], node.comparators))
+        if isinstance(node.op, ast.FloorDiv):
+            node.op = ast.Div()
         return node
 
-    def visit_Lambda(self, node):
-        raise NotImplementedError("cannot lift this function")
+    def visit_With(self, node):
+        raise NotImplementedError("cannot lower this statement")
 
 
 with open(sys.argv[1], encoding="utf-8") as file:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -7,7 +8,7 @@ from branchline.testing.verdicts import failure_in, same_way
 from tests.conftest import EXAMPLES
 from tests.testing.conftest import PYTHON, printed
 
-REWRITER = f'{PYTHON} "{EXAMPLES / "testing/rewriter.py"}" {{}}'
+REWRITER = f'{PYTHON} "{Path(__file__).with_name("faulty_tool.py")}" {{}}'
 REFERENCE = ("--run-with", PYTHON + " {}")
 
 

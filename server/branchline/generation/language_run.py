@@ -156,7 +156,7 @@ class LanguageRun:
             result = next(self._results, None) or self._fill(workers, wanted)
             self._slots.popleft()
             if isinstance(result, str):
-                self.dropped["plans with no valid program"] += 1
+                self.dropped["that gave no valid program"] += 1
                 self.rounds.missed(slot, result)
             elif isinstance(refusal := result.cases, Refusal):
                 self.dropped["refused by your command"] += 1
