@@ -42,9 +42,8 @@ _Report = tuple[str, list[Candidate] | Exception | None]
 
 def is_settled(confidence: float, seconds: float) -> bool:
     """Whether more candidates are unlikely to change the answer. Each second makes a better one rarer."""
-    return confidence >= max(
-        SURE, min(1.05 - 0.5 * seconds, 0.97) if seconds < 0.4 else 0.91 - 0.15 * seconds
-    )
+    early, late = min(0.97, 1.05 - 0.5 * seconds), 0.91 - 0.15 * seconds
+    return confidence >= max(early, late, SURE)
 
 
 class Synthesizer:
