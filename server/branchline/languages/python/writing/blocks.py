@@ -10,7 +10,7 @@ from branchline.languages.python.writing.results import use_results
 from branchline.languages.python.writing.scope import Block, FunctionSymbol
 
 _DEEPEST = 4
-_ON_DEMAND = 0.5
+_ON_DEMAND = 0.6
 """The share of assignments that are left until a later statement needs a variable."""
 _DEFINITIONS = frozenset({"function_def", "async_function_def", "class_def"})
 _SIMPLE = frozenset({"expression_stmt", "assignment", "augmented_assignment", "annotated_assignment"})
@@ -106,6 +106,13 @@ def _run(block: Block, most: int, is_whole: bool) -> None:
         block.is_last = is_whole and at == len(kinds) - 1
         if kind in JUMPS and kind != "return_stmt":
             _use_unread(block)
+        if (
+            kind == "return_stmt"
+            and block.home is block
+            and block.function
+            and block.function.result == v.ACTION
+        ):
+            break
         if kind == "assignment" and block.function and at < len(kinds) - 1 and rng.random() < _ON_DEMAND:
             continue
         if kind == "expression_stmt" and block.home is block and not block.lines and _is_docstring(block):

@@ -26,6 +26,11 @@ _USEFUL = {
     -1: v.VALUES | v.OTHER | v.FUNCTION,
 }
 """For each result of a new function, the arguments that it could be computed from."""
+_VARIADIC = {
+    v.ACTION: ("report_{record}", "print(*values, *details.items())"),
+    v.BOOL: ("has_{record}_data", "return any(values) or any(details.values())"),
+    v.OTHER: ("{record}_row", "return [*values, *details.items()]"),
+}
 _ORDER = {"expression": 0, "star_argument": 0, "keyword_argument": 1, "double_star_argument": 1}
 _NOT_PLACES = (*LITERALS, "call", "binary_operation", "subscript")
 
@@ -99,7 +104,7 @@ class _Call:
         own = receiver_of(block)
         is_own = kind == "NAME" and own is not None and rng.random() < 0.6
         modules = [each for each in self._library("module") if ("." in each.module) == (kind == "attribute")]
-        if own and is_own and not self.may_declare:
+        if own and is_own and not self.may_declare and not want & (v.ACTION | v.BOOL | v.OTHER):
             is_own = bool(self._fitting(self.section.class_of(own.type).methods, any_count=True))
         is_logged = want == v.ACTION and self.is_plain and self.arguments and not any(self.keywords)
         if kind == "NAME" and not is_own and is_logged and rng.random() < 0.25:
@@ -203,12 +208,38 @@ class _Call:
         functions = (
             owner.methods if owner else [each for scope in self.block.outward() for each in scope.functions]
         )
-        if not (known := self._fitting(functions, any_count=True)):
-            raise Unwritable("no room for a function")
+        known = self._fitting(functions, any_count=True)
+        if not known or (self.want & (v.ACTION | v.OTHER | v.BOOL) and self.rng.random() < 0.7):
+            return self._variadic(prefix, owner)
         function = self.rng.choice(known)
         missing = function.parameters[len(self.arguments) :]
         self.arguments[:0] = [self.section.tree("expression", "call.argument") for _ in missing]
         return self._known(prefix, function)
+
+    def _variadic(self, prefix: str, owner: ClassSymbol | None) -> Value:
+        """One small function takes arguments of any shape, so the drawn shape need not change."""
+        section = self.section
+        result = next((each for each in _VARIADIC if each & self.want), 0)
+        if (
+            not result
+            or self.want & v.AWAITED
+            or section.style.minimal
+            or not section.permits("star_parameter")
+        ):
+            raise Unwritable("no room for a function")
+        pattern, body = _VARIADIC[result]
+        text, _, _ = self._any(v.VALUES | v.OTHER | v.FUNCTION if result == v.BOOL else v.PRINTABLE)
+        function = next(
+            (each for each in section.helpers if each.owner is owner and each.lines == [body]), None
+        )
+        if function is None:
+            parameters = [VariableSymbol("*values", v.TUPLE), VariableSymbol("**details", v.DICT)]
+            name = section.claim(
+                section.words.fresh(lambda: pattern.format_map(section.words), section.is_taken)
+            )
+            function = section.new_helper(parameters, result, owner, name)
+            function.lines, function.positional, function.is_unread = [body], 0, False
+        return Value(f"{prefix}{function.name}({text})", result)
 
     def _construction(self) -> Value:
         text, parameters, _ = self._any(v.DATA)

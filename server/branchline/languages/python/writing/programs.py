@@ -27,7 +27,7 @@ from branchline.processes import collector_paused
 
 _SHORTEST, _LONGEST = 10, 600
 _PLANNED_LINES = 80
-"""A program takes no further path once paths fill this many lines and half of its length."""
+"""A program takes no further path once paths fill this many lines and a third of its length."""
 _TRIES = 30
 _WELL_EXPOSED, _POORLY_EXPOSED = 0.9, 0.7
 _RIVALS = 4
@@ -168,7 +168,7 @@ class _Program:
             fewest = aim = 0 if style.lines is None else fewest
         for at, path in enumerate(paths):
             is_whole, room = path.context == ("module",), most - margin - self._lines
-            if at and (room < 15 or self._lines > max(aim // 2, _PLANNED_LINES)):
+            if at and (room < 15 or self._lines > max(aim // 3, _PLANNED_LINES)):
                 break
             if at and path.context[:1] == ("module",):
                 continue

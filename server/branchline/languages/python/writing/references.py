@@ -19,6 +19,7 @@ from branchline.languages.python.writing.scope import Block, ClassSymbol, Functi
 from branchline.languages.python.writing.values import Precedence, Value
 
 _FIELDS = v.VALUES | v.FUNCTION
+_MODULE_MEMBERS = (("math", "pi", v.FLOAT), ("string", "digits", v.TEXT), ("string", "ascii_letters", v.TEXT))
 MOST_FIELDS = 7
 LITERALS = ("constant", "list_display", "tuple_display", "dict_display")
 
@@ -128,7 +129,12 @@ def field_of(block: Block, owner: ClassSymbol, want: int, is_needed: bool = True
 
 @gives(_FIELDS & ~v.NONE, "attribute")
 def attribute(block: Block, tree: DerivationTree, want: int) -> Value:
-    text, owner = instance(block, tree.children[0], is_planned(block, tree))
+    section, base = block.section, tree.children[0]
+    members = [each for each in _MODULE_MEMBERS if each[2] & want]
+    if members and not is_planned(block, tree) and kind_of(base) == "NAME" and section.rng.random() < 0.15:
+        module, member, type_ = section.rng.choice(members)
+        return Value(f"{section.require(module)}.{member}", type_)
+    text, owner = instance(block, base, is_planned(block, tree))
     field = field_of(block, owner, want, is_planned(block, tree))
     block.section.reads += 1
     return Value(f"{text}.{field.name}", field.type, hint=field.name)

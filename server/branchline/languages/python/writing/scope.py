@@ -263,7 +263,7 @@ class ProgramSection:
         if owner:
             name = name or self.words.function(result, self.members(owner).__contains__)
         else:
-            name = self.claim(self.words.function(result, self.is_taken))
+            name = name or self.claim(self.words.function(result, self.is_taken))
         self.ranks += 1
         self.local_names.update(each.name for each in parameters)
         self.spare -= 1

@@ -184,7 +184,7 @@ def _definitions(section: ProgramSection, kind: str) -> None:
 def _constant(section: ProgramSection) -> None:
     """A constant that the module offers, which its functions may use."""
     section.room -= 1
-    if section.style.runnable or section.room < 8 or len(section.constants) > 8:
+    if section.style.runnable or section.room < 8 or len(section.constants) > 4:
         return
     tree = section.tree("expression", "assignment")
     value = expression(section.top, tree, v.DATA & ~v.NONE | v.OTHER, ("NAME",))

@@ -65,7 +65,7 @@ class Namer:
         patterns = next((words for types, words in table.items() if types & type_), "{record}")
         return self.rng.choice(patterns.split()).format_map(self)
 
-    def _fresh(self, draw: Callable[[], str], is_taken: Callable[[str], bool], hint: str = "") -> str:
+    def fresh(self, draw: Callable[[], str], is_taken: Callable[[str], bool], hint: str = "") -> str:
         name, attempts = hint or draw(), 0
         while is_taken(name):
             attempts += 1
@@ -78,7 +78,7 @@ class Namer:
         return name
 
     def variable(self, type_: int, is_taken: Callable[[str], bool], hint: str = "") -> str:
-        return self._fresh(lambda: self._word(_VARIABLES, type_), is_taken, hint)
+        return self.fresh(lambda: self._word(_VARIABLES, type_), is_taken, hint)
 
     def constant(self, type_: int, is_taken: Callable[[str], bool]) -> str:
         def draw() -> str:
@@ -86,10 +86,10 @@ class Namer:
             prefix = self.rng.choice(_CONSTANTS) if type_ & v.NUMBERS else "default"
             return (word if "_" in word else f"{prefix}_{word}").upper()
 
-        return self._fresh(draw, is_taken)
+        return self.fresh(draw, is_taken)
 
     def function(self, result: int, is_taken: Callable[[str], bool]) -> str:
-        return self._fresh(lambda: self._word(_FUNCTIONS, result or v.ACTION), is_taken)
+        return self.fresh(lambda: self._word(_FUNCTIONS, result or v.ACTION), is_taken)
 
     def class_name(self, is_taken: Callable[[str], bool], role: str | None = None) -> tuple[str, str]:
         """With the word for one of its instances."""
