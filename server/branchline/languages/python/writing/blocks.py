@@ -137,7 +137,11 @@ def _is_docstring(block: Block) -> bool:
 
 def fill(block: Block, tree: DerivationTree | None = None) -> list[str]:
     section, rng = block.section, block.section.rng
-    most = 1 if section.room < 1 else min(section.room // 2 + 1, 12 if block.home is block else 6)
+    most = (
+        1
+        if section.room < 1
+        else min(section.room // 2 + 1, 20 if block.clause == "class" else 12 if block.home is block else 6)
+    )
     if tree and tree.is_goal:
         for child in tree.children:
             block.is_last = child is tree.children[-1]

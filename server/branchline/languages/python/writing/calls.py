@@ -27,9 +27,9 @@ _USEFUL = {
 }
 """For each result of a new function, the arguments that it could be computed from."""
 _VARIADIC = {
-    v.ACTION: ("report_{record}", "print(*values, *details.items())"),
-    v.BOOL: ("has_{record}_data", "return any(values) or any(details.values())"),
-    v.OTHER: ("{record}_row", "return [*values, *details.items()]"),
+    v.ACTION: ("announce", 'print(*values, details or "")'),
+    v.BOOL: ("has_data", "return any(values)"),
+    v.OTHER: ("as_row", "return values, details"),
 }
 _ORDER = {"expression": 0, "star_argument": 0, "keyword_argument": 1, "double_star_argument": 1}
 _NOT_PLACES = (*LITERALS, "call", "binary_operation", "subscript")
@@ -209,7 +209,7 @@ class _Call:
             owner.methods if owner else [each for scope in self.block.outward() for each in scope.functions]
         )
         known = self._fitting(functions, any_count=True)
-        if not known or (self.want & (v.ACTION | v.OTHER | v.BOOL) and self.rng.random() < 0.7):
+        if not known or (self.want & (v.ACTION | v.BOOL | v.OTHER) and self.rng.random() < 0.5):
             return self._variadic(prefix, owner)
         function = self.rng.choice(known)
         missing = function.parameters[len(self.arguments) :]
@@ -220,26 +220,22 @@ class _Call:
         """One small function takes arguments of any shape, so the drawn shape need not change."""
         section = self.section
         result = next((each for each in _VARIADIC if each & self.want), 0)
-        if (
-            not result
-            or self.want & v.AWAITED
-            or section.style.minimal
-            or not section.permits("star_parameter")
-        ):
-            raise Unwritable("no room for a function")
-        pattern, body = _VARIADIC[result]
-        text, _, _ = self._any(v.VALUES | v.OTHER | v.FUNCTION if result == v.BOOL else v.PRINTABLE)
-        function = next(
-            (each for each in section.helpers if each.owner is owner and each.lines == [body]), None
+        is_worthwhile = (
+            not section.style.minimal and (owner is None or section.room > 4) and not section.is_bare
         )
-        if function is None:
+        if not (result and is_worthwhile and section.permits("star_parameter")) or self.want & v.AWAITED:
+            raise Unwritable("no room for a function")
+        name, body = _VARIADIC[result]
+        text, _, _ = self._any(v.PRINTABLE)
+        if owner is None:
+            definition = section.check(f"def {name}(*values, **details):\n    {body}")
+            if definition not in section.shared:
+                section.add(section.shared, definition)
+        elif name not in section.members(owner):
             parameters = [VariableSymbol("*values", v.TUPLE), VariableSymbol("**details", v.DICT)]
-            name = section.claim(
-                section.words.fresh(lambda: pattern.format_map(section.words), section.is_taken)
-            )
             function = section.new_helper(parameters, result, owner, name)
             function.lines, function.positional, function.is_unread = [body], 0, False
-        return Value(f"{prefix}{function.name}({text})", result)
+        return Value(f"{prefix}{name}({text})", result)
 
     def _construction(self) -> Value:
         text, parameters, _ = self._any(v.DATA)

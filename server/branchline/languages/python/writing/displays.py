@@ -123,7 +123,7 @@ def sequence_display(block: Block, tree: DerivationTree, want: int) -> Value:
     planned = next((each for each in elements if each.route), None)
     if planned and planned_kind(planned) == "starred_expression":
         type_ = v.widened(type_)
-    elif not is_set and want & v.OTHER and elements[1:] and section.rng.random() < 0.6:
+    elif not is_set and want & v.OTHER and elements[1:] and section.rng.random() < 0.8:
         type_ = v.OTHER
     elif planned and not possible(planned) & (v.KEY if type_ == v.KEYS else v.INT) and not is_set:
         type_ = v.OTHER if possible(planned) & v.PRINTABLE else v.OPAQUE

@@ -26,7 +26,7 @@ from branchline.languages.subjects import SUBJECTS
 from branchline.processes import collector_paused
 
 _SHORTEST, _LONGEST = 10, 600
-_PLANNED_LINES = 80
+_PLANNED_LINES = 60
 """A program takes no further path once paths fill this many lines and a third of its length."""
 _TRIES = 30
 _WELL_EXPOSED, _POORLY_EXPOSED = 0.9, 0.7
@@ -141,6 +141,7 @@ def _text(parts: Sequence[WrittenSection], has_main: bool, uses: bool = False) -
     constants = "\n".join(line for part in parts for line in part.constants)
     main = "\n".join(line for part in parts for line in part.uses if has_main or uses)
     paragraphs = ["\n\n".join(filter(None, (imports, readers, constants)))]
+    paragraphs += sorted({text for part in parts for text in part.shared})
     paragraphs += [text for part in parts if not part.exits for text in part.paragraphs]
     paragraphs.append("\n".join(indented(_MAIN, main.split("\n"))) if has_main and main else main)
     paragraphs += [text for part in parts if part.exits for text in part.paragraphs]
@@ -183,7 +184,7 @@ class _Program:
             if is_whole:
                 return self._draft(fewest, most)
         kind = kind if choices.permits("function_def") else "script"
-        largest, misses = 7 if style.runnable else 12 if kind == "script" else 80, 0
+        largest, misses = 7 if style.runnable else 12 if kind == "script" else 120, 0
         while misses < _TRIES:
             is_enough = self._lines >= fewest + 4 * bool(fewest) and any(
                 part.cases.prints for part in self.parts
@@ -191,7 +192,7 @@ class _Program:
             if is_enough and (self._lines >= aim * 0.85 or misses > 3):
                 break
             room = most - margin - self._lines
-            part = self._best(repeat(kind, 2 * _RIVALS), min(max(aim - self._lines, 12) // 4, largest), room)
+            part = self._best(repeat(kind, 2 * _RIVALS), min(max(aim - self._lines, 12) // 3, largest), room)
             if (
                 part
                 and part.lines <= room

@@ -1,7 +1,7 @@
 """The symbol table of the program that is being written. It declares whatever a shape turns out to need.
 
-A program is a series of sections that share nothing but imports. Every change to a section goes through its
-journal, so a shape that cannot be finished leaves no unused declaration behind.
+A program is a series of sections that share only imports and fixed definitions. Every change to a section
+goes through its journal, so a shape that cannot be finished leaves no unused declaration behind.
 """
 
 from __future__ import annotations
@@ -90,7 +90,7 @@ class ProgramSection:
         self.style, self.permits = engine.style, engine.choices.permits
         self.room = size
         """About how many more statements it should have."""
-        self.spare = (size + 4) // 8
+        self.spare = (size + 8) // 13
         """About how many more functions may be declared on demand. A class counts as three."""
         self.is_bare = False
         """Whether the file's own statements are planned, so that nothing can be declared beside them."""
@@ -104,6 +104,8 @@ class ProgramSection:
         self._foreign, self.names = taken, set[str]()
         self.local_names: set[str] = set()
         self.imports: list[str] = []
+        self.shared: list[str] = []
+        """Fixed definitions, of which a program has one copy for all its sections."""
         self.constants: list[str] = []
         self.instances: list[str] = []
         """The constants that must come after the classes."""

@@ -54,6 +54,7 @@ _ASYNC = re.compile(r"async|ASYNC|await")
 @dataclass(eq=False)
 class WrittenSection:
     imports: list[str]
+    shared: list[str]
     readers: list[str]
     """The statements that read its inputs."""
     constants: list[str]
@@ -72,7 +73,7 @@ class WrittenSection:
     def lines(self) -> int:
         single = (*self.imports, *self.readers, *self.constants, *self.uses)
         return sum(text.count("\n") + 1 for text in single) + sum(
-            text.count("\n") + 3 for text in self.paragraphs
+            text.count("\n") + 3 for text in self.shared + self.paragraphs
         )
 
 
@@ -100,7 +101,7 @@ def _surroundings(path: Path, rng: Random) -> Context:
     }
     special |= dict.fromkeys(("break_stmt", "continue_stmt"), ("def", "for", "if"))
     special["return_stmt"] = ("def", "if") if len(path.symbols) == 1 else ("def",)
-    return special.get(path.rule) or (("class", "def") if rng.random() < 0.5 else ("def",))
+    return special.get(path.rule) or (("class", "def") if rng.random() < 0.3 else ("def",))
 
 
 def planned_trees(engine: Engine, path: Path, rng: Random) -> Iterator[DerivationTree]:
@@ -255,7 +256,7 @@ def _tried(section: ProgramSection, uses: list[str], most_lines: int) -> Written
     """Runs the section. What it raises on purpose is caught in the main block, or that use is left out."""
     paragraphs = _paragraphs(section)
     readers = [f"{each.name} = {inputs.READERS[each.type]}" for each in section.inputs]
-    head = "\n".join([*section.imports, *readers, *section.constants, *paragraphs])
+    head = "\n".join([*section.imports, *section.shared, *readers, *section.constants, *paragraphs])
 
     def source(statements: list[str]) -> str:
         return trial.instrumented(f"\n{trial.PASSED}\n".join([head, *statements, ""]))
@@ -281,5 +282,13 @@ def _tried(section: ProgramSection, uses: list[str], most_lines: int) -> Written
     if cases is None:
         return None
     return WrittenSection(
-        section.imports, readers, section.constants, paragraphs, uses, section.names, section.exits, cases
+        section.imports,
+        section.shared,
+        readers,
+        section.constants,
+        paragraphs,
+        uses,
+        section.names,
+        section.exits,
+        cases,
     )

@@ -21,7 +21,13 @@ from branchline.languages.python.writing.dispatch import (
     writes,
 )
 from branchline.languages.python.writing.operators import OVERLOADS, can_take
-from branchline.languages.python.writing.references import changed, field_of, instance, special_method
+from branchline.languages.python.writing.references import (
+    changed,
+    field_of,
+    instance,
+    receiver_of,
+    special_method,
+)
 from branchline.languages.python.writing.results import shown
 from branchline.languages.python.writing.scope import Block, VariableSymbol
 from branchline.languages.python.writing.values import Precedence, Value
@@ -145,6 +151,9 @@ def _reported(block: Block, target: str, type_: int, value: str) -> list[str]:
 def assignment(block: Block, tree: DerivationTree) -> list[str]:
     targets, right = tree.all("target"), tree.children[-1]
     lead = next((each for each in targets if each.route), targets[0])
+    is_inner_end = block.is_last and block.home is not block and not (tree.route or targets[1:])
+    if is_inner_end and receiver_of(block) and not block.assignable(v.DATA):
+        kind_of(lead, "attribute", "subscript")
     is_simple = right.route or targets[1:] or block.clause == "class" or block.section.is_bare
     if (kind_of(lead, "NAME") if is_simple and not lead.route else kind_of(lead)) in _UNPACKING:
         (shape,) = lead.children
@@ -164,7 +173,7 @@ def assignment(block: Block, tree: DerivationTree) -> list[str]:
         block,
         right,
         want,
-        ("NAME",) if is_new and not right.route and block.section.rng.random() < 0.7 else (),
+        ("NAME",) if is_new and not right.route and block.section.rng.random() < 0.4 else (),
     )
     names = [bind(value) if each is lead else block.declare(value.type).name for each in targets]
     text = value.text if value.precedence == Precedence.YIELD else _bare(block, value)
