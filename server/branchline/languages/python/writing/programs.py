@@ -134,18 +134,19 @@ def _is_along(key: Key, path: Path) -> bool:
 
 def _text(parts: Sequence[WrittenSection], has_main: bool, uses: bool = False) -> str:
     """A section that ends the program comes last."""
-    imports = "\n".join(
-        sorted({line for part in parts for line in part.imports}, key=lambda line: (line[0] != "i", line))
-    )
     readers = "\n".join(line for part in parts for line in part.readers)
     constants = "\n".join(line for part in parts for line in part.constants)
     main = "\n".join(line for part in parts for line in part.uses if has_main or uses)
-    paragraphs = ["\n\n".join(filter(None, (imports, readers, constants)))]
-    paragraphs += sorted({text for part in parts for text in part.shared})
+    paragraphs = sorted({text for part in parts for text in part.shared})
     paragraphs += [text for part in parts if not part.exits for text in part.paragraphs]
     paragraphs.append("\n".join(indented(_MAIN, main.split("\n"))) if has_main and main else main)
     paragraphs += [text for part in parts if part.exits for text in part.paragraphs]
-    return "\n\n\n".join(filter(None, paragraphs)) + "\n"
+    code = "\n".join([constants, *paragraphs])
+    # An import may have served only a use that is not shown.
+    used = {line for part in parts for line in part.imports if line.split()[-1] in code}
+    imports = "\n".join(sorted(used, key=lambda line: (line.startswith("from"), line)))
+    head = "\n\n".join(filter(None, (imports, readers, constants)))
+    return "\n\n\n".join(filter(None, [head, *paragraphs])) + "\n"
 
 
 class _Program:

@@ -16,6 +16,7 @@ from branchline.languages.python.syntax.spelling import SPELLINGS
 from branchline.languages.python.writing import (  # noqa: F401
     compounds,
     definitions,
+    imports,
     inputs,
     patterns,
     respelling,
