@@ -270,6 +270,8 @@ class _Program:
             part.paragraphs[-1] = respelling.respell(part.paragraphs[-1], choice, self.rng)
         part.is_spelled = bool(choices)
         text = _text([part], has_main=False, uses=True)
+        if path and path.context == ("module",) and check(text):
+            return False  # such a section uses variables across branches, and is the whole program
         if path and _UNBINDS.search(text) and check(text, only_validity=True):
             return False
         if not (path or choices or self.writer.checks_everything):
