@@ -121,6 +121,7 @@ describe("PL/I with no other extension", () => {
   });
 
   test("serves and counts a member that is opened from a host", async () => {
+    await code.open("cards.pli");
     const before = await covered("pli");
     await code.command("Open the Member");
     await code.page.locator(".tab.active", { hasText: "MEMBER" }).waitFor();
@@ -139,8 +140,11 @@ describe("PL/I with no other extension", () => {
     assert.equal(await marks.count(), 0);
     await code.command("Branchline: Toggle Marks on Rare Constructs");
     await marks.first().waitFor();
-    const reason = code.editor.locator(".view-line [class*=ced-]").first();
-    assert.match(await reason.evaluate((span) => getComputedStyle(span, "::after").content), /once in the workspace/);
+    const afterLines = (spans: Element[]): string =>
+      spans.map((span) => getComputedStyle(span, "::after").content).join();
+    await eventually(async () =>
+      assert.match(await code.editor.locator(".view-line span").evaluateAll(afterLines), /once in the workspace/),
+    );
     await code.command("Branchline: Toggle Marks on Rare Constructs");
     await marks.first().waitFor({ state: "detached" });
   });

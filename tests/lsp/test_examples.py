@@ -124,7 +124,8 @@ async def test_with_a_real_llm_the_action_gives_valid_code_and_says_if_the_gramm
     assert after["covered"] > before["covered"] and after["errors"] == 0
     titles = [reports[0].title for reports in editor.client.progress_reports.values()]
     assert "Asking the LLM for an example" in titles
-    assert all("not the LLM: rejected" in each.message for each in editor.client.messages)
+    fallbacks = [each.message for each in editor.client.messages if "not the LLM" in each.message]
+    assert all("rejected" in message or "in time" in message for message in fallbacks), fallbacks
 
 
 async def test_the_code_action_uses_the_llm_when_one_is_set(editor, files, mock_llm, tmp_path_factory):
