@@ -212,12 +212,12 @@ describe("a data set", () => {
 
   test("ends in its report, and its programs can be paged through", async () => {
     await write();
-    await code.panel.locator(".tabs button", { hasText: "generated" }).click();
-    await code.panel.locator("#covered").waitFor();
     await code.press("Wrote 20 programs to augmented-python", "Show Programs");
     await code.page.locator(".tab.active", { hasText: "program 1 of 20" }).waitFor();
     await code.page.getByRole("button", { name: /^Next Program/ }).click();
     await code.page.locator(".tab.active", { hasText: "program 2 of 20" }).waitFor();
+    await code.panel.locator(".tabs button", { hasText: "generated" }).click();
+    await code.panel.locator("#covered").waitFor();
     const rows = readFileSync(path.join(code.server.home, "workspace/augmented-python/programs.jsonl"), "utf8");
     assert.equal(rows.trim().split("\n").length, 20);
     await code.command("View: Close All Editors");

@@ -123,7 +123,7 @@ async def test_a_lens_and_an_action_write_the_body_from_a_test_files_examples(ed
     assert lens.title == "Write the body from 2 examples"
     assert (await editor.actions("a.py", position))[0].title == lens.title
     reply = await editor.execute(lens)
-    assert reply["written"] and "(search, cpu" in reply["message"]
+    assert reply["written"] and "fits 2 examples" in reply["message"]
     assert editor.text("a.py") == "def shout(text):\n    return text.upper()\n"
 
 
