@@ -35,7 +35,7 @@ def fill_a_training_set() -> None:
 def test_a_tool() -> None:
     say("2. Which constructs does a tool get wrong? examples/testing/rewriter.py has two faults.")
     reference = "--run-with 'python {}'"
-    branchline(f"augment examples/python --out {OUT}/cases --count 40 {reference}")
+    branchline(f"augment examples/python --out {OUT}/cases --count 20 {reference}")
     tool = "--with 'python examples/testing/rewriter.py {}'"
     branchline(f"test {OUT}/cases {tool} {reference}", statuses=(0, 1))  # 1 says that programs failed
 

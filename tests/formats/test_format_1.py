@@ -55,7 +55,15 @@ def test_a_data_set_is_read_whole(branchline):
     }
 
 
-def test_a_data_set_of_another_release_is_refused_as_an_output_and_left_alone(tmp_path, branchline):
+def test_the_same_command_extends_a_data_set(tmp_path, branchline):
+    shutil.copytree(FIXTURES / "set", tmp_path / "set")
+    shutil.copytree(FIXTURES / "workspace", tmp_path / "code", ignore=shutil.ignore_patterns("*.toml"))
+    branchline("augment", "code", "--out=set", "--count=6", "--lines=5:15")
+    rows = (tmp_path / "set" / "programs.jsonl").read_bytes()
+    assert rows.startswith((FIXTURES / "set" / "programs.jsonl").read_bytes()) and rows.count(b"\n") == 6
+
+
+def test_a_data_set_with_other_options_is_refused_and_left_alone(tmp_path, branchline):
     shutil.copytree(FIXTURES / "set", tmp_path / "set")
     branchline("augment", FIXTURES / "workspace", "--out=set", "--count=6", status=2)
     for name in ("programs.jsonl", "manifest.json"):
