@@ -256,9 +256,9 @@ class EditableProgram:
                 for found in re.compile(r"\s*\n\s*").finditer(self.text, *statement):
                     yield Simplification([Range(*found.span())], " ")
         tokens = [] if self.occurrences else [Range(*found.span()) for found in _TOKEN.finditer(self.text)]
-        for first, last in combinations(tokens[:_MOST_TOKENS_PAIRED], 2):
-            if self._text(first) + self._text(last) in ("()", "[]", "{}"):
-                yield Simplification([first, last])
+        for opening, closing in combinations(tokens[:_MOST_TOKENS_PAIRED], 2):
+            if self._text(opening) + self._text(closing) in ("()", "[]", "{}"):
+                yield Simplification([opening, closing])
         for size in (32, 16, 8, 6, 5, 4, 3, 2, 1):
             for first in reversed(range(0, len(tokens) - size + 1, max(size // 4, 1))):
                 yield Simplification([Range(tokens[first].start, tokens[first + size - 1].end)])
