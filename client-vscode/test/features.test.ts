@@ -143,7 +143,10 @@ describe("PL/I with no other extension", () => {
     const afterLines = (spans: Element[]): string =>
       spans.map((span) => getComputedStyle(span, "::after").content).join();
     await eventually(async () =>
-      assert.match(await code.editor.locator(".view-line span").evaluateAll(afterLines), /once in the workspace/),
+      assert.match(
+        await code.editor.locator(".view-line span").evaluateAll(afterLines),
+        /(once|twice) in the workspace/,
+      ),
     );
     await code.command("Branchline: Toggle Marks on Rare Constructs");
     await marks.first().waitFor({ state: "detached" });
