@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 CONSOLE = re.compile(r"(?ms)^```console\n(.*?)^```")
+ECHO = re.compile(r"(?m)^\$ echo '(.*)' > (\S+)$")
 COMMAND = re.compile(r"(?m)^\$ branchline (.*)\n((?:(?!\$ ).*\n)*)")
 
 
@@ -25,6 +26,8 @@ PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_commands_of_a_page_run_and_begin_as_it_shows(page, branchline, tmp_path):
+    for text, name in ECHO.findall(page.read_text("utf-8")):
+        (tmp_path / name).write_text(text + "\n")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for line, shown in commands(page):
