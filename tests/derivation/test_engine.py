@@ -47,7 +47,7 @@ def texts(language, style, count=400):
 
 
 def test_productions_are_as_frequent_as_in_the_profile(language):
-    found = Counter(texts(language, Style(profile=profile(language, *["n"] * 30, *["s"] * 10))))
+    found = Counter(texts(language, Style(profile=profile(language, *["n"] * 30, *["s"] * 10), strict=True)))
     assert found.keys() == {"n", "s"} and 2.2 < found["n"] / found["s"] < 4
 
 

@@ -97,10 +97,10 @@ def test_nothing_of_the_workspace_reaches_the_output_or_a_prompt(augment, files,
 
 
 def test_excluded_rules_are_never_written_and_a_target_sets_the_visits(augment, branchline):
-    rows = augment("--exclude-rule", "object", "--target", 2).rows
+    rows = augment("--exclude-rule", "object", "--target", 4).rows
     assert not any("{" in row["text"] for row in rows)
     done = branchline("coverage", "in", "out/programs.jsonl", "--grammar", "json.lark", "--format", "json")
-    assert min(node["count"] for node in done.json()["languages"]["json"]["rules"]["array"]) >= 2
+    assert min(node["count"] for node in done.json()["languages"]["json"]["rules"]["array"]) >= 4
 
 
 def checker(code):

@@ -14,6 +14,8 @@ from branchline.languages.derivation import DerivationTree, Engine, Unwritable
 if TYPE_CHECKING:
     from branchline.languages.custom import CustomLanguage
 
+_LONGEST_DETOUR = 6
+
 
 class GrammarWriter(Writer):
     def __init__(self, language: CustomLanguage, style: Style) -> None:
@@ -33,9 +35,11 @@ class GrammarWriter(Writer):
 
     def _trees(self, path: Path, rng: Random) -> Iterator[DerivationTree]:
         """The shortest route alone would give one input for each path, so most take a detour."""
-        detour = rng.choices(
-            list(self._grammar.rules), k=0 if self._engine.style.minimal else rng.randrange(4)
-        )
+        grammar, detour = self._grammar, [path.rule]
+        for _ in range(0 if self._engine.style.minimal else rng.randrange(_LONGEST_DETOUR + 1)):
+            users = grammar.users.get(detour[-1], ())
+            parents = [rule for rule in users if self._engine.choices.permits(rule) and rule in grammar.users]
+            detour += [rng.choice(parents)] if parents else []
         yield from self._engine.trees(path, rng, through=detour)
         yield from self._engine.trees(path, rng)
 

@@ -83,6 +83,8 @@ class Choices:
         self.productions = _productions(language, style.excluded, only)
         self._levels = cache(self._find_levels)
         self.uses = cache(self._uses)
+        self.openness = cache(self._openness)
+        self.sites = lru_cache(maxsize=50_000)(self._sites)
 
     def permits(self, symbol: str) -> bool:
         """False for what the user excluded, the dialect lacks, or the code compared against never uses."""
@@ -96,6 +98,22 @@ class Choices:
         """The holder under which a nested rule is counted at a site."""
         holder = self.language.holder(site)
         return holder if holder in self.language.holders[rule] else ELSEWHERE
+
+    def _openness(self, rule: str) -> float:
+        """The chance that a production is drawn with every choice equally likely.
+
+        A language with no shipped profile would otherwise never get beyond the productions of its input.
+        """
+        if self.style.strict or self.language.shipped_profile:
+            return self.style.temperature
+        return max([self.style.temperature, *(level.novelty for level in self._levels((), rule))])
+
+    def _sites(self, rule: str, production: Production) -> list[str | None]:
+        language = self.language
+        return [
+            language.site(rule, production, index) if symbol in language.grammar.rules else None
+            for index, symbol in enumerate(production)
+        ]
 
     def _find_levels(self, context: Context, rule: str) -> list[Distribution]:
         return [level for profile in self._profiles for level in profile.levels(context, rule)]

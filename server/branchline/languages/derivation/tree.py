@@ -38,7 +38,7 @@ class DerivationTree:
     __slots__ = ("_children", "_depth", "_production", "_statement", "context", "route", "symbol")
 
     def __init__(
-        self, statement: StatementState, symbol: str, context: Context = (), route: Route = ()
+        self, statement: StatementState, symbol: str, context: Context = (), route: Route = (), depth: int = 0
     ) -> None:
         self.symbol = symbol
         self.context = context
@@ -47,7 +47,7 @@ class DerivationTree:
         """The productions that are planned from here down. It is empty where the profile decides."""
         self._production: Production = ()
         self._statement = statement
-        self._depth = 0
+        self._depth = depth
         self._children: list[DerivationTree] | None = None
 
     @property
@@ -77,9 +77,7 @@ class DerivationTree:
 
     def fresh(self) -> DerivationTree:
         """The same place in the tree, with nothing drawn yet."""
-        tree = DerivationTree(self._statement, self.symbol, self.context, self.route)
-        tree._depth = self._depth
-        return tree
+        return DerivationTree(self._statement, self.symbol, self.context, self.route, self._depth)
 
     def expand(self, where: Filter | None = None) -> list[DerivationTree]:
         """Its children, drawn again if `where` refuses the present ones, unless they are planned."""
@@ -121,7 +119,8 @@ class DerivationTree:
         if statement.drawn > _FREE or self._depth > _DEEPEST:
             return choices.cheapest(rule, rng, fits)
         production = None
-        if style.temperature and statement.drawn <= _HOT and rng.random() < style.temperature:
+        openness = choices.openness(rule) if statement.drawn <= _HOT else 0
+        if openness and rng.random() < openness:
             production = choices.uniform(rule, rng, fits)
         if production is None and style.minimal and statement.drawn > _FREE_IF_MINIMAL:
             shortest = choices.cheapest(rule, rng, fits) or ()
@@ -134,22 +133,22 @@ class DerivationTree:
         return choices.cheapest(rule, rng, fits, _SLACK) if production is None else production
 
     def _grow(self, production: Production, onward: int) -> list[DerivationTree]:
-        statement, rule = self._statement, self.symbol
-        language = statement.choices.language
-        self._production, self._children = production, []
-        for index, symbol in enumerate(production):
-            route = self.route[1:] if index == onward else ()
-            if rule == language.sequence_rule:
-                child = DerivationTree(
-                    StatementState(statement.choices, statement.rng, self.context), symbol, (), route
-                )
-            elif symbol == language.sequence_rule:
-                opened = [name for name, clause in language.clauses.items() if clause.rule == rule]
-                child = DerivationTree(statement, symbol, (*statement.clauses, *opened), route)
-            else:
-                site = language.site(rule, production, index) if symbol in language.grammar.rules else None
-                context = (*self.context, site)[-language.ancestors :] if site else self.context
-                child = DerivationTree(statement, symbol, context, route)
-            child._depth = 0 if rule == language.sequence_rule else self._depth + 1
-            self._children.append(child)
-        return self._children
+        statement, rule, context = self._statement, self.symbol, self.context
+        choices, language = statement.choices, statement.choices.language
+        if rule == language.sequence_rule:
+            children = [
+                DerivationTree(StatementState(choices, statement.rng, context), each) for each in production
+            ]
+        else:
+            children = []
+            for symbol, site in zip(production, choices.sites(rule, production)):
+                if symbol == language.sequence_rule:
+                    opened = [name for name, clause in language.clauses.items() if clause.rule == rule]
+                    own = (*statement.clauses, *opened)
+                else:
+                    own = (*context, site)[-language.ancestors :] if site else context
+                children.append(DerivationTree(statement, symbol, own, depth=self._depth + 1))
+        if onward >= 0:
+            children[onward].route = self.route[1:]
+        self._production, self._children = production, children
+        return children
