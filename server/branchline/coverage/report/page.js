@@ -49,6 +49,7 @@
   function search() {
     const spellings = new Map(Object.entries(parsed(box()?.parentElement.dataset.spellings) ?? {}));
     const wanted = wordsOf(box()?.value ?? "", spellings);
+    const lettered = wanted.filter((word) => /\w/.test(word));
     const fitOf = (phrase) => fit(wanted, wordsOf(phrase, spellings));
     for (const row of document.querySelectorAll(".list button")) {
       const phrases = wanted.length > 0 ? [row.dataset.rule, ...row.dataset.words.split("\n")] : [];
@@ -56,7 +57,8 @@
       const best = Math.max(0, ...fits);
       row.hidden = wanted.length > 0 && best === 0;
       // Of two rules with the same phrase, the one that is named after it comes first, then the more common.
-      row.style.order = best ? -Math.round(1000 * best + 20 * fits[0] + Number(row.dataset.common)) : "";
+      const named = best && lettered.length && fit(lettered, wordsOf(row.dataset.rule, spellings));
+      row.style.order = best ? -Math.round(1000 * best + 20 * named + Number(row.dataset.common)) : "";
       if (best > fits[0]) row.dataset.match = phrases[fits.indexOf(best)];
       else delete row.dataset.match;
     }
