@@ -47,7 +47,7 @@ _MOST = {
     "descriptor_codes": 5,
     # The compiler's limits on dimensions and on levels.
     "dimensions": 15,
-    "qualified_name": 15,
+    "qualified_name": 14,  # it names a structure, which has one more level
     "reference": 15,
 }
 _UNLIMITED = frozenset({"label", "ordinal_value"})
