@@ -4,6 +4,7 @@ python scripts/fetch_tool.py node
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -13,7 +14,7 @@ TOOLS = Path(__file__).resolve().parents[1] / ".tools"
 PACKAGES = {
     "node": ["nodejs=22"],
     "code-server": ["code-server=4.114.0"],  # a real VS Code, for the extension's tests
-    "llama": ["llama.cpp=*=cpu*"],  # a real LLM server
+    "llama": ["llama.cpp * cpu*"],  # a real LLM server
     "jdk": ["openjdk=21"],  # runs the Java that the translation tests check
     "windows": ["python=3.12"],  # the Windows build, to run under Wine
 }
@@ -34,3 +35,4 @@ async def fetch(name: str) -> None:
 
 if __name__ == "__main__":
     asyncio.run(fetch(sys.argv[1]))
+    os._exit(0)  # rattler's threads sometimes crash the interpreter while it shuts down

@@ -88,7 +88,7 @@ def real_llm(tmp_path_factory):
 def weights():
     from filelock import FileLock
 
-    file = TOOLS / "smollm2.gguf"
+    file = TOOLS / "smollm2-f32.gguf"
     with FileLock(file.with_suffix(".lock")):
         if not file.exists():
             convert(file.with_suffix(".part"))
@@ -130,7 +130,7 @@ def convert(file):
         ):  # the two formats pair rotary dimensions differently
             heads = config["num_attention_heads" if "q_proj" in name else "num_key_value_heads"]
             tensor = tensor.unflatten(0, (heads, 2, -1)).transpose(1, 2).flatten(0, 2)
-        stored = tensor.float() if tensor.ndim == 1 else tensor.half()
+        stored = tensor.float()  # half precision is several times slower in this portable build
         writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), stored.numpy())
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

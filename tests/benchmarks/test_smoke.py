@@ -20,7 +20,7 @@ def test_every_feature_gets_a_row_for_each_of_its_interfaces():
     rows = rows_of("--languages", "python")
     assert {through for feature, through, _ in rows if feature == "coverage, cold"} == {"command", "LSP"}
     assert {through for feature, through, _ in rows if feature == "HTML report"} == {"command", "panel"}
-    assert len(rows) == 26
+    assert len(rows) == 30
 
 
 def test_features_can_be_picked_and_generated_code_is_named_so():

@@ -125,7 +125,7 @@ async def test_with_a_real_llm_the_action_gives_valid_code_and_says_if_the_gramm
     titles = [reports[0].title for reports in editor.client.progress_reports.values()]
     assert "Asking the LLM for an example" in titles
     fallbacks = [each.message for each in editor.client.messages if "not the LLM" in each.message]
-    assert all("rejected" in message or "in time" in message for message in fallbacks), fallbacks
+    assert all("rejected" in message or "did not answer" in message for message in fallbacks), fallbacks
 
 
 async def test_the_code_action_uses_the_llm_when_one_is_set(editor, files, mock_llm, tmp_path_factory):

@@ -260,8 +260,8 @@ class EditableProgram:
             if self._text(opening) + self._text(closing) in ("()", "[]", "{}"):
                 yield Simplification([opening, closing])
         for size in (32, 16, 8, 6, 5, 4, 3, 2, 1):
-            for first in reversed(range(0, len(tokens) - size + 1, max(size // 4, 1))):
-                yield Simplification([Range(tokens[first].start, tokens[first + size - 1].end)])
+            for at in reversed(range(0, len(tokens) - size + 1, max(size // 4, 1))):
+                yield Simplification([Range(tokens[at].start, tokens[at + size - 1].end)])
 
     def removing(self, place: Range) -> Iterator[Simplification]:
         """The edits that may take away the construct at `place`, those that take least else first."""
