@@ -66,7 +66,7 @@ def mock_llm():
 def real_llm(tmp_path_factory):
     """The URL of a small real model. It tests the plumbing and the rejection of bad answers, not quality."""
     log = tmp_path_factory.mktemp("llama") / "log"
-    options = "--host 127.0.0.1 --port 0 --ctx-size 4096 --parallel 1 --threads 1 --n-predict 60"
+    options = "--host 127.0.0.1 --port 0 --ctx-size 4096 --parallel 1 --threads 1"
     with log.open("w") as output:
         server = subprocess.Popen(
             [TOOLS / "llama/bin/llama-server", "--model", weights(), *options.split()],
@@ -130,7 +130,7 @@ def convert(file):
         ):  # the two formats pair rotary dimensions differently
             heads = config["num_attention_heads" if "q_proj" in name else "num_key_value_heads"]
             tensor = tensor.unflatten(0, (heads, 2, -1)).transpose(1, 2).flatten(0, 2)
-        stored = tensor.float()  # half precision is several times slower in this portable build
+        stored = tensor.float()  # half precision is slower in this portable build
         writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), stored.numpy())
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
