@@ -27,6 +27,10 @@ def findings(text):
         ("print(missing)  #!", "undefined name 'missing'"),
         ("def f():\n    print(values)  #!\n    values = 1", "referenced before assignment"),
         ("from math import *\nprint(pi, missing)  #!", "undefined name 'missing'"),
+        (
+            "from json.decoder import *\nprint(JSONDecoder, WHITESPACE_STR)  #!",
+            "undefined name 'WHITESPACE_STR'",
+        ),
         ("print({1: later, (later := 2): 3})  #!", "undefined name 'later'"),
         ("def f(a: 'Missing' | None): pass  #!", "undefined name 'Missing'"),
         ("from typing import cast\nprint(cast('Missing', 1))  #!", "undefined name 'Missing'"),

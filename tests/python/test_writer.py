@@ -88,8 +88,8 @@ def test_it_follows_paths_at_any_unfold_and_depth(unfold, depth):
 @pytest.mark.parametrize("temperature", [0, 0.5, 1])
 def test_programs_without_a_path_are_sound_at_any_temperature(temperature):
     writer = LANGUAGE.writer(Style(lines=(20, 80), temperature=temperature))
-    total = sum((sound(None, writer, [], Random(seed))[1] for seed in range(10)), Counter())
-    odd = {"OCTAL", "BINARY", "U_PREFIX", "AFTER_SEMICOLON", "CODE_ESCAPE"}
+    total = sum((sound(None, writer, [], Random(seed))[1] for seed in range(20)), Counter())
+    odd = {"OCTAL", "BINARY", "CAPITAL_BASE", "U_PREFIX", "CAPITAL_PREFIX", "AFTER_SEMICOLON", "CODE_ESCAPE"}
     assert any(odd.intersection(key[2]) for key in total) == bool(temperature)
 
 

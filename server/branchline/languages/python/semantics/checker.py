@@ -28,7 +28,7 @@ _MODULES = frozenset(
         "contextvars copy csv dataclasses datetime decimal difflib enum fnmatch fractions functools "
         "graphlib hashlib heapq html itertools json keyword math numbers operator pprint queue random re "
         "reprlib statistics string struct textwrap threading time types typing unicodedata urllib.parse "
-        "warnings weakref zlib "
+        "warnings weakref zlib json.decoder json.encoder"
     )
 )
 _PARTLY = {
@@ -99,7 +99,7 @@ def _star_imported(imports: list[ast.Import | ast.ImportFrom], names: NameChecke
     for message in names.messages if starred else ():
         if isinstance(message, messages.ImportStarUsage):
             name = message.message_args[0]
-            if not any(hasattr(module, name) for module in modules):
+            if not any(name in getattr(module, "__all__", vars(module)) for module in modules):
                 yield message.lineno, f"undefined name {name!r}"
 
 
