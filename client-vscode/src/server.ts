@@ -29,6 +29,13 @@ const RESTARTS_WITHIN_MS = 180_000;
 const LOST = [ErrorCodes.PendingResponseRejected, ErrorCodes.ConnectionInactive, ErrorCodes.MessageWriteError];
 const RESTART = { "Restart Server": () => vscode.commands.executeCommand("branchline.restart") };
 
+/** The library's own errors go to the log alone, because each failure gets a message that says what to do. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
 export class Server {
   private client: LanguageClient | undefined;
   private queue: Promise<void> | undefined;
@@ -112,7 +119,7 @@ export class Server {
     const options = { cwd: bundled, env: { ...process.env, PYTHONPATH: bundled } };
     const executable = { command: python.executable, args: ["-P", "-m", "branchline", "lsp"], options };
     this.values = await this.settings.values();
-    const client: LanguageClient = new LanguageClient(
+    const client: LanguageClient = new QuietClient(
       "branchline",
       "Branchline",
       executable,

@@ -253,8 +253,12 @@ test("after five kills the server stays off, and says so with a button that brin
     process.kill(id, "SIGKILL");
   }
   await code.statusBar.getByText("Branchline is off").waitFor();
-  await code.panel.locator("#notice button", { hasText: "Restart Server" }).waitFor();
-  await code.press("stopped 5 times", "Restart Server");
+  // VS Code holds back toasts that come in a burst, but lists them all.
+  await code.command("Notifications: Show Notifications");
+  await code.notification("stopped 5 times").waitFor();
+  assert.equal(await code.notification(/create connection|Restarting server failed/).count(), 0);
+  await code.command("Notifications: Clear All Notifications");
+  await code.panel.locator("#notice button", { hasText: "Restart Server" }).click();
   await code.notification("has been restarted").waitFor();
   await code.panel.locator("#notice").waitFor({ state: "hidden" });
 });

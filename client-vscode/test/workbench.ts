@@ -139,7 +139,8 @@ export class Workbench {
   text(): Promise<string> {
     return this.editor.locator(".view-lines > .view-line").evaluateAll((lines: HTMLElement[]) =>
       lines
-        .sort((a, b) => a.offsetTop - b.offsetTop)
+        // A line that has just been redrawn is out of the page, where it has no offset but keeps its style.
+        .sort((a, b) => parseFloat(a.style.top) - parseFloat(b.style.top))
         .map((line) => line.textContent.replaceAll("\u00a0", " "))
         .join("\n"),
     );
