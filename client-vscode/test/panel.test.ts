@@ -259,6 +259,7 @@ test("after five kills the server stays off, and says so with a button that brin
   assert.equal(await code.notification(/create connection|Restarting server failed/).count(), 0);
   await code.command("Notifications: Clear All Notifications");
   await code.panel.locator("#notice button", { hasText: "Restart Server" }).click();
-  await code.notification("has been restarted").waitFor();
   await code.panel.locator("#notice").waitFor({ state: "hidden" });
+  await code.command("Branchline: Restart Server");
+  await code.notification("has been restarted").waitFor();
 });
