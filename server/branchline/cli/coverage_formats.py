@@ -84,7 +84,8 @@ def _share_json(share: Share, whole: str = "nodes", part: str = "covered") -> di
 def _totals_json(index: Index, name: str) -> dict[str, Any]:
     totals = index.totals(name)
     errors = [error._replace(file=_short(error.file))._asdict() for error in totals.errors]
-    return totals._asdict() | {"errors": errors}
+    sizes = {"files": totals.files, "lines": totals.lines, "statements": totals.statements}
+    return sizes | {"errors": errors, "members": totals.members, "missing_members": totals.missing_members}
 
 
 def as_text(corpus: Corpus) -> str:

@@ -26,10 +26,19 @@ class Totals(NamedTuple):
     lines: int
     statements: int
     errors: list[FileError]
-    members: int = 0
-    """How many different members are included."""
-    missing_members: Sequence[str] = ()
-    """The names of those that were not found, the most included first."""
+    includes: Sequence[Mapping[str, object]] = ()
+    """Those of each entry."""
+
+    @property
+    def members(self) -> int:
+        """How many different members are included."""
+        return len(set[str]().union(*self.includes))
+
+    @property
+    def missing_members(self) -> list[str]:
+        """The names of those that were not found, the most included first."""
+        missing = Counter(name for each in self.includes for name, found in each.items() if not found)
+        return sorted(missing, key=lambda name: (-missing[name], name))
 
 
 class Index:
@@ -99,14 +108,12 @@ class Index:
 
     def totals(self, language: str) -> Totals:
         entries = self._entries_of(language)
-        missing = Counter(name for entry in entries for name, found in entry.includes.items() if not found)
         return Totals(
             sum(entry.files for entry in entries),
             sum(entry.lines for entry in entries),
             sum(entry.statements for entry in entries),
             sorted(error for entry in entries for error in entry.errors),
-            len(set[str]().union(*(entry.includes for entry in entries))),
-            sorted(missing, key=lambda name: (-missing[name], name)),
+            [entry.includes for entry in entries],
         )
 
     def usual_signs(self, language: str) -> SourceFormat:

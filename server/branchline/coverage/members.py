@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from branchline.errors import BranchlineError
 from branchline.languages.base import Members
 
 _PROGRAM_SUFFIXES = (".pli", ".pl1")
+_digest = lru_cache(maxsize=32)(cache.digest)
 
 
 def member_name(file: str) -> str:
@@ -30,8 +31,8 @@ class MemberLibrary:
     """The include folders, in the order in which they are searched."""
     _files: dict[str, dict[str, SourceFile]] = field(default_factory=dict)
     """By member name, then by file name."""
-    _open: dict[str, tuple[str, str]] = field(default_factory=dict)
-    """The digest and text of each file that an editor has open."""
+    _open: dict[str, str] = field(default_factory=dict)
+    """The text of each file that an editor has open."""
     _texts: dict[str, tuple[object, str | None]] = field(default_factory=dict)
     """The stamp and text of each file that has been asked for."""
 
@@ -56,8 +57,8 @@ class MemberLibrary:
         """Let an editor's text stand for what is on disk, until it is called with None."""
         if text is None:
             self._open.pop(file, None)
-        elif file not in self._open or self._open[file][1] != text:
-            self._open[file] = (cache.digest(text), text)
+        else:
+            self._open[file] = text
 
     def files(self) -> Iterable[str]:
         return (file for named in self._files.values() for file in named)
@@ -84,14 +85,14 @@ class MemberLibrary:
         if file is None:
             return None
         held = self._open.get(file.name)
-        return held[0] if held else (file.name, file.stamp[:-1])
+        return (file.name, file.stamp[:-1]) if held is None else _digest(held)
 
     def _text(self, includer: str, name: str) -> str | None:
         file = self._find(includer, name)
         if file is None:
             return None
         if file.name in self._open:
-            return self._open[file.name][1]
+            return self._open[file.name]
         if file.name not in self._texts or self._texts[file.name][0] != file.stamp:
             try:
                 self._texts[file.name] = (file.stamp, file.text())

@@ -158,7 +158,7 @@ class Buffer(Lines):
     def counted(self) -> bool:
         """Whether it is part of the coverage. Once its file is deleted, that takes unsaved edits."""
         if self.in_workspace and self.file_deleted:
-            return self.text.split() not in map(str.split, self.saved_texts)
+            return all(saved.split() != self.text.split() for saved in self.saved_texts)
         return self.in_workspace
 
     def assign(

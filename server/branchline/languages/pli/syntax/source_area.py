@@ -34,7 +34,7 @@ _SOURCE = re.compile(
     r":\s*(?:PROC|PROCEDURE|PACKAGE)\b|(?:^[ \t\d+-]*|; *)(?:DCL|DECLARE)\b|%\s*INCLUDE\b", re.I | re.M
 )
 _PROCESS = re.compile(r" ?[*%] ?PROCESS\b", re.I)
-_COMMENT = re.compile(r"/\*(?s:.*?)(?:\*/|\Z)")
+_COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)")
 _LEADING = re.compile(
     rf"(?:[\s\x1a\d]++|{_COMMENT.pattern}|(?P<process>[*%] ?(?i:PROCESS)\b)(?:[^;\n]*,\s*\n)*[^\n]*)*"
 )
@@ -90,7 +90,7 @@ def source_areas(text: str, given: SourceFormat) -> Iterator[SourceArea]:
 
 def compiler_options(text: str) -> str:
     """The `*PROCESS` lines at the start of a text, without comments."""
-    leading = _LEADING.match(text) if "ROCESS" in text or "rocess" in text else None
+    leading = _LEADING.match(text)
     return _COMMENT.sub("", leading[0]) if leading and leading["process"] else ""
 
 
