@@ -37,7 +37,8 @@ ENVIRONMENT = os.environ | {
 
 def install() -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    extras = [project["optional-dependencies"][name] for name in ("test", "llm", "parquet", "cluster")]
+    # Not Dask: on Windows it waits for the clock to stand still between two ticks, and Wine's never does.
+    extras = [project["optional-dependencies"][name] for name in ("test", "llm", "parquet")]
     # pip reads markers for the machine that it runs on, and so would leave out what only Windows needs.
     wanted = [
         each.partition(";")[0] for each in chain(project["dependencies"], *extras, ["colorama", "tzdata"])

@@ -2,6 +2,7 @@ import ast
 import contextlib
 import io
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -18,7 +19,7 @@ from branchline.coverage.planning import Planner
 from branchline.grammar.graph import Node, Path
 from branchline.languages.base import Style
 from branchline.languages.python.semantics.dialects import DIALECTS, RUNNING
-from branchline.languages.python.writing import library, trial
+from branchline.languages.python.writing import dispatch, library, respelling, trial
 from branchline.languages.subjects import SUBJECTS
 from branchline.settings import SourceFormat
 
@@ -222,3 +223,48 @@ def test_the_planner_is_kept_from_dead_code():
     layout = layout_for(LANGUAGE, 2, 1)
     for path in islice(Planner(Coverage(layout, {}), Random(0)).paths("random"), 300):
         assert "return_stmt" not in path.symbols[:-1]
+
+
+@pytest.mark.parametrize(
+    ("table", "path"),
+    [
+        ("STATEMENTS", Path("if_stmt", (), (), ("IF", "expression", "COLON", "block", "else_clause"))),
+        ("STATEMENTS", Path("assert_stmt", (), (), ("ASSERT", "expression"))),
+        ("EXPRESSIONS", Path("unary_operation", (), (), ("TILDE", "expression"))),
+    ],
+)
+def test_a_rule_with_no_writer_of_its_own_is_written_as_the_grammar_spells_it(table, path):
+    with mock.patch.dict(getattr(dispatch, table)), mock.patch.dict(dispatch.GIVES):
+        del getattr(dispatch, table)[path.rule]
+        writer = LANGUAGE.writer(Style(lines=(10, 60)))
+        for seed in range(3):
+            sound(layout_for(LANGUAGE, 2, 1), writer, [path], Random(seed))
+
+
+def test_annotations_and_line_breaks_follow_the_profile():
+    source = "def f(a: int | None, b: dict[str, int]) -> int | None:\n  return max(\n a,\n b,\n)\n"
+    profile = Counter({key: 500 * times for key, times in summary_of(source).items()})
+    writer = LANGUAGE.writer(Style(profile=profile, lines=(20, 80)))
+    text = "".join(writer.program([], Random(seed)).text for seed in range(10))
+    assert " | None" in text and re.search(r",\n *\)", text)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'total = max(first_value, second_value, key=lambda a, b: "),(")',
+        "print(sum(count for count, other in pairs_of_values))",
+        "return [first_value + second_value + third_value][0]",
+        "def f(first: dict[str, int], /, *values, **options) -> None: pass",
+        "bounds = (first_value + second_value + third_value,)",
+    ],
+)
+def test_a_broken_line_means_the_same(line):
+    broken = respelling.wrapped(line, has_trailing_comma=True)
+    assert "\n" in broken and ast.dump(ast.parse(broken)) == ast.dump(ast.parse(line))
+
+
+def test_a_fact_whose_statement_the_profile_lacks_gives_no_program():
+    profile = summary_of("class A:\n    def __aiter__(self):\n        return self\n")
+    writer = LANGUAGE.writer(Style(profile=profile, strict=True))
+    assert writer.program([Path("special_method", (), (), ("METHOD_AITER",))], Random(0)) is None

@@ -31,7 +31,8 @@ class Distribution:
         self.outcomes = sorted(counts)
         self.counts = [counts[outcome] for outcome in self.outcomes]
         self._totals = list(accumulate(self.counts))
-        self.novelty = len(counts) / (len(counts) + self._totals[-1])
+        self.total = self._totals[-1]
+        self.novelty = len(counts) / (len(counts) + self.total)
         """The chance that the next outcome is one that was never seen."""
 
     def draw(self, rng: Random, where: Filter) -> Production | None:
@@ -55,7 +56,7 @@ class ProductionCounts:
         for (context, rule, children), count in profile.items():
             if count > 0:
                 self.by_rule[rule].append((context, children, count))
-        self._tables = cache(self._tabulate)
+        self.tables = cache(self._tabulate)
 
     def _tabulate(self, rule: str) -> dict[Context, Distribution]:
         counts: dict[Context, Counter[Production]] = defaultdict(Counter)
@@ -66,7 +67,7 @@ class ProductionCounts:
 
     def levels(self, context: Context, rule: str) -> list[Distribution]:
         """The distribution that knows most of the context comes first."""
-        tables = self._tables(rule)
+        tables = self.tables(rule)
         return [tables[context[at:]] for at in range(len(context) + 1) if context[at:] in tables]
 
 
@@ -84,7 +85,8 @@ class Choices:
         self._levels = cache(self._find_levels)
         self.uses = cache(self._uses)
         self.openness = cache(self._openness)
-        self.sites = lru_cache(maxsize=50_000)(self._sites)
+        self.contexts = lru_cache(maxsize=50_000)(self._contexts)
+        self.diagram = cache(self._diagram)
 
     def permits(self, symbol: str) -> bool:
         """False for what the user excluded, the dialect lacks, or the code compared against never uses."""
@@ -108,11 +110,22 @@ class Choices:
             return self.style.temperature
         return max([self.style.temperature, *(level.novelty for level in self._levels((), rule))])
 
-    def _sites(self, rule: str, production: Production) -> list[str | None]:
+    def _diagram(self, context: Context, rule: str) -> Context:
+        """The context of the diagram in which a rule is counted."""
+        if rule in self.language.holders:
+            return (self.holder(rule, context[-1] if context else None),)
+        return context[-1:] if rule == self.language.sequence_rule else ()
+
+    def _contexts(self, context: Context, rule: str, production: Production) -> list[tuple[str, Context]]:
+        """Each child with its nearest sites."""
         language = self.language
-        return [
+        sites = (
             language.site(rule, production, index) if symbol in language.grammar.rules else None
             for index, symbol in enumerate(production)
+        )
+        return [
+            (symbol, (*context, site)[-language.ancestors :] if site else context)
+            for symbol, site in zip(production, sites)
         ]
 
     def _find_levels(self, context: Context, rule: str) -> list[Distribution]:
@@ -125,6 +138,12 @@ class Choices:
             for production, count in zip(level.outcomes, level.counts):
                 found.update(dict.fromkeys(production, count))
         return found
+
+    def occurrences(self, context: Context, rule: str) -> int:
+        """How often the first profile that has any counts has the rule in a context that ends like this."""
+        profile = next((each for each in self._profiles if each.by_rule), self._profiles[0])
+        level = profile.tables(rule).get(context)
+        return level.total if level else 0
 
     def observed(
         self, context: Context, rule: str, rng: Random, where: Filter = lambda _: True

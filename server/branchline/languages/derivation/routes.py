@@ -14,6 +14,8 @@ from branchline.languages.derivation.productions import Production
 
 _LONGEST_NESTING = 4
 """How many rules may lie between a nested construct and its holder."""
+_WIDEST = 16
+"""A rule that is only on the way to a path gets no more children than this, if it can do with fewer."""
 
 
 class RouteStep(NamedTuple):
@@ -116,7 +118,11 @@ class Routes:
             return steps[0]
 
         def fits(children: Production) -> bool:
-            return symbol in children and choices.productions.permits((), rule, children)
+            return (
+                symbol in children
+                and len(children) <= _WIDEST
+                and choices.productions.permits((), rule, children)
+            )
 
         # Repeated attempts must get to every production in the end, whatever the profile has.
         chance = rng.random()

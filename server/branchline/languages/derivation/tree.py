@@ -107,10 +107,8 @@ class DerivationTree:
     def _draw(self, where: Filter | None) -> Production | None:
         statement, rule = self._statement, self.symbol
         choices, rng = statement.choices, statement.rng
-        language, style, permits = choices.language, choices.style, choices.productions.permits
-        diagram = self.context[-1:] if rule == language.sequence_rule else ()
-        if rule in language.holders:
-            diagram = (choices.holder(rule, self.context[-1] if self.context else None),)
+        style, permits = choices.style, choices.productions.permits
+        diagram = choices.diagram(self.context, rule)
 
         def fits(production: Production) -> bool:
             return (where is None or where(production)) and permits(diagram, rule, production)
@@ -140,14 +138,16 @@ class DerivationTree:
                 DerivationTree(StatementState(choices, statement.rng, context), each) for each in production
             ]
         else:
-            children = []
-            for symbol, site in zip(production, choices.sites(rule, production)):
-                if symbol == language.sequence_rule:
-                    opened = [name for name, clause in language.clauses.items() if clause.rule == rule]
-                    own = (*statement.clauses, *opened)
-                else:
-                    own = (*context, site)[-language.ancestors :] if site else context
-                children.append(DerivationTree(statement, symbol, own, depth=self._depth + 1))
+            depth = self._depth + 1
+            children = [
+                DerivationTree(statement, symbol, own, (), depth)
+                for symbol, own in choices.contexts(context, rule, production)
+            ]
+            if language.sequence_rule in production:
+                opened = [name for name, clause in language.clauses.items() if clause.rule == rule]
+                for child in children:
+                    if child.symbol == language.sequence_rule:
+                        child.context = (*statement.clauses, *opened)
         if onward >= 0:
             children[onward].route = self.route[1:]
         self._production, self._children = production, children

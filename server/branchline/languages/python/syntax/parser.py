@@ -15,7 +15,7 @@ FILE_NAME = "<branchline>"
 # A standing filter, because `catch_warnings` is not safe beside other threads.
 warnings.filterwarnings("ignore", module=FILE_NAME)
 
-_SHORT = 4000
+_SHORT = 30_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _START = r"(?:^|[:;])[ \t]*"
 _GENERIC = _START + r"(?:(?:async\s+)?def|class|type)\s+\w+\s*\["

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.python.syntax.facts import SPECIAL_METHODS
 from branchline.languages.python.writing import special_methods
@@ -207,25 +209,38 @@ def define(section: ProgramSection, function: FunctionSymbol) -> None:
     function.lines = _documented(fill(body), _purpose(function.name))
 
 
-def rendered(function: FunctionSymbol) -> list[str]:
-    names = [each.name for each in function.parameters]
+def _header(section: ProgramSection, function: FunctionSymbol) -> str:
+    """Of a function that was declared on demand. It is annotated throughout if the profile's would be."""
+    texts, arrow = [each.name for each in function.parameters], ""
+    if not (section.style.minimal or section.is_bare) and section.tree("function_def").child("expression"):
+
+        def hint(type_: int, site: str) -> str:
+            return annotation(section.top, section.tree("expression", site), type_)
+
+        with suppress(Unwritable):
+            texts = [
+                f"{each.name}: {hint(v.OTHER if '*' in each.name else each.type, 'parameter.annotation')}"
+                for each in function.parameters
+            ]
+            arrow = f" -> {hint(function.result or v.ACTION, 'function_def')}"
     if function.owner:
-        names.insert(0, "cls" if function.name in special_methods.TAKES_CLASS else "self")
-    return indented(f"{'async ' * function.is_async}def {function.name}({', '.join(names)}):", function.lines)
+        texts.insert(0, "cls" if function.name in special_methods.TAKES_CLASS else "self")
+    return f"{'async ' * function.is_async}def {function.name}({', '.join(texts)}){arrow}:"
 
 
-def constructor(made: ClassSymbol) -> list[str]:
-    own = [each for each in made.fields if not each.is_constant]
-    header = f"def __init__({', '.join(['self', *(each.name for each in made.parameters)])}):"
-    return (
-        [*indented(header, [f"self.{each.name} = {each.initial or each.name}" for each in own]), ""]
-        if own
-        else []
-    )
+def rendered(section: ProgramSection, function: FunctionSymbol) -> list[str]:
+    return indented(_header(section, function), function.lines)
 
 
-def more_methods(made: ClassSymbol) -> list[str]:
-    return [line for method in made.methods if method.lines for line in (*rendered(method), "")]
+def constructor(section: ProgramSection, made: ClassSymbol) -> list[str]:
+    function = FunctionSymbol("__init__", made.parameters, v.ACTION, 0, made)
+    own = (each for each in made.fields if not each.is_constant)
+    function.lines = [f"self.{each.name} = {each.initial or each.name}" for each in own]
+    return [*rendered(section, function), ""] if function.lines else []
+
+
+def more_methods(section: ProgramSection, made: ClassSymbol) -> list[str]:
+    return [line for method in made.methods if method.lines for line in (*rendered(section, method), "")]
 
 
 def _base(block: Block, tree: DerivationTree, at: int) -> str:

@@ -251,7 +251,7 @@ def boolean_operation(block: Block, tree: DerivationTree, want: int) -> Value:
     if is_test:
         found = [varying(block, each, v.TRUTHS if want & v.MIXED else v.BOOL) for each in operands]
         type_ = v.BOOL if all(each.type == v.BOOL for each in found) else v.MIXED
-        if len({each.text for each in found}) < min(len(found), 3):
+        if len({each.text.removeprefix("not ") for each in found}) < min(len(found), 3):
             raise Unwritable("the same test twice")
     else:
         found, type_ = _alike(block, operands, want & ~v.MIXED, is_last_free=False)

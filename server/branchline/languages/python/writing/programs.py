@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,7 +18,7 @@ from branchline.languages.python.semantics.checker import check
 from branchline.languages.python.syntax import document, nesting
 from branchline.languages.python.syntax.counting import PROGRAM
 from branchline.languages.python.syntax.spelling import SPELLINGS
-from branchline.languages.python.writing import respelling, sections, setups
+from branchline.languages.python.writing import fallback, respelling, sections, setups
 from branchline.languages.python.writing.insertion import point_at
 from branchline.languages.python.writing.scope import indented
 from branchline.languages.python.writing.sections import WrittenSection
@@ -28,6 +29,7 @@ from branchline.processes import collector_paused
 _SHORTEST, _LONGEST = 10, 600
 _PLANNED_LINES = 60
 """A program takes no further path once paths fill this many lines and a third of its length."""
+_WIDTH = 100
 _TRIES = 30
 _WELL_EXPOSED, _POORLY_EXPOSED = 0.9, 0.7
 _RIVALS = 4
@@ -46,6 +48,7 @@ _MAIN = 'if __name__ == "__main__":'
 class PythonWriter(Writer):
     def __init__(self, language: Language, style: Style) -> None:
         self._language, self._too_new = language, dialects.lacking(dialects.RUNNING)
+        fallback.register(language)
         self.engine = Engine(language, replace(style, excluded=style.excluded | self._too_new))
         symbols, choices = (*language.syntax.rules, *language.syntax.terminals), self.engine.choices
         self.banned = frozenset(filter(choices.excludes, symbols))
@@ -223,9 +226,9 @@ class _Program:
         engine, rng = self.engine, self.rng
         plans: Iterator[DerivationTree | Path]
         if statement := path.symbols and setups.BY_STATEMENT.get(path.symbols[0]):
-            plans = sections.planned_trees(
-                engine, Path(statement, (), (), engine.choices.productions.basis(statement)[0]), rng
-            )
+            plainest = engine.choices.productions.basis(statement)[:1]
+            paths = (Path(statement, (), (), children) for children in plainest)
+            plans = (tree for each in paths for tree in sections.planned_trees(engine, each, rng))
         elif path.rule in engine.language.facts:
             plans = repeat(path, _TRIES)
         else:
@@ -283,6 +286,20 @@ class _Program:
         part.unseen = len(used & self.writer.unseen)
         return path is None or any(_is_along(key, path) for key in reading.summary)
 
+    def _wrapped(self, lines: list[str], most: int) -> dict[str, str]:
+        """The longest lines, broken. They are as large a share as the profile's statements that go on."""
+        layouts = self.engine.choices.uses("statement_layout")
+        commas, plain = layouts["TRAILING_COMMA"], layouts["BRACKET_CONTINUATION"]
+        share, room = (commas + plain) / (layouts.total() or 1), most - len(lines)
+        found: dict[str, str] = {}
+        for line, times in sorted(Counter(lines).items(), key=lambda item: -len(item[0])):
+            if len(line) <= _WIDTH and (len(found) >= share * len(lines) or len(line) < _WIDTH / 2):
+                break
+            broken = respelling.wrapped(line, self.rng.random() * (commas + plain) < commas)
+            if 0 < (growth := broken.count("\n") * times) <= room:
+                found[line], room = broken, room - growth
+        return found
+
     def _draft(self, fewest: int, most: int) -> Draft:
         parts, choices = self.parts, self.engine.choices
         if not self.style.runnable:
@@ -296,8 +313,11 @@ class _Program:
         text, snippet = _text(parts, has_main, uses=True), (parts[0].paragraphs or parts[0].uses)[-1]
         if text.count("\n") > most:
             text, snippet = (re.sub(r"\n\n+", "\n", each) for each in (text, snippet))
-        elif text.count("\n") + len(parts) * 3 < most:
-            text, snippet = ("\n".join(map(respelling.wrapped, each.split("\n"))) for each in (text, snippet))
+        elif not any(part.is_spelled for part in parts):
+            wrapped = self._wrapped(text.split("\n"), most)
+            text, snippet = (
+                "\n".join(wrapped.get(line, line) for line in each.split("\n")) for each in (text, snippet)
+            )
         quotes = choices.observed((), "string_quotes", self.rng, lambda each: "TRIPLE" not in each[0])
         if quotes == ("SINGLE_QUOTES",) and not any(part.is_spelled for part in parts):
             text, snippet = map(respelling.with_single_quotes, (text, snippet))

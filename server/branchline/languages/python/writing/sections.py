@@ -78,8 +78,22 @@ class WrittenSection:
         )
 
 
-def _surroundings(path: Path, rng: Random) -> Context:
-    """The clauses to put around a path so that it is valid. Almost everything goes into a function."""
+def _surroundings(engine: Engine, path: Path, rng: Random) -> Context:
+    """The clauses to put around a path. Its function is a method as often as the profile's functions are."""
+    within = _needed_around(path)
+    outermost = (*within, *(path.context if path.rule == "block" else ()))[:1]
+    is_definition = path.rule.endswith(("function_def", "parameter", "parameters"))
+    if outermost in (("def",), ("async def",)) or (is_definition and not within):
+        methods, functions = (
+            engine.choices.occurrences(each, "block") for each in (("class", "def"), ("def",))
+        )
+        if not engine.style.minimal and rng.random() * functions < methods:
+            return ("class", *within)
+    return within
+
+
+def _needed_around(path: Path) -> Context:
+    """The clauses that make a path valid. Almost everything goes into a function."""
     if path.context[:1] == ("module",) or ("STAR" in path.symbols and path.rule == "from_import"):
         return ()
     if path.rule == "block":
@@ -102,7 +116,7 @@ def _surroundings(path: Path, rng: Random) -> Context:
     }
     special |= dict.fromkeys(("break_stmt", "continue_stmt"), ("def", "for", "if"))
     special["return_stmt"] = ("def", "if") if len(path.symbols) == 1 else ("def",)
-    return special.get(path.rule) or (("class", "def") if rng.random() < 0.3 else ("def",))
+    return special.get(path.rule, ("def",))
 
 
 def planned_trees(engine: Engine, path: Path, rng: Random) -> Iterator[DerivationTree]:
@@ -113,7 +127,7 @@ def planned_trees(engine: Engine, path: Path, rng: Random) -> Iterator[Derivatio
         ("double star",),
     )
     through = ("call",) if is_receiver or is_argument else _ONLY_INSIDE.get(path.rule, ())
-    within = _surroundings(path, rng)
+    within = _surroundings(engine, path, rng)
     if not all(engine.choices.permits(engine.language.clauses[clause].rule) for clause in within):
         within = tuple(
             clause for clause in within if engine.choices.permits(engine.language.clauses[clause].rule)
@@ -219,7 +233,7 @@ def _paragraphs(section: ProgramSection) -> list[str]:
         made = section.classes[int(found[3])]
         lines = (
             definitions.constructor if found[2] == definitions.CONSTRUCTOR else definitions.more_methods
-        )(made)
+        )(section, made)
         return "".join(f"{line and found[1] + line}\n" for line in lines)
 
     texts = [text for _, text in section.templates]
@@ -227,11 +241,14 @@ def _paragraphs(section: ProgramSection) -> list[str]:
         texts.append(
             "\n".join(
                 indented(
-                    f"class {made.name}:", definitions.constructor(made) + definitions.more_methods(made)
+                    f"class {made.name}:",
+                    definitions.constructor(section, made) + definitions.more_methods(section, made),
                 )
             )
         )
-    texts += ["\n".join(definitions.rendered(each)) for each in reversed(section.helpers) if not each.owner]
+    texts += [
+        "\n".join(definitions.rendered(section, each)) for each in reversed(section.helpers) if not each.owner
+    ]
     texts += ["\n".join(section.instances), "\n".join(section.module.lines) + "\n"]
     texts[-1] = re.sub(
         rf"(?m)^( *)({definitions.CONSTRUCTOR}|{definitions.MORE_METHODS})(\d+)\n", members, texts[-1]

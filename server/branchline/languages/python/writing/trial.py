@@ -93,7 +93,10 @@ class _Run:
         self.printed.append(len(self.output))
 
     def print(self, *values: object) -> None:
-        self.output.append(" ".join(map(str, values)))
+        line = " ".join(map(str, values))
+        if " at 0x" in line:
+            self.steps += _BUDGET  # an address differs from run to run, so the section is of no use
+        self.output.append(line)
 
     def load(self, name: str, *more: Any) -> Any:
         if name == "logging":

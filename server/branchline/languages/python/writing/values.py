@@ -135,23 +135,3 @@ class Value(NamedTuple):
     def at(self, level: int = Precedence.LAMBDA, *bare: int) -> str:
         """Its text, in brackets if it binds less tightly than `level` and is none of the `bare` kinds."""
         return self.text if self.precedence >= level or self.precedence in bare else f"({self.text})"
-
-
-_HINTS = {
-    INTS: "int",
-    FLOAT: "float",
-    BOOL: "bool",
-    TEXTS: "str",
-    LISTS: "list[int]",
-    KEYS: "collections.abc.Sequence[str]",
-    TUPLES: "tuple[int, ...]",
-    DICTS: "dict[str, int]",
-    SET: "set[int]",
-    STREAM: "collections.abc.Iterator[int]",
-    OPTIONAL: "typing.Optional[int]",
-    ACTION | NONE: "None",
-}
-
-
-def type_hint(type_: int) -> str:
-    return next((hint for types, hint in _HINTS.items() if types & type_), "object")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Callable
 from random import Random
 
@@ -96,7 +97,8 @@ class Namer:
         for attempt in range(1000):
             record, suffix = self["record"], self.rng.choice(_CLASS_ROLES) if role is None else role
             name = self.rng.choice(_QUALIFIERS).title() * (attempt > 8) + record.title() + suffix
-            if not is_taken(name := name.replace("_", "") + str(attempt) * (attempt > 40)):
+            name = name.replace("_", "") + str(attempt) * (attempt > 40)
+            if not (is_taken(name) or hasattr(builtins, name)):
                 break
         return name, f"{record}_{suffix.lower()}".strip("_")
 
