@@ -79,3 +79,18 @@ def test_a_worker_without_branchline_is_named_and_losing_the_last_one_ends_the_w
         worker.kill()
         with pytest.raises(BranchlineError, match="has had no worker"):
             list(workers.map(abs, [1]))
+
+
+def test_a_tool_and_translations_run_on_the_cluster(branchline, dask, files, mock_llm, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("ON_A_WORKER", "1")
+        dask.workers(1)
+    text, cases = "print(input())\n", [{"stdin": "a\n", "stdout": "a\n"}]
+    row = {"id": "p", "language": "python", "text": text, "cases": cases}
+    tool = "import os, sys\nos.environ['ON_A_WORKER']\nexec(open(sys.argv[1]).read())"
+    files({"set/programs.jsonl": json.dumps(row), "tool.py": tool})
+    options = ("set", "--with", f'"{sys.executable}" tool.py {{}}', "--scheduler", dask.address)
+    branchline("test", *options)
+    mock_llm.reply = lambda messages: f"```\n{text}```"
+    llm = ("--llm-url", mock_llm.url, "--llm-model", "tiny")
+    assert "Kept 1 pair" in branchline("translate", *options, *llm, "--to", "python", "--out", "out").stdout

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from branchline.processes.commands import CommandResult
+from branchline.testing.blame import Spectrum
+from branchline.testing.constructs import Construct
 from branchline.testing.verdicts import failure_in, same_way
 from tests.conftest import EXAMPLES
 from tests.testing.conftest import PYTHON, printed
@@ -117,3 +119,30 @@ def test_messages_that_differ_only_by_quoting_their_programs_are_the_same_failur
     first = failing("error: cannot parse 3:7: total = price", "total = price")
     assert same_way(*first, *failing("error: cannot parse 12:1: del rows", "del rows"))
     assert not same_way(*first, *failing("error: out of registers", "del rows"))
+
+
+def groups_for(branchline, files, replaced, by):
+    files({"tool.py": f"import sys\nexec(open(sys.argv[1]).read().replace({replaced!r}, {by!r}))"})
+    tool = PYTHON + " tool.py {}"
+    return branchline("test", "set", "--with", tool, *REFERENCE, "--format", "json", status=1).json()[
+        "groups"
+    ]
+
+
+def test_a_fault_inside_a_method_is_lifted_out_of_its_class(write_set, branchline, files):
+    method = (
+        "    def halves(self, count):\n        for step in (1, 3):\n            yield count // self.size\n"
+    )
+    head = "class Batch:\n    def __init__(self, size):\n        self.size = size\n\n"
+    write_set(texts=[f"{head}{method}print(list(Batch(2).halves(int(input()))))\n", "print(input() * 2)\n"])
+    [group] = groups_for(branchline, files, "//", "/")
+    assert "//" in group["construct"] and "class" not in group["reduced"]
+
+
+def test_one_cause_is_preferred_to_a_bystander_for_each_failure():
+    cause, first, second, usual = (Construct(name, 1) for name in "abcd")
+    failing = [{cause: 1, first: 1, usual: 1}, {cause: 1, second: 1, usual: 1}]
+    passing = [{usual: 1, Construct(str(at), 1): 1} for at in range(60)] + [{cause: 1}] * 3
+    spectrum = Spectrum(passing, failing)
+    assert spectrum.common_cause({first: 1, second: 1}, [cause, usual]) == cause
+    assert spectrum.common_cause({first: 1, second: 1}, [usual]) is None

@@ -35,10 +35,12 @@ def command(
     timeout: Timeout = 30,
     suffix: Suffix = None,
     grammar: Grammar = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Translate a set with an LLM, and keep the pairs that print the same on every case."""
     from branchline.generation.dataset import ANSWERS
     from branchline.llm import Chat, Endpoint
+    from branchline.processes import Workers
     from branchline.processes.commands import Command, gist
     from branchline.settings import Settings
     from branchline.sources import real, refuse_to_overwrite
@@ -62,8 +64,9 @@ def command(
         )
     cap = math.inf if max_requests is None else max_requests
     chat = Chat(endpoint, timeout=llm_timeout, answers=out / ANSWERS, max_requests=cap)
-    with progress("Translating", len(programs)) as show:
-        translator = Translator(chat, runner, to, repairs)
+    with Workers(1, scheduler=scheduler) as workers, progress("Translating", len(programs)) as show:
+        list(workers.map(abs, [0]))  # connects before any thread does, and before an answer is paid for
+        translator = Translator(chat, runner, to, repairs, workers)
         totals = translate_set(programs, translator, out, llm_concurrency, lambda done: show(completed=done))
     print(f"Kept {plural(totals.kept, 'pair')} in {out / PAIRS}; {totals.failed:,} failed.")
     for name, failing, holding in totals.constructs:

@@ -37,7 +37,8 @@ class Naming:
             nodes, own = layout.graphs[diagram[1]].nodes, {}
             repeated = {one for one, node in zip(leaders, nodes) if node.position != nodes[one].position}
             for leader in set(leaders):
-                name = layout.language.construct(*diagram, nodes[leader])
+                run = tuple(node.symbol or "" for one, node in zip(leaders, nodes) if one == leader)
+                name = layout.language.construct(*diagram, nodes[leader]._replace(run=run))
                 title = layout.language.describe(diagram[1])
                 if leader == self._mandatory.get(diagram[1]) and name.startswith(f"{title} with "):
                     name = title  # "if statement with IF" would say no more

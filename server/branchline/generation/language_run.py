@@ -30,6 +30,8 @@ from branchline.wording import plural
 
 _MOST_DROPPED_IN_A_ROW = 200
 _MOST_REFUSED_AT_FIRST = 50
+_SEQUENCES_IN_TESTS = 0.01
+"""A tool is far likelier to get a construct wrong than an order of statements, so constructs come first."""
 _REFUSED = "your command refused its programs"
 
 
@@ -76,7 +78,9 @@ class LanguageRun:
             seed,
             options.toolchain,
         )
-        weights = {
+        sequence = measured.language.sequence_rule
+        weights = {sequence: _SEQUENCES_IN_TESTS} if sequence and options.toolchain.run else {}
+        weights |= {
             symbol: weight
             for name, weight in options.weights.items()
             for symbol in symbols_named(measured.language, (name,))

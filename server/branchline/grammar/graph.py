@@ -48,6 +48,8 @@ class Node(NamedTuple):
     """Whether one input can visit it again and again."""
     omitted: tuple[str, ...] = ()
     """For ε: the symbols of the part that it stands in for."""
+    run: tuple[str, ...] = ()
+    """Given for naming it: its own symbol and those that are only ever visited together with it."""
 
 
 @dataclass(frozen=True)

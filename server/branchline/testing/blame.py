@@ -30,18 +30,21 @@ class Spectrum:
         return self.failing[construct], self.failing[construct] + self.passing[construct]
 
     def blame(
-        self, suspects: Iterable[Construct], failing: Sequence[Held], near_misses: Collection[Held] = ()
+        self, suspects: Collection[Construct], failing: Sequence[Held], near_misses: Collection[Held] = ()
     ) -> Construct | None:
         """The suspect that says most about which programs are among `failing` rather than passing.
 
         `near_misses` are passing variants of a failing program. They decide where the set cannot, as when
-        every program fails. After that the rarer construct is blamed.
+        every program fails: the less a variant lost, the likelier each lost construct is the cause. After
+        that the rarer construct is blamed.
         """
         with_it = _programs_with(failing)
+        losses = [{each for each in suspects if each not in held} for held in near_misses]
 
         def rank(construct: Construct) -> tuple[float, int, int, int, str]:
-            cures = sum(construct not in held for held in near_misses) / (len(near_misses) + 1)
-            score = self._evidence(construct, with_it[construct], len(failing)) + cures
+            cures = [len(lost) for lost in losses if construct in lost]
+            score = self._evidence(construct, with_it[construct], len(failing))
+            score += len(cures) / (len(losses) + 1) - log(min(cures, default=len(suspects)))
             score -= _EXTRA_EVIDENCE.get(construct.specificity, 0)
             return (
                 round(score, 6),
@@ -60,6 +63,19 @@ class Spectrum:
                 return
             yield construct
             failing = [held for held in failing if construct not in held]
+
+    def common_cause(
+        self, causes: Mapping[Construct, int], suspects: Iterable[Construct]
+    ) -> Construct | None:
+        """A suspect that explains the failures of several constructs better than they do, if there is one.
+
+        `causes` has the number of failures of each. Naming one more cause costs as much as picking it out of
+        all the constructs does (minimum description length).
+        """
+        apart = sum(_log_likelihood(count, self.passing[each]) for each, count in causes.items())
+        apart -= (len(causes) - 1) * log(len(self._uses))
+        best = min(suspects, key=lambda each: (self.passing[each], each.specificity, each.name), default=None)
+        return best if best and _log_likelihood(sum(causes.values()), self.passing[best]) > apart else None
 
     def _evidence(self, construct: Construct, failing_with: int, failing: int) -> float:
         """The log-likelihood ratio of two failure rates, with and without the construct, to a single one."""

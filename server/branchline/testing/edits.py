@@ -54,6 +54,8 @@ class Simplification(NamedTuple):
     """In order. Each is replaced by the same text."""
     replacement: str = ""
     stdin: str | None = None
+    filler: str = ""
+    """If given, it takes the place of whatever this edit makes invalid."""
 
 
 class EditableProgram:
@@ -92,13 +94,18 @@ class EditableProgram:
                 text = before + after[1:]
         return ProgramVariant(text, self.variant.stdin if edit.stdin is None else edit.stdin)
 
+    def gist(self, edit: Simplification) -> object:
+        """Equal for the same edit of the same line, whatever has changed elsewhere in the program."""
+        places = tuple((self._line_of(at).strip(), self._text(at)) for at in edit.ranges)
+        return places, *edit[1:]
+
     def passes(self) -> list[list[Callable[[], Iterator[Simplification]]]]:
         """In stages. A later stage costs more runs for less gain, so it waits until the earlier are stuck."""
         return [
             [self.delete_statements, self.unwrap_statements, self.lift_bodies],
             [self.use_descendants, self.delete_parts, self.equal_operands],
             [self.replace_names, self.lift_values],
-            [self.use_literals, self.delete_reads, self.delete_text],
+            [self.use_literals, self.delete_reads, self.delete_text, self.lift_and_repair],
         ]
 
     @cached_property
@@ -142,6 +149,10 @@ class EditableProgram:
         for outer, inner in combinations(sequences, 2):
             if outer.holds(inner):
                 yield self._moved(inner, outer)
+
+    def lift_and_repair(self) -> Iterator[Simplification]:
+        """A body that cannot stand alone as it is, because it reads a parameter or holds a `return`."""
+        return (edit._replace(filler=value) for edit in self.lift_bodies() for value in _PLAIN_VALUES)
 
     def lift_values(self) -> Iterator[Simplification]:
         """One statement is left, around one value: `if count < 0: break` becomes `print(1 < 1)`."""
@@ -207,7 +218,7 @@ class EditableProgram:
                     yield Simplification([at], self._text(other))
 
     def replace_names(self) -> Iterator[Simplification]:
-        """Each reading of a variable becomes a literal, or a variable that it was computed from."""
+        """Each reading of a variable becomes a literal, or what it was computed from."""
         readings: dict[str, list[Range]] = {}
         for at in sorted({node.at for node in self._values if _NAME.fullmatch(self._text(node.at))}):
             if not self._is_called(at):
@@ -216,6 +227,8 @@ class EditableProgram:
             mentions = (Range(*found.span()) for found in re.finditer(rf"\b{name}\b", self.text))
             lines = [self._line_of(at) for at in mentions if at not in ranges]
             origins = [word for line in lines for word in _NAME.findall(line) if word in readings]
+            if len(ranges) == 1:
+                origins += [self._text(n.at) for n in self._values if self._line_of(n.at) in lines][1:3]
             for value in dict.fromkeys([*origins, *self._input_values, *_PLAIN_VALUES]) if lines else ():
                 if value != name:
                     yield Simplification(ranges, value)
@@ -252,9 +265,11 @@ class EditableProgram:
             yield Simplification([Range(start, end)])
         bodies = [block[0] for block in self._blocks if block]
         for statement in (each for block in self._blocks for each in block):
-            if not any(statement.holds(body) and body != statement for body in bodies):
-                for found in re.compile(r"\s*\n\s*").finditer(self.text, *statement):
-                    yield Simplification([Range(*found.span())], " ")
+            inner = (body.start for body in bodies if statement.holds(body) and body != statement)
+            head = self.text[statement.start : min(inner, default=statement.end)].rstrip()
+            if "\n" in head:
+                joined = re.sub(r"(?<=[(\[{])\s+|,?\s+(?=[)\]}])", "", " ".join(head.split()))
+                yield Simplification([Range(statement.start, statement.start + len(head))], joined)
         tokens = [] if self.occurrences else [Range(*found.span()) for found in _TOKEN.finditer(self.text)]
         for opening, closing in combinations(tokens[:_MOST_TOKENS_PAIRED], 2):
             if self._text(opening) + self._text(closing) in ("()", "[]", "{}"):
@@ -262,6 +277,12 @@ class EditableProgram:
         for size in (32, 16, 8, 6, 5, 4, 3, 2, 1):
             for at in reversed(range(0, len(tokens) - size + 1, max(size // 4, 1))):
                 yield Simplification([Range(tokens[at].start, tokens[at + size - 1].end)])
+
+    def repairs(self, line: int, value: str) -> Iterator[Simplification]:
+        """The edits that may make a line valid, the smallest first: a literal for a value or a statement."""
+        places = {node.at for node in self._values} | {each for block in self._blocks for each in block}
+        on_line = (at for at in places if self._starts[line] <= at.start < self._starts[line + 1])
+        return (Simplification([at], value) for at in sorted(on_line, key=lambda at: (at.end - at.start, at)))
 
     def removing(self, place: Range) -> Iterator[Simplification]:
         """The edits that may take away the construct at `place`, those that take least else first."""

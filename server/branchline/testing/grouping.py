@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import combinations, takewhile
 from statistics import median
 from typing import NamedTuple
 
@@ -36,6 +37,11 @@ class FailureGroup:
     not_reduced: str | None
     """Why the example is a whole program, if it is."""
     ids: list[str] = field(default_factory=list)
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether most programs with its construct fail."""
+        return 2 * self.tally[0] >= self.tally[1]
 
 
 class _Failing(NamedTuple):
@@ -73,10 +79,28 @@ class Triage:
             if rest := self._explain(alike):
                 kinds.append(rest)
             self.on_group(len(alike) - len(rest))
+        self._merge({each.program.id: each.held for each in left})
         order = {program.id: at for at, program in enumerate(programs)}
         for group in self._groups:
             group.ids.sort(key=order.__getitem__)
         return sorted(self._groups, key=lambda group: -len(group.ids))
+
+    def _merge(self, held: Mapping[str, Counter[Construct]]) -> None:
+        """In a small set, a rare bystander can be blamed in each of a fault's programs."""
+        reduced = sorted((g for g in self._groups if not g.not_reduced), key=lambda g: len(g.example.text))
+        for first, second in combinations(reduced, 2):
+            causes = {g.construct: len(g.ids) for g in (first, second) if g.construct and g.ids}
+            members = [held[each] for each in first.ids + second.ids]
+            # A program that holds both constructs has been run without one, which told them apart.
+            if len(causes) < 2 or any(causes.keys() <= each.keys() for each in members):
+                continue
+            if same_way(first.failure, first.example.text, second.failure, second.example.text):
+                examples = (constructs_in(each.language, each.example.text) for each in (first, second))
+                shared = set(members[0]).intersection(*members, *examples)
+                if construct := self._spectrum.common_cause(causes, shared):
+                    first.construct, first.tally = construct, self._spectrum.tally(construct)
+                    first.ids, second.ids = first.ids + second.ids, []
+        self._groups = [group for group in self._groups if group.ids]
 
     def _explain(self, alike: list[_Failing]) -> list[_Failing]:
         """Find one cause among programs that fail in the same way. Returns those with another cause."""
@@ -89,16 +113,24 @@ class Triage:
             group = self._group(
                 program, construct, ProgramVariant(program.text, failure.stdin), failure, oracle
             )
+        elif known := self._explained_before(alike[0], oracle):
+            group, construct = known, known.construct
+            members = [each for each in alike if construct in each.held]
         else:
             self._reductions += 1
             reducer = Reducer(program.language, example.text, failure, oracle)
             reducer.run(self.workers, self.reduce_seconds)
             near_misses = [constructs_in(program.language, each.text) for each in reducer.near_misses]
+            # Failures that a construct outside the reduced program explains better say nothing about it.
+            rivals = set(
+                takewhile(lambda each: each not in reducer.necessary, self._spectrum.culprits(everyone))
+            )
+            related = [alike[0], *(each for each in alike[1:] if rivals.isdisjoint(each.held))]
             construct = self._known_cause(reducer.necessary) or self._spectrum.blame(
-                reducer.necessary, everyone, near_misses
+                reducer.necessary, [each.held for each in related], near_misses
             )
             group = self._group(program, construct, reducer.best, reducer.failure, None)
-            members = [each for each in alike if construct is None or construct in each.held]
+            members = [each for each in related if construct is None or construct in each.held]
         explained = {id(each) for each in members}
         rest = [each for each in alike if id(each) not in explained]
         if construct and not isinstance(oracle, str):
@@ -118,19 +150,31 @@ class Triage:
         if reference:
             usual = reference.run(program.text, name, failure.stdin).seconds
             reference = reference.within(max(_SLOWER_THAN_USUAL * usual, _LEAST_SECONDS))
-            oracle = Oracle(tool, reference, name, failure.kind == "output")
+            oracle = Oracle(tool, reference, name, failure, program.text)
             if isinstance(oracle(ProgramVariant(program.text, failure.stdin)), Failure):
                 return oracle
         if failure.kind == "status":
-            return Oracle(tool, None, name, False)
+            return Oracle(tool, None, name, failure, program.text)
         if reference:
             return "it does not fail again beside --run-with"
         return "only --run-with can tell what a smaller program should do"
 
+    def _explained_before(self, failing: _Failing, oracle: Oracle) -> FailureGroup | None:
+        """A reduced group, without whose construct this program passes. That saves a reduction."""
+        program, failure, held = failing
+        for group in self._groups:
+            if group.construct and group.construct in held and group.is_telling and not group.not_reduced:
+                variant = without(
+                    group.construct, program.language, ProgramVariant(program.text, failure.stdin)
+                )
+                if variant and oracle(variant) == "passes":
+                    return group
+        return None
+
     def _known_cause(self, necessary: set[Construct]) -> Construct | None:
         """One fault can show as a wrong output here, and as a crash or an endless loop there."""
         for group in self._groups:
-            if group.construct in necessary and 2 * group.tally[0] >= group.tally[1]:
+            if group.construct in necessary and group.is_telling:
                 return group.construct
         return None
 
@@ -172,8 +216,8 @@ def _probe(
 ) -> tuple[SetProgram, Failure] | None:
     program, failure = job
     variant = without(construct, program.language, ProgramVariant(program.text, failure.stdin))
-    result = variant and oracle(variant)
-    if variant and isinstance(result, Failure) and same_way(result, variant.text, failure, program.text):
+    result = variant and replace(oracle, sought=failure, sought_text=program.text)(variant)
+    if variant and isinstance(result, Failure):
         return program._replace(text=variant.text), result
     return None
 

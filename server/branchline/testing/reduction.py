@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from branchline.languages.base import Diagnostic
 from branchline.processes import Workers
 from branchline.processes.commands import Command
 from branchline.testing.constructs import Construct, constructs_in, constructs_of_key
@@ -15,34 +17,49 @@ from branchline.testing.edits import EditableProgram, ProgramVariant, Simplifica
 from branchline.testing.sets import SetLanguage
 from branchline.testing.verdicts import Failure, failure_in, same_way
 
+_ADDRESS = re.compile(r"0x[0-9a-fA-F]{8}")
 _NEAR_MISSES_KEPT = 40
 _EDITS_TRIED_A_USE = 30
+_MOST_REPAIRS = 5
 
 
 @dataclass(frozen=True)
 class Oracle:
-    """Runs a variant. The reference says whether it is a valid program, and what it should print."""
+    """Whether a variant fails in the way sought. The reference says if it is valid, and what it prints."""
 
     tool: Command
     reference: Command | None
     file_name: str
-    expects_output: bool
+    sought: Failure
+    sought_text: str
+    """The program that fails in the way sought."""
 
-    def __call__(self, variant: ProgramVariant) -> Failure | Literal["passes", "invalid"]:
+    def __call__(self, variant: ProgramVariant) -> Failure | Literal["passes", "other"]:
+        """The tool runs first, since most variants can be turned down on what it does alone."""
         text, stdin = variant
-        expected = None
-        if self.reference:
-            result = self.reference.run(text, self.file_name, stdin)
-            if result.status != 0:
-                return "invalid"
-            expected = result.stdout if self.expects_output else None
-        failure = failure_in(self.tool.run(text, self.file_name, stdin), stdin, expected)
-        # An edit can leave a value undefined, and then the reference disagrees even with itself.
-        if failure and failure.kind == "output" and self.reference:
-            return (
-                failure if self.reference.run(text, self.file_name, stdin).stdout == expected else "invalid"
-            )
-        return failure or "passes"
+        result = self.tool.run(text, self.file_name, stdin)
+        failure = failure_in(result, stdin, None)
+        if failure and not same_way(failure, text, self.sought, self.sought_text):
+            return "other"
+        if self.reference is None or not (failure or self.sought.kind == "output"):
+            return failure or "passes"
+        expected = self.reference.run(text, self.file_name, stdin)
+        if expected.status != 0:
+            return "other"
+        if failure or not (failure := failure_in(result, stdin, expected.stdout)):
+            return failure or "passes"
+        # An edit can leave a value undefined, or print an address, and then no output is the right one.
+        is_new_address = _ADDRESS.search(expected.stdout) and not _ADDRESS.search(self.sought.message)
+        if is_new_address or self.reference.run(text, self.file_name, stdin).stdout != expected.stdout:
+            return "other"
+        return failure
+
+
+class _Attempt(NamedTuple):
+    position: int
+    """Of its edit in the pass."""
+    gist: object
+    variant: ProgramVariant
 
 
 class Reducer:
@@ -57,14 +74,20 @@ class Reducer:
         """The latest variants that passed."""
         self._allowed = _diagnostics(language, text)
         self._tried = {self.best}
+        self._spent: set[object] = set()
+        """The edits that were run in vain, on this or a longer program."""
         self._program = EditableProgram(language, self.best)
         self._program.frames = self._program.usual_frames()
 
     def run(self, workers: Workers, seconds: float) -> None:
-        deadline, stage = time.monotonic() + seconds, 0
-        while stage < len(stages := self._program.passes()):
-            gains = [self._run_pass(stage, at, workers, deadline) for at in range(len(stages[stage]))]
-            stage = 0 if any(gains) else stage + 1
+        """An edit that did not work is not tried again until all the others are stuck."""
+        deadline, before = time.monotonic() + seconds, None
+        while before != self.best:
+            before, stage = self.best, 0
+            self._spent.clear()
+            while stage < len(stages := self._program.passes()):
+                gains = [self._run_pass(stage, at, workers, deadline) for at in range(len(stages[stage]))]
+                stage = 0 if any(gains) else stage + 1
 
     def _run_pass(self, stage: int, number: int, workers: Workers, deadline: float) -> bool:
         """Try a pass's edits in order, several at once. After a success, go on from about the same place."""
@@ -81,28 +104,45 @@ class Reducer:
             if stage > 1:  # a name that is gone lets whole statements go, which is cheaper
                 return True
 
-    def _valid(
-        self, edits: Iterable[tuple[int, Simplification]], deadline: float
-    ) -> Iterator[tuple[int, ProgramVariant]]:
+    def _valid(self, edits: Iterable[tuple[int, Simplification]], deadline: float) -> Iterator[_Attempt]:
         for position, edit in edits:
             if time.monotonic() > deadline:
                 return
-            if (variant := self._program.apply(edit)) not in self._tried:
-                self._tried.add(variant)
+            gist = self._program.gist(edit)
+            if gist in self._spent:
+                continue
+            variant = self._program.apply(edit)
+            if (
+                variant := self._repaired(variant, edit.filler) if edit.filler else variant
+            ) not in self._tried:
                 if variant.text.strip() and _diagnostics(self.language, variant.text) <= self._allowed:
-                    yield position, variant
+                    yield _Attempt(position, gist, variant)
+                else:
+                    self._tried.add(variant)
+
+    def _repaired(self, variant: ProgramVariant, filler: str) -> ProgramVariant:
+        def new(variant: ProgramVariant) -> list[tuple[int, str]]:
+            found = _check(self.language, variant.text)
+            return [(each.span.line, each.message) for each in found if each.message not in self._allowed]
+
+        for _ in range(_MOST_REPAIRS):
+            if not (found := new(variant)):
+                break
+            program = EditableProgram(self.language, variant)
+            repaired = map(program.apply, program.repairs(found[0][0], filler))
+            variant = next((each for each in repaired if found[0] not in new(each)), variant)
+        return variant
 
     def _first_failing(
-        self, variants: Iterator[tuple[int, ProgramVariant]], workers: Workers
+        self, attempts: Iterator[_Attempt], workers: Workers
     ) -> tuple[int, ProgramVariant, Failure] | None:
-        while batch := list(islice(variants, workers.jobs)):
-            results = list(workers.map(self.oracle, [variant for _, variant in batch]))
-            for at, ((position, variant), result) in enumerate(zip(batch, results)):
-                if isinstance(result, Failure) and same_way(
-                    result, variant.text, self.failure, self.best.text
-                ):
-                    self._tried.difference_update(later for _, later in batch[at + 1 :])
+        while batch := list(islice(attempts, workers.jobs)):
+            results = list(workers.map(self.oracle, [each.variant for each in batch]))
+            for (position, gist, variant), result in zip(batch, results):
+                self._tried.add(variant)
+                if isinstance(result, Failure):
                     return position, variant, result
+                self._spent.add(gist)
                 if result == "passes":
                     self.near_misses = [*self.near_misses[-_NEAR_MISSES_KEPT:], variant]
         return None
@@ -125,8 +165,9 @@ def without(construct: Construct, language: SetLanguage, variant: ProgramVariant
 
 
 def _diagnostics(language: SetLanguage, text: str) -> set[str]:
+    return {each.message for each in _check(language, text)}
+
+
+def _check(language: SetLanguage, text: str) -> Sequence[Diagnostic]:
     reader, source_format = language.layout.language, language.source_format
-    return {
-        each.message
-        for each in reader.read(text, source_format).errors or reader.check_validity(text, source_format)
-    }
+    return reader.read(text, source_format).errors or reader.check_validity(text, source_format)

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,10 +16,11 @@ from branchline.errors import BranchlineError
 from branchline.generation.folders import RunFolder
 from branchline.generation.toolchain import ProgramCase
 from branchline.llm import Chat, Message, NoAnswerError, RequestCapError
+from branchline.processes import Workers
 from branchline.testing.blame import Spectrum
 from branchline.testing.constructs import constructs_of
 from branchline.testing.sets import SetProgram
-from branchline.testing.verdicts import Failure, Tool
+from branchline.testing.verdicts import Failure, Tool, ToolVerdict
 
 PAIRS, FAILED = "pairs.jsonl", "failed.jsonl"
 _MOST_FAILURES_IN_A_ROW = 3
@@ -38,6 +40,12 @@ class Translator:
     tool: Tool
     to: str
     repairs: int
+    workers: Workers
+    """Where translations are run: here, or on a cluster. The LLM is asked from here."""
+
+    @cached_property
+    def _judge(self) -> Callable[[tuple[str, Sequence[ProgramCase]]], ToolVerdict]:
+        return partial(_judged, self.tool, self.file_name)
 
     @property
     def file_name(self) -> str:
@@ -62,7 +70,7 @@ class Translator:
             messages.append({"role": "assistant", "content": answer.text or "(nothing)"})
             if answer.truncated or not answer.code:
                 fault = feedback = "the answer was cut off" if answer.truncated else "the answer was empty"
-            elif failure := self.tool.judge(answer.code, self.file_name, program.cases).failure:
+            elif failure := next(self.workers.map(self._judge, [(answer.code, program.cases)])).failure:
                 fault, feedback = failure.message, _feedback(failure, program.cases)
             else:
                 return Translation(answer.code, None)
@@ -80,6 +88,10 @@ class Translator:
             "and uses only the standard library. Answer with one fenced code block and nothing else.\n\n"
             f"{_fenced(program.text)}\n\n{_shown(program.cases[0])}"
         )
+
+
+def _judged(tool: Tool, file_name: str, job: tuple[str, Sequence[ProgramCase]]) -> ToolVerdict:
+    return tool.judge(job[0], file_name, job[1])
 
 
 def _feedback(failure: Failure, cases: Sequence[ProgramCase]) -> str:

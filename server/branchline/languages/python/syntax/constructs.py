@@ -53,7 +53,42 @@ _WITHOUT = {
     "tuple_display": "empty tuple",
     "list_display": "empty list",
     "dict_display": "empty dict",
+    "except_clause expression": "bare except",
+    "raise_stmt expression": "bare raise",
+    "slice COLON": "slice without a step",
+    "class_def LPAR": "class definition without a base",
+    "function_def ARROW": "function definition without a return type",
+    "async_function_def ARROW": "async function definition without a return type",
+    "parameter COLON": "parameter without an annotation",
+    "parameter EQUAL": "parameter without a default",
+    "star_parameter COLON": "*args without an annotation",
+    "double_star_parameter COLON": "**kwargs without an annotation",
+    "type_parameter COLON": "type parameter without a bound",
+    "replacement_field AS_REPR": "replacement field without a conversion",
 }
+"""By rule, or by a rule and the first symbol of the part that is left out."""
+_WITH = {
+    "comparator NOT IN": "comparison with `not in`",
+    "comparator IS NOT": "comparison with `is not`",
+    "slice expression": "slice with a bound",
+    "slice COLON expression": "slice with a step",
+    "assert_stmt COMMA expression": "assert with a message",
+    "return_stmt expression": "return with a value",
+    "yield_expression expression": "yield with a value",
+    "raise_stmt expression": "raise with an exception",
+    "except_clause expression": "except clause with an exception",
+    "case_clause IF expression": "case with a guard",
+    **dict.fromkeys(("class_def argument", "class_def LPAR RPAR"), "class definition with a base"),
+    "class_def COMMA argument": "class definition with several bases",
+    "function_def ARROW expression": "function definition with a return type",
+    "async_function_def ARROW expression": "async function definition with a return type",
+    "parameter COLON expression": "parameter with an annotation",
+    "parameter EQUAL expression": "parameter with a default",
+    "star_parameter COLON expression": "*args with an annotation",
+    "double_star_parameter COLON expression": "**kwargs with an annotation",
+    "type_parameter COLON expression": "type parameter with a bound",
+}
+"""By a rule and the symbols that go together in it."""
 
 
 def name(language: Language, context: Context, rule: str, node: Node) -> str | None:
@@ -62,7 +97,11 @@ def name(language: Language, context: Context, rule: str, node: Node) -> str | N
     if rule in language.facts:
         return None
     if symbol is None:
-        return _WITHOUT.get(rule)
+        return _WITHOUT.get(" ".join((rule, *node.omitted[:1]))) or _WITHOUT.get(rule)
+    if rule == "comprehension_clause" and symbol == "expression" and node.length:
+        return f"comprehension {'with' if node.length > 1 else 'without'} `if`"
+    if special := _WITH.get(" ".join((rule, *node.run))):
+        return special
     is_word = symbol in language.grammar.rules or symbol in IN_WORDS
     words = language.describe(symbol) if is_word else f"`{language.grammar.label(symbol)}`"
     if rule == "block":
