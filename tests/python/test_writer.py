@@ -268,3 +268,12 @@ def test_a_fact_whose_statement_the_profile_lacks_gives_no_program():
     profile = summary_of("class A:\n    def __aiter__(self):\n        return self\n")
     writer = LANGUAGE.writer(Style(profile=profile, strict=True))
     assert writer.program([Path("special_method", (), (), ("METHOD_AITER",))], Random(0)) is None
+
+
+def test_the_highest_temperature_nests_what_no_type_allows():
+    writer = LANGUAGE.writer(Style(temperature=1, lines=(40, 80)))
+    texts = [sound(layout_for(LANGUAGE, 2, 1), writer, [], Random(seed))[0] for seed in range(20)]
+    owners = [
+        node.value for text in texts for node in ast.walk(ast.parse(text)) if type(node) is ast.Attribute
+    ]
+    assert any(type(each) is ast.Constant and type(each.value) is not str for each in owners)

@@ -79,7 +79,8 @@ class LanguageRun:
             options.toolchain,
         )
         sequence = measured.language.sequence_rule
-        weights = {sequence: _SEQUENCES_IN_TESTS} if sequence and options.toolchain.run else {}
+        tests_a_tool = options.toolchain.run or options.temperature > 0.5
+        weights = {sequence: _SEQUENCES_IN_TESTS} if sequence and tests_a_tool else {}
         weights |= {
             symbol: weight
             for name, weight in options.weights.items()

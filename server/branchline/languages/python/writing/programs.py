@@ -18,7 +18,9 @@ from branchline.languages.python.semantics.checker import check
 from branchline.languages.python.syntax import document, nesting
 from branchline.languages.python.syntax.counting import PROGRAM
 from branchline.languages.python.syntax.spelling import SPELLINGS
-from branchline.languages.python.writing import fallback, respelling, sections, setups
+from branchline.languages.python.writing import respelling, sections, setups, untyped
+from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.inputs import Cases
 from branchline.languages.python.writing.insertion import point_at
 from branchline.languages.python.writing.scope import indented
 from branchline.languages.python.writing.sections import WrittenSection
@@ -48,7 +50,7 @@ _MAIN = 'if __name__ == "__main__":'
 class PythonWriter(Writer):
     def __init__(self, language: Language, style: Style) -> None:
         self._language, self._too_new = language, dialects.lacking(dialects.RUNNING)
-        fallback.register(language)
+        untyped.register(language)
         self.engine = Engine(language, replace(style, excluded=style.excluded | self._too_new))
         symbols, choices = (*language.syntax.rules, *language.syntax.terminals), self.engine.choices
         self.banned = frozenset(filter(choices.excludes, symbols))
@@ -246,6 +248,8 @@ class _Program:
         found: list[WrittenSection] = []
         for plan in plans:
             words = Namer(self.subject, self.rng, self.style.runnable)
+            if not isinstance(plan, Path) and (part := self._untyped(plan, words, room, path)):
+                return part
             part = sections.write(
                 self.engine, words, self, size, plan, room, padding, self.writer.foreign_signs
             )
@@ -262,6 +266,30 @@ class _Program:
             key=lambda part: (min(room - part.lines, 0), -part.unseen, part.cases.exposed),
             default=None,
         )
+
+    def _untyped(
+        self, plan: DerivationTree | str, words: Namer, room: int, path: Path | None
+    ) -> WrittenSection | None:
+        """A function that nothing calls. They begin above half the highest temperature."""
+        style, rng = self.style, self.rng
+        if (
+            style.temperature <= 0.5
+            or style.runnable
+            or style.minimal
+            or rng.random() > 2 * style.temperature - 1
+        ):
+            return None
+        if not (path or any(part.cases.prints for part in self.parts)):
+            return None
+        for _ in range(_RIVALS):
+            name = words.function(v.ACTION, self.__contains__)
+            tree = None if isinstance(plan, str) else plan.fresh()
+            if text := untyped.uncalled(self.engine, rng, name, tree):
+                part = WrittenSection([], [], [], [], [text], [], {name}, False, Cases([[]], 0, False))
+                if part.lines <= room and self._holds(part, path):
+                    part.is_spelled = True
+                    return part
+        return None
 
     def _holds(self, part: WrittenSection, path: Path | None) -> bool:
         """Whether a section takes its path and has nothing that is banned. It is respelled first."""
