@@ -23,9 +23,9 @@ test-server: .venv/dev .tools/llama/fetched .tools/jdk/fetched
 test-client: .venv/dev .tools/node/fetched .tools/code-server/fetched .tools/llama/fetched
 	$(CLIENT) test
 
-# Needs Wine. TESTS picks some of the tests.
+# Needs Wine, under which a process is slow to start. TESTS picks some of the tests.
 test-windows: .tools/windows/fetched
-	$(BIN)/python scripts/windows.py -m pytest -q $(TESTS)
+	$(BIN)/python scripts/windows.py -m pytest -q -n 2 --timeout 1200 $(TESTS)
 
 vsix: .venv/core .tools/node/fetched
 	$(CLIENT) vsix

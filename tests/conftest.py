@@ -61,6 +61,7 @@ def branchline(tmp_path):
             cwd=tmp_path,
             capture_output=True,
             encoding="utf-8",
+            errors="replace",  # on Windows, messages to a pipe are in the code page
             env={**os.environ, **(env or {})},
         )
         assert "Traceback" not in done.stderr, done.stderr

@@ -16,6 +16,7 @@ from branchline import languages
 from branchline.coverage.counts import Coverage, paths_taken
 from branchline.coverage.layout import layout_for
 from branchline.coverage.planning import Planner
+from branchline.generation.writing import write_program
 from branchline.grammar.graph import Node, Path
 from branchline.languages.base import Style
 from branchline.languages.python.semantics.dialects import DIALECTS, RUNNING
@@ -236,9 +237,10 @@ def test_the_planner_is_kept_from_dead_code():
 def test_a_rule_with_no_writer_of_its_own_is_written_as_the_grammar_spells_it(table, path):
     with mock.patch.dict(getattr(dispatch, table)), mock.patch.dict(dispatch.GIVES):
         del getattr(dispatch, table)[path.rule]
-        writer = LANGUAGE.writer(Style(lines=(10, 60)))
-        for seed in range(3):
-            sound(layout_for(LANGUAGE, 2, 1), writer, [path], Random(seed))
+        style = Style(lines=(10, 60))
+        for seed in "abc":
+            program = write_program(layout_for(LANGUAGE, 2, 1), LANGUAGE.writer(style), [path], style, seed)
+            assert program.paths == [path] and output_of(program.text)
 
 
 def test_annotations_and_line_breaks_follow_the_profile():
