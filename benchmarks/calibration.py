@@ -1,6 +1,6 @@
 """Fits the weights in `synthesis/weights.py` on development tasks, and says how well they hold.
 
-    python -m benchmarks.calibration record DATA/train/mbpp.jsonl.gz recording.jsonl
+    python -m benchmarks.calibration record DATA/train recording.jsonl
     python -m benchmarks.calibration fit recording.jsonl
 
 `record` runs the engines once and keeps each candidate that fits, with when it came. `fit` replays those,
@@ -33,7 +33,7 @@ from branchline.synthesis.ranking import SURE, BehaviourCluster, Fit, best_of_ea
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.without_file import task_request
 
-SAMPLES = {"helper": 300, "text": 110, "list": 60, "public": 170}
+SAMPLES = {"helper": 300, "text": 110, "list": 60, "public": 170, "held-out": 200}
 SECONDS, SURE_SECONDS = 2.0, 0.3
 FOLDS = 5
 _AT_MOST = {

@@ -1,6 +1,5 @@
 """The development tasks on which the ranking is fitted. None comes from an evaluation set."""
 
-import ast
 import random
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import search_tasks
+from branchline.aster.training.problems.public.cleaning import clean
+from branchline.aster.training.problems.public.pool import is_held_out
 from branchline.execution.examples import Example
 from branchline.execution.sandbox import Sandbox
 from branchline.execution.tasks import read_tasks
@@ -25,6 +26,7 @@ from urllib.parse import parse_qsl, urlencode, urlparse
 os = types.SimpleNamespace(path=posixpath)
 """
 _LONGEST_EXAMPLE = 300
+_LONGEST_SOLUTION = 400
 
 
 def row_of(title: str, examples: list[Example], shown: int, **more: Any) -> dict[str, Any]:
@@ -77,15 +79,23 @@ def unnamed() -> Iterator[dict[str, Any]]:
             yield row_of(f"{kind} {reference}", examples, 3)
 
 
-def public(path: Path) -> Iterator[dict[str, Any]]:
-    """Training problems with eight examples and no words. Their own solutions give the further results."""
+def public(folder: Path) -> Iterator[dict[str, Any]]:
+    """Training problems with eight examples and no words. Their own solutions give the further results.
+
+    The model has learned those of the kind `public` by heart, so the ones that it never saw are added.
+    """
     with Sandbox() as sandbox:
-        for task in read_tasks(path):
-            given = list(task.spec.examples)
-            if task.spec.kind != "function" or not given or not given[0].args:
+        for task in (task for path in sorted(folder.glob("*.jsonl.gz")) for task in read_tasks(path)):
+            given, name = list(task.spec.examples), str(task.id)
+            kind = "held-out" if is_held_out(name) else "public" if name.startswith("mbpp") else None
+            if not kind or task.spec.kind != "function" or not given or not given[0].args:
                 continue
-            source = _with_entry_last(task.row["solutions"][0], task.row["entry"])
-            if not source or not sandbox.check([source], task.spec, 0.05)[0].fits:
+            source = clean(min(task.row["solutions"], key=len), "function", task.row["entry"])
+            if (
+                not source
+                or len(source) > _LONGEST_SOLUTION
+                or not sandbox.check([source], task.spec, 0.05)[0].fits
+            ):
                 continue
             inputs = distinguishing_inputs(task_request(replace(task, row={})), 25)
             outcomes = sandbox.run(source, "function", inputs, 0.01, timeouts=0)
@@ -95,12 +105,4 @@ def public(path: Path) -> Iterator[dict[str, Any]]:
             except ValueError:
                 continue
             if len(examples) >= 20 and len({repr(each.output) for each in examples[:8]}) > 1:
-                yield row_of(f"public {task.id}", examples, 8)
-
-
-def _with_entry_last(source: str, entry: str) -> str | None:
-    try:
-        body = ast.parse(source).body
-    except SyntaxError:
-        return None
-    return ast.unparse(ast.Module(sorted(body, key=lambda node: getattr(node, "name", "") == entry), []))
+                yield row_of(f"{kind} {name}", examples, 8)

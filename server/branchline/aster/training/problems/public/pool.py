@@ -27,6 +27,10 @@ Problem = dict[str, Any]
 _literal = lru_cache(maxsize=1 << 19)(ast.literal_eval)
 
 
+def is_held_out(problem_id: str) -> bool:
+    return zlib.crc32(problem_id.encode()) % _HELD_OUT == 0
+
+
 class Pool:
     def __init__(self, problems: list[Problem]) -> None:
         self.problems = problems
@@ -59,9 +63,7 @@ class Pool:
     def split(self, held_out: bool) -> list[Problem]:
         """Problems are held out by a hash of their id. A pool too small to spare any holds none out."""
         spare = len(self.problems) >= 2 * _HELD_OUT
-        return [
-            p for p in self.problems if (spare and zlib.crc32(p["id"].encode()) % _HELD_OUT == 0) == held_out
-        ]
+        return [p for p in self.problems if (spare and is_held_out(p["id"])) == held_out]
 
     def tasks(self, rng: Random, sizes: Sequence[int]) -> Iterator[TrainingTask]:
         """Endless training tasks. Short programs, and files with few problems, come up more often."""
