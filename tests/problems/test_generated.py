@@ -13,7 +13,7 @@ from branchline.aster.training.problems.generated.columns import Unfit, column_o
 from branchline.aster.training.problems.generated.constants import CONSTANTS
 from branchline.aster.training.problems.generated.growth import Grower
 from branchline.aster.training.problems.generated.steps import StepPattern, parse, patterns
-from branchline.idioms.notation import TemplateChoice, TemplateHole
+from branchline.idioms.notation import IdiomHole, TemplateChoice
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,7 @@ def holes(template):
         if isinstance(node, TemplateChoice):
             for option in node.options:
                 yield from holes(option)
-        elif isinstance(node, TemplateHole):
+        elif isinstance(node, IdiomHole):
             yield node
             yield from (hole for argument in node.arguments for hole in holes(argument))
 

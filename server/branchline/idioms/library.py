@@ -22,9 +22,9 @@ from typing import Any
 
 from branchline.idioms.kinds import SECONDARY
 from branchline.idioms.notation import (
+    IdiomHole,
     Pattern,
     TemplateChoice,
-    TemplateHole,
     parse,
     read_macros,
     without_definitions,
@@ -116,9 +116,9 @@ class Idiom:
         }
 
 
-def _holes(pattern: Pattern) -> Iterator[TemplateHole]:
+def _holes(pattern: Pattern) -> Iterator[IdiomHole]:
     for node in pattern:
-        if isinstance(node, TemplateHole):
+        if isinstance(node, IdiomHole):
             yield node
         elif isinstance(node, TemplateChoice):
             yield from (hole for option in node.options for hole in _holes(option))
@@ -141,7 +141,7 @@ def _expand(pattern: Pattern, links: dict[str, int]) -> list[tuple[float, str, d
                 for more, text, after in _expand(option, made | {node.link: place} if node.link else made)
             ]
             continue
-        if isinstance(node, TemplateHole):
+        if isinstance(node, IdiomHole):
             applied = f"({_expand(node.arguments[0], {})[0][1]})" if node.name == "each" else ""
             node = f"hole_{node.name}{node.link}{applied}"
         ways = [(bits, code + node, made) for bits, code, made in ways]

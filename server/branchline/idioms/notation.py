@@ -16,13 +16,13 @@ class TemplateChoice(NamedTuple):
     options: list["Pattern"]
 
 
-class TemplateHole(NamedTuple):
+class IdiomHole(NamedTuple):
     name: str
     link: str
     arguments: list["Pattern"]
 
 
-Pattern: TypeAlias = list[str | TemplateChoice | TemplateHole]
+Pattern: TypeAlias = list[str | TemplateChoice | IdiomHole]
 
 _MARK = re.compile(r"\$(?=[A-Za-z(]|\d\()([A-Za-z]*)(\d?)")
 _PUNCTUATION = re.compile(r"\\.|'[()] ?'|[();]")
@@ -46,7 +46,7 @@ def parse(text: str, macros: Mapping[str, str]) -> Pattern:
             pattern += parse(body, macros)
         else:
             parsed = [parse(argument, macros) for argument in arguments]
-            pattern.append(TemplateHole(name, link, parsed) if name else TemplateChoice(link, parsed))
+            pattern.append(IdiomHole(name, link, parsed) if name else TemplateChoice(link, parsed))
     return [node for node in (*pattern, text[position:]) if node]
 
 

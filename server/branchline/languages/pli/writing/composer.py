@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from branchline.languages.derivation import DerivationTree, Engine, Unwritable
 from branchline.languages.pli.writing.datatypes import DataType, Interval
 from branchline.languages.pli.writing.journal import Journal
-from branchline.languages.pli.writing.names import Namer
+from branchline.languages.pli.writing.names import PliNamer
 from branchline.languages.pli.writing.scope import Access, Variable, VariableScope
 from branchline.languages.subjects import SUBJECTS
 
@@ -98,7 +98,7 @@ class Composer:
         self.engine, self.choices, self.style = engine, engine.choices, engine.style
         self.kind, self.rng = kind, rng
         self.journal = Journal()
-        self.names = Namer(rng.choice(SUBJECTS), rng, self.journal, *reserved)
+        self.names = PliNamer(rng.choice(SUBJECTS), rng, self.journal, *reserved)
         self.scope = VariableScope(self.choices, self.names, rng, self.journal)
         self.name = self.names.new("module")
         self.position = StatementPosition()

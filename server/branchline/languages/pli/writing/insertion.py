@@ -37,7 +37,7 @@ class FileWords:
 
 
 @dataclass(frozen=True)
-class InsertionPoint:
+class PliInsertionPoint:
     line: int
     formatter: Formatter
     words: FileWords
@@ -56,12 +56,12 @@ class _Boundary:
 
 
 @lru_cache(maxsize=1)
-def insertion_point(text: str, line: int, source_format: SourceFormat) -> InsertionPoint | None:
+def insertion_point(text: str, line: int, source_format: SourceFormat) -> PliInsertionPoint | None:
     """The nearest start of a line that is between statements and outside comments, if control gets there."""
     tree, lines = parse(text, source_format), sources.split_lines(text)
     left, right = tree.source_format.margins or CARD_MARGINS
     if not tree.root.children:
-        return None if text.strip() else InsertionPoint(0, Formatter(tree.source_format), FileWords(text))
+        return None if text.strip() else PliInsertionPoint(0, Formatter(tree.source_format), FileWords(text))
     boundaries = list(_boundaries(tree.root, line, len(lines)))
     for boundary in sorted(
         boundaries, key=lambda boundary: (not boundary.reachable, abs(_nearest(boundary, line) - line))
@@ -78,7 +78,7 @@ def insertion_point(text: str, line: int, source_format: SourceFormat) -> Insert
                 formatter = Formatter(
                     replace(tree.source_format, margins=margins), word.islower(), indent=indent
                 )
-                return InsertionPoint(chosen, formatter, FileWords(text))
+                return PliInsertionPoint(chosen, formatter, FileWords(text))
     return None
 
 

@@ -27,7 +27,7 @@ def role_of(data_type: DataType, is_array: bool) -> str:
     return _ARRAY_ROLES.get(role, role) if is_array else role
 
 
-class Namer:
+class PliNamer:
     def __init__(self, subject: Subject, rng: Random, journal: Journal, *reserved: Container[str]) -> None:
         """No name is a word in one of `reserved`: a keyword, or a word of the user's file."""
         self.subject, self._rng, self._journal, self._reserved = subject, rng, journal, reserved

@@ -13,7 +13,7 @@ from branchline.languages.derivation import Unwritable
 from branchline.languages.derivation.choices import Choices
 from branchline.languages.pli.writing.datatypes import DataType, Interval, classify, draw_type
 from branchline.languages.pli.writing.journal import Journal
-from branchline.languages.pli.writing.names import Namer, role_of
+from branchline.languages.pli.writing.names import PliNamer, role_of
 
 Shape = tuple[int, ...]
 """How many subscripts each name of a reference has: `A.B(I)` is (0, 1)."""
@@ -88,7 +88,7 @@ class Variable:
 
 
 class VariableScope:
-    def __init__(self, choices: Choices, names: Namer, rng: Random, journal: Journal) -> None:
+    def __init__(self, choices: Choices, names: PliNamer, rng: Random, journal: Journal) -> None:
         self._choices, self._names, self._rng, self._journal = choices, names, rng, journal
         self.declared: list[Variable] = []
         """The scalars and the major structures of the outer procedure."""

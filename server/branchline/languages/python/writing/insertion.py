@@ -62,15 +62,15 @@ _latest = _File("", LineScanner())
 """The next request is usually about the same text, or the same with one edit."""
 
 
-def point_at(text: str, line: int) -> InsertionPoint:
+def point_at(text: str, line: int) -> PythonInsertionPoint:
     global _latest
     file = _latest
     if file.given != text:
         file = _latest = _File(text, copy(file.scanner))
-    return InsertionPoint(file, line)
+    return PythonInsertionPoint(file, line)
 
 
-class InsertionPoint:
+class PythonInsertionPoint:
     """The nearest place to a line where a statement can start and will run."""
 
     def __init__(self, file: _File, row: int) -> None:

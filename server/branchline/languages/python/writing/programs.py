@@ -24,7 +24,7 @@ from branchline.languages.python.writing.inputs import Cases
 from branchline.languages.python.writing.insertion import point_at
 from branchline.languages.python.writing.scope import indented
 from branchline.languages.python.writing.sections import WrittenSection
-from branchline.languages.python.writing.vocabulary import Namer
+from branchline.languages.python.writing.vocabulary import PythonNamer
 from branchline.languages.subjects import SUBJECTS
 from branchline.processes import collector_paused
 
@@ -247,7 +247,7 @@ class _Program:
     ) -> WrittenSection | None:
         found: list[WrittenSection] = []
         for plan in plans:
-            words = Namer(self.subject, self.rng, self.style.runnable)
+            words = PythonNamer(self.subject, self.rng, self.style.runnable)
             if not isinstance(plan, Path) and (part := self._untyped(plan, words, room, path)):
                 return part
             part = sections.write(
@@ -268,7 +268,7 @@ class _Program:
         )
 
     def _untyped(
-        self, plan: DerivationTree | str, words: Namer, room: int, path: Path | None
+        self, plan: DerivationTree | str, words: PythonNamer, room: int, path: Path | None
     ) -> WrittenSection | None:
         """A function that nothing calls. They begin above half the highest temperature."""
         style, rng = self.style, self.rng

@@ -18,7 +18,7 @@ from branchline.grammar.graph import Context
 from branchline.languages.derivation import DerivationTree, Engine, Unwritable
 from branchline.languages.python.syntax.clauses import SCOPES
 from branchline.languages.python.writing import values as v
-from branchline.languages.python.writing.vocabulary import Namer
+from branchline.languages.python.writing.vocabulary import PythonNamer
 
 T = TypeVar("T")
 STEP = "    "
@@ -85,7 +85,9 @@ class ClassSymbol:
 class ProgramSection:
     """One definition or run of statements, with the constants, functions and classes that it needs."""
 
-    def __init__(self, engine: Engine, words: Namer, rng: Random, taken: Container[str], size: int) -> None:
+    def __init__(
+        self, engine: Engine, words: PythonNamer, rng: Random, taken: Container[str], size: int
+    ) -> None:
         self.engine, self.words, self.rng = engine, words, rng
         self.style, self.permits = engine.style, engine.choices.permits
         self.room = size

@@ -29,7 +29,7 @@ from branchline.languages.python.writing.dispatch import expression
 from branchline.languages.python.writing.references import section_input
 from branchline.languages.python.writing.results import use_definitions
 from branchline.languages.python.writing.scope import ProgramSection, indented
-from branchline.languages.python.writing.vocabulary import Namer
+from branchline.languages.python.writing.vocabulary import PythonNamer
 
 _SURROUNDINGS: tuple[Context, ...] = tuple(
     (*outer, *inner)
@@ -145,7 +145,7 @@ def planned_trees(engine: Engine, path: Path, rng: Random) -> Iterator[Derivatio
 
 def write(
     engine: Engine,
-    words: Namer,
+    words: PythonNamer,
     taken: Container[str],
     size: int,
     plan: DerivationTree | Path | str,

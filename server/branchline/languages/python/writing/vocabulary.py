@@ -43,7 +43,7 @@ _QUALIFIERS = ("new", "extra", "base", "last", "expected", "current", "net", "ne
 _CONSTANTS = ("default", "max", "min", "standard", "initial")
 
 
-class Namer:
+class PythonNamer:
     def __init__(self, subject: Subject, rng: Random, is_modest: bool) -> None:
         """With `is_modest`, integers stay near those of the inputs, so that conditions go both ways."""
         self.subject, self.rng, self._is_modest = subject, rng, is_modest

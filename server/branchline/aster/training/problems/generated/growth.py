@@ -27,7 +27,7 @@ from branchline.aster.training.problems.generated.steps import (
     menu,
 )
 from branchline.execution.operators import NAMESPACE
-from branchline.idioms.notation import Pattern, TemplateChoice, TemplateHole
+from branchline.idioms.notation import IdiomHole, Pattern, TemplateChoice
 
 VALUES = frozenset({"num", "str", "part", "item", "same", "list", "other"})
 ANYTHING = VALUES | {"test"}
@@ -235,7 +235,7 @@ class _HoleFiller:
     def fill(self, template: Pattern) -> str:
         return "".join([node if isinstance(node, str) else self._node(node) for node in template])
 
-    def _node(self, node: TemplateChoice | TemplateHole) -> str:
+    def _node(self, node: TemplateChoice | IdiomHole) -> str:
         if isinstance(node, TemplateChoice):
             roll = self.rolls.setdefault(node.link, self.rng.random()) if node.link else self.rng.random()
             return self.fill(node.options[int(roll * len(node.options))])
