@@ -21,18 +21,30 @@ def commands(page):
     return [found for block in blocks for found in COMMAND.findall(block)]
 
 
-PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if commands(page)]
+README = ROOT / "README.md"
+PAGES = [page for page in (README, *sorted(ROOT.glob("docs/*.md"))) if commands(page)]
+IN_DOCS = {line for page in PAGES[1:] for line, _ in commands(page)}
+
+
+@pytest.mark.parametrize("name", ["training-sets", "testing", "synthesis", "editor"])
+def test_a_guide_shows_no_command_that_is_not_run(name):
+    assert not re.findall(r"(?m)^branchline .*", (ROOT / "docs" / f"{name}.md").read_text("utf-8"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_commands_of_a_page_run_and_begin_as_it_shows(page, branchline, tmp_path):
+def test_the_commands_of_a_page_run_and_begin_as_it_shows(page, branchline, tmp_path, mock_llm):
     for text, name in ECHO.findall(page.read_text("utf-8")):
         (tmp_path / name).write_text(text + "\n")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    mock_llm.reply = lambda messages: ""
     for line, shown in commands(page):
-        arguments = shlex.split(line.replace("python3 ", "python "), comments=True)
-        done = branchline(*arguments, status=int(arguments[0] == "test"), env=path)  # the example has faults
+        if page == README and line in IN_DOCS:
+            continue
+        line = line.replace("python3 ", "python ").replace("http://127.0.0.1:8080/v1", mock_llm.url)
+        arguments = shlex.split(line, comments=True)
+        # The example's tool has faults, and this LLM translates nothing.
+        done = branchline(*arguments, status=int(arguments[0] in ("test", "translate")), env=path)
         # Counts differ among releases of Python, and times among machines.
         said, expected = (re.sub(r"\d[\d.,]*", "0", text) for text in (done.stdout + done.stderr, shown))
         assert expected.partition("\n")[0].strip() in said, done.stdout + done.stderr

@@ -34,7 +34,7 @@ _SOURCE = re.compile(
     r":\s*(?:PROC|PROCEDURE|PACKAGE)\b|(?:^[ \t\d+-]*|; *)(?:DCL|DECLARE)\b|%\s*INCLUDE\b", re.I | re.M
 )
 _PROCESS = re.compile(r" ?[*%] ?PROCESS\b", re.I)
-_COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)")
+_COMMENT = re.compile(r"/\*(?>[^*]++|\*(?!/))*+(?:\*/|\Z)")
 _LEADING = re.compile(
     rf"(?:[\s\x1a\d]++|{_COMMENT.pattern}|(?P<process>[*%] ?(?i:PROCESS)\b)(?:[^;\n]*,\s*\n)*[^\n]*)*"
 )

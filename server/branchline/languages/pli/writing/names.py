@@ -37,7 +37,8 @@ class PliNamer:
         name = ""
         for patterns in library().names[role]:
             for _ in range(_TRIES):
-                name = self._rng.choice(patterns).format_map(self).upper()
+                words = self._rng.choice(patterns).format_map(self).upper().split("_")
+                name = "_".join(dict.fromkeys(words))  # no GRADE_CODE_CODE
                 if self.claim(name):
                     return name
         numbered = (f"{name[: _LONGEST - 4]}{number}" for number in range(2, 10**4))
