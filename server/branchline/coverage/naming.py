@@ -36,8 +36,10 @@ class Naming:
             layout, leaders = self._layout, self.leaders(diagram[1])
             nodes, own = layout.graphs[diagram[1]].nodes, {}
             repeated = {one for one, node in zip(leaders, nodes) if node.position != nodes[one].position}
-            for leader in set(leaders):
-                run = tuple(node.symbol or "" for one, node in zip(leaders, nodes) if one == leader)
+            runs: dict[int, tuple[str, ...]] = {}
+            for leader, node in zip(leaders, nodes):
+                runs[leader] = (*runs.get(leader, ()), node.symbol or "")
+            for leader, run in runs.items():
                 name = layout.language.construct(*diagram, nodes[leader]._replace(run=run))
                 title = layout.language.describe(diagram[1])
                 if leader == self._mandatory.get(diagram[1]) and name.startswith(f"{title} with "):
