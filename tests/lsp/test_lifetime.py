@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -85,6 +86,7 @@ def test_no_process_is_left_behind(files, ending):
             time.sleep(0.05)
     finally:
         for process in (client, server):
-            process.kill()
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
             process.wait()
         server.stdin.close()

@@ -34,6 +34,8 @@ _PLANNED_LINES = 60
 _WIDTH = 100
 _TRIES = 30
 _WELL_EXPOSED, _POORLY_EXPOSED = 0.9, 0.7
+_BRIEF = 7
+"""An example of this many lines, blank ones included, is short enough to stop looking for a shorter one."""
 _RIVALS = 4
 """How many runnable sections are compared, at most, to find one whose inputs expose its mutants."""
 _ESSENTIAL = frozenset(
@@ -109,7 +111,8 @@ class PythonWriter(Writer):
             code = _text([part], has_main=False)
             if is_inert and point.scope != "class" and not point.shadows_something_in(code):
                 return point.place(code)
-            if found := point.embed(_text([part], has_main=False, uses=True)):
+            code = code if part.paragraphs else _text([part], has_main=False, uses=True)
+            if found := point.embed(code.replace("\n\n\n", "\n\n")):
                 return found
         return None
 
@@ -259,11 +262,19 @@ class _Program:
             found.append(part)
             if part.lines > room or (part.unseen and len(found) < _RIVALS):
                 size //= 2
+            elif self.style.minimal:
+                if part.lines <= _BRIEF or len(found) >= 2 * _RIVALS:
+                    break
             elif not self.style.runnable or part.cases.exposed >= _WELL_EXPOSED or len(found) >= 2 * _RIVALS:
                 break
         return max(
             found,
-            key=lambda part: (min(room - part.lines, 0), -part.unseen, part.cases.exposed),
+            key=lambda part: (
+                min(room - part.lines, 0),
+                -part.unseen,
+                part.cases.exposed,
+                -part.lines * self.style.minimal,
+            ),
             default=None,
         )
 
