@@ -21,7 +21,7 @@ def workers_of(server):
         return [
             child for child in server.children(True) if "branchline.processes" in " ".join(child.cmdline())
         ]
-    except psutil.NoSuchProcess:
+    except (psutil.Error, OSError):  # a process has ended or, on Windows, has not yet started
         return []
 
 

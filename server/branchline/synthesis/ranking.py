@@ -104,6 +104,11 @@ def _confidence_features(
         "log examples": math.log2(min(len(examples), 16)),
         "support": support,
         "engines": max(0, len({fit.candidate.engine for fit in allies}) - 1),
+        "model leads": leader.candidate.engine == "aster",
+        "model agrees": any(
+            fit.candidate.engine == "aster" for fit in allies if fit.behaviour == leader.behaviour
+        ),
+        "searched text": leader.candidate.engine == "search" and isinstance(examples[0].output, str),
         "best match": match,
         "unmatched words": has_words * (1 - match),
         "text to text": is_text and isinstance(examples[0].output, str),

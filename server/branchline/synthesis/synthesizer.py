@@ -42,7 +42,7 @@ _Report = tuple[str, list[Candidate] | Exception | None]
 
 def is_settled(confidence: float, seconds: float) -> bool:
     """Whether more candidates are unlikely to change the answer. Each second makes a better one rarer."""
-    early, late = min(0.97, 1.05 - 0.5 * seconds), 0.91 - 0.15 * seconds
+    early, late = min(0.9, 1 - seconds), 0.8 - 0.15 * seconds
     return confidence >= max(early, late, SURE)
 
 
