@@ -68,7 +68,7 @@ class Recorder(synthesizer.Synthesizer):
             self.solve(task_request(task_from_row(row)), 12 * SECONDS)
         return found
 
-    def _may_stop(self, pool: CandidatePool, running: set[str], *_: Any) -> bool:
+    def _may_stop(self, job: object, pool: CandidatePool, running: set[str], *_: Any) -> bool:
         is_sure = pool.confidence > 0.9 and "retrieval" not in running
         return self._seconds() > (SURE_SECONDS if is_sure else SECONDS)
 

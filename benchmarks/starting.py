@@ -58,9 +58,11 @@ def _examples(count: int) -> list[list[tuple[object, object]]]:
 
 
 async def _ghost_text(editor: Editor, case: Case, examples: list[tuple[object, object]]) -> bool:
-    """Whether a body is offered for a stub at the end of the open file."""
+    """Whether a body is offered for a stub that is pasted at the end of the open file."""
     comments = "".join(f"    # wanted({value!r}) -> {result!r}\n" for value, result in examples)
-    editor.open("python", f"{case.document}\n\ndef wanted(value):\n{comments}    ")
+    start, end = types.Position(case.document.count("\n"), 0), types.Position(len(editor.lines), 0)
+    await editor.edit(start, end, stub := f"\n\ndef wanted(value):\n{comments}    ")
+    editor.lines = (case.document + stub).splitlines(keepends=True)
     params = types.InlineCompletionParams(
         context=types.InlineCompletionContext(types.InlineCompletionTriggerKind.Invoked),
         text_document=editor.document,
@@ -108,6 +110,7 @@ async def synthesis(case: Case) -> list[Figure]:
             answers.append(await _ghost_text(editor, case, examples))
 
         with editor.tree.watched():
+            editor.open("python", case.document)
             await ask(first)
             figures.append(cold("LSP", editor.age, editor.tree.sample(), answers.pop()))
             for examples in later:

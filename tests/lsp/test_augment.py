@@ -2,6 +2,7 @@ import asyncio
 import json
 import threading
 
+from branchline import sources
 from tests.lsp.conftest import SECONDS, until
 
 
@@ -21,6 +22,14 @@ async def test_a_run_says_what_it_added_and_leaves_another_runs_folder_alone(edi
     files({"a.py": "x = -1"})
     assert await run(9) == ("occupied", 0, 0)
     assert len((root / "set/programs.jsonl").read_text().splitlines()) == 5
+
+
+async def test_the_report_of_a_pli_run_is_returned_though_it_is_larger_than_a_source_may_be(editor, files):
+    root = files({"a.pli": " P: PROC OPTIONS(MAIN);\n   PUT LIST(1);\n END P;\n"})
+    await editor.start({"unfold": 3})
+    result = await editor.request("branchline/augment", out="set", count=1)
+    assert (root / "set/report.html").stat().st_size > sources.MAX_FILE_BYTES
+    assert result["report"].endswith("</html>\n")
 
 
 async def test_cancel_ends_a_run_on_a_hanging_llm_and_frees_the_folder(editor, files, mock_llm):

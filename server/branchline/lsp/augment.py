@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal
 
 import attrs
 
-from branchline import sources
 from branchline.coverage.survey import Corpus, Survey
 from branchline.errors import BranchlineError
 from branchline.llm import CancelledError, Endpoint
@@ -79,7 +78,7 @@ def register(server: Server) -> None:
             async with progress_bar(server, "Writing programs", cancellable=True) as bar:
                 await bar.run(_work(project, params, out, bar, runs), tick)
             result = _result("done", out, runs)
-            result.report = sources.read_text(out / dataset.REPORT)
+            result.report = (out / dataset.REPORT).read_text(encoding="utf-8")
         except CancelledError:
             return _result("cancelled", out, runs)
         except dataset.OtherRunError:

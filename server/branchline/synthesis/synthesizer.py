@@ -32,6 +32,8 @@ _FINISHING_SECONDS = 0.15
 _POLL_SECONDS = 0.02
 _MODEL_START_SECONDS = 1.0
 """For this long, only a nearly certain answer ends the run before the model has been heard."""
+_RETRIEVAL_SECONDS = 0.1
+"""Retrieval gives its likeliest idioms first. It gets longer only if there are words and no sure answer."""
 _PATIENT_SECONDS = 0.3
 """While an LLM is at work, the bar for ending the run falls no further than it does in this time."""
 _SECOND_TIME_ZONE = "ODD-5:45"
@@ -53,13 +55,13 @@ class Synthesizer:
         self, settings: Settings, engines: Collection[str] = ENGINES, beam: int | None = None
     ) -> None:
         self._proposers: dict[str, Proposer] = {}
-        self._search = SearchProposer()
+        self._search, self._retrieval = SearchProposer(), RetrievalProposer()
         self._lock = threading.Lock()
         if "llm" in engines and (settings.llm_url or settings.llm_model):
             self._proposers["llm"] = ChatProposer(settings)
         if "search" in engines:
             self._proposers["search"] = self._search
-            self._proposers["retrieval"] = RetrievalProposer()
+            self._proposers["retrieval"] = self._retrieval
             self.warm()
         if "aster" in engines:
             weights = Path(settings.model_file) if settings.model_file else None
@@ -109,6 +111,7 @@ class Synthesizer:
             finally:
                 job.over.set()
                 self._search.stop()
+                self._retrieval.stop()
             result = Result(request) if cancel.is_set() else pool.result(guess)
             result = replace(result, seconds=time.monotonic() - start, notices=tuple(notices))
             if "search" in engines:
@@ -124,6 +127,7 @@ class Synthesizer:
             threading.Thread(target=_report, args=arguments, daemon=True).start()
         running, notices, start = set(engines), [], time.monotonic()
         batches: Counter[str] = Counter()
+        heard: dict[str, float] = {}
         while (running or pool.waiting) and job.seconds_left and not cancel.is_set():
             if not (pool.waiting and reports.empty()):
                 try:
@@ -133,6 +137,7 @@ class Synthesizer:
                 else:
                     if isinstance(report, list):
                         batches[name] += 1
+                        heard.setdefault(name, time.monotonic() - start)
                         pool.enter(report)
                         continue
                     running.remove(name)
@@ -143,19 +148,26 @@ class Synthesizer:
                         raise report
             if pool.waiting:
                 self._search.hint(pool.check_some())
-            if self._may_stop(pool, running, batches, time.monotonic() - start):
+            if self._may_stop(job, pool, running, heard, time.monotonic() - start):
                 return notices
         if "llm" in engines and not (pool.fitted["llm"] or any(each.engine == "llm" for each in notices)):
             notices.append(Notice(_llm_failure(batches["llm"], time.monotonic() - start), engine="llm"))
         return notices
 
     def _may_stop(
-        self, pool: CandidatePool, running: set[str], batches: Counter[str], seconds: float
+        self, job: Job, pool: CandidatePool, running: set[str], heard: dict[str, float], seconds: float
     ) -> bool:
-        """A quick coincidence must not end the run before the idioms and the model's best have been tried."""
-        if "retrieval" in running or (pool.waiting and pool.waiting[0].engine != "aster"):
+        """A quick coincidence must not end the run before the best idioms and candidates have been tried.
+
+        `heard` has the seconds after which each engine first reported.
+        """
+        is_open = job.request.intent.words and not is_settled(pool.confidence, 0)
+        retrieved_for = seconds - heard.get("retrieval", seconds)
+        if "retrieval" in running and (is_open or retrieved_for < _RETRIEVAL_SECONDS):
             return False
-        if "aster" in running and not batches["aster"] and seconds < _MODEL_START_SECONDS:
+        if pool.waiting and pool.waiting[0].engine != "aster":
+            return False
+        if "aster" in running and "aster" not in heard and seconds < _MODEL_START_SECONDS:
             seconds = 0
         if "llm" in running and not pool.fitted["llm"]:
             seconds = min(seconds, _PATIENT_SECONDS)

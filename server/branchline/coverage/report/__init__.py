@@ -25,7 +25,7 @@ from branchline.coverage.report.rule_list import rule_list
 
 _WIDTH, _PHONE_WIDTH = 1040, 340
 _CONTEXTS_FOR_A_PHONE = 4
-"""So many of a rule's contexts are drawn a second time. The others are scaled to fit."""
+"""So many of a rule's contexts are drawn a second time, of many tabs only in the last. Others are scaled."""
 _NODES_OF_ONE_RULE = 10_000
 """A deep unfolding has thousands of contexts. The file keeps the most visited, so that it can be mailed."""
 
@@ -48,7 +48,8 @@ def render_html(
     ]
     for name, coverage in coverages.items():
         figures = Figures(coverage, (marks or {}).get(name))
-        sheets.append((name, coverage.percent, _sheet(figures, (totals or {}).get(name))))
+        phone = _CONTEXTS_FOR_A_PHONE if len(coverages) <= 2 or name == list(coverages)[-1] else 0
+        sheets.append((name, coverage.percent, _sheet(figures, (totals or {}).get(name), phone)))
     tabs = "".join(tab(name, percent) for name, percent, _ in sheets)
     style = _asset("page.css") + _asset("diagram.css")
     script = _asset("page.js") + _asset("file.js")
@@ -72,14 +73,14 @@ def link(name: str, diagram: Diagram, text: str) -> str:
     return f'<button class="link" {target}>{escape(text)}</button>'
 
 
-def _sheet(figures: Figures, totals: Totals | None) -> str:
+def _sheet(figures: Figures, totals: Totals | None, phone: int) -> str:
     analysis = GapAnalysis(figures.coverage)
     first = overview(figures, analysis, totals, _WIDTH)
-    pages = _rule_pages(figures, analysis, first)
+    pages = _rule_pages(figures, analysis, first, phone)
     return f"{rule_list(figures, None)}<main>{first}</main>{''.join(pages)}"
 
 
-def _rule_pages(figures: Figures, analysis: GapAnalysis, first_page: str) -> Iterator[str]:
+def _rule_pages(figures: Figures, analysis: GapAnalysis, first_page: str, phone: int) -> Iterator[str]:
     """A rule's busiest context comes first, and opens when a link names none."""
     marked = {diagram for diagram, _ in figures.marks}
     linked = set(re.findall(r'data-rule="[^"]*" data-context="[^"]*"', first_page))
@@ -92,7 +93,7 @@ def _rule_pages(figures: Figures, analysis: GapAnalysis, first_page: str) -> Ite
         ]
         offered = [context for context in figures.layout.contexts_of(rule) if context in kept]
         for rank, context in enumerate(kept):
-            widths = [_WIDTH, _PHONE_WIDTH] if rank < _CONTEXTS_FOR_A_PHONE else [_WIDTH]
+            widths = [_WIDTH, _PHONE_WIDTH] if rank < phone else [_WIDTH]
             path = analysis.proposed_path((context, rule))
             page = rule_page(figures, (context, rule), path, offered, widths)
             yield f'<template data-page="{escape(rule)}" data-in="{encoded(context)}">{page}</template>'

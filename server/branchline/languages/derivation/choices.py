@@ -71,6 +71,11 @@ class ProductionCounts:
         return [tables[context[at:]] for at in range(len(context) + 1) if context[at:] in tables]
 
 
+@lru_cache(maxsize=8)
+def _shipped(language: Language) -> ProductionCounts:
+    return ProductionCounts(language.shipped_profile)
+
+
 class Choices:
     def __init__(self, language: Language, style: Style) -> None:
         self.language, self.style = language, style
@@ -80,7 +85,7 @@ class Choices:
             keys = (key for key, count in style.profile.items() if count > 0)
             only = frozenset((rule, symbol) for _, rule, children in keys for symbol in children)
         else:
-            self._profiles.append(ProductionCounts(language.shipped_profile))
+            self._profiles.append(_shipped(language))
         self.productions = _productions(language, style.excluded, only)
         self._levels = cache(self._find_levels)
         self.uses = cache(self._uses)

@@ -7,11 +7,13 @@ from branchline.synthesis.proposers.searcher import SearchProposer
 
 
 class RetrievalProposer(SearchProposer):
-    """Ends by itself within a few tenths of a second, so its worker is seldom killed."""
+    """Ends by itself within a few tenths of a second. An empty batch says that its worker has started."""
 
     engine = "retrieval"
     tries = (True,)
 
     def propose(self, job: Job) -> Iterator[list[Candidate]]:
         if job.request.spec.kind == "function":
+            self.warm(wait=True)
+            yield []
             yield from super().propose(job)
