@@ -75,7 +75,10 @@ class Spectrum:
         apart = sum(_log_likelihood(count, self.passing[each]) for each, count in causes.items())
         apart -= (len(causes) - 1) * log(len(self._uses))
         best = min(suspects, key=lambda each: (self.passing[each], each.specificity, each.name), default=None)
-        return best if best and _log_likelihood(sum(causes.values()), self.passing[best]) > apart else None
+        failing = sum(causes.values())
+        if best is None or self._evidence(best, failing, failing) < _CONVINCING:
+            return None
+        return best if _log_likelihood(failing, self.passing[best]) > apart else None
 
     def _evidence(self, construct: Construct, failing_with: int, failing: int) -> float:
         """The log-likelihood ratio of two failure rates, with and without the construct, to a single one."""

@@ -38,11 +38,6 @@ class FailureGroup:
     """Why the example is a whole program, if it is."""
     ids: list[str] = field(default_factory=list)
 
-    @property
-    def is_telling(self) -> bool:
-        """Whether most programs with its construct fail."""
-        return 2 * self.tally[0] >= self.tally[1]
-
 
 class _Failing(NamedTuple):
     program: SetProgram
@@ -70,6 +65,7 @@ class Triage:
         self._patience = max(
             _SLOWER_THAN_USUAL * median(ended or [self.tool.command.seconds]), _LEAST_SECONDS
         )
+        self._passing_share = len(passing) / len(programs)
         self._reductions = 0
         self._groups: list[FailureGroup] = []
         kinds = _by_kind(left)
@@ -163,7 +159,12 @@ class Triage:
         """A reduced group, without whose construct this program passes. That saves a reduction."""
         program, failure, held = failing
         for group in self._groups:
-            if group.construct and group.construct in held and group.is_telling and not group.not_reduced:
+            if (
+                group.construct
+                and group.construct in held
+                and not group.not_reduced
+                and self._is_telling(group)
+            ):
                 variant = without(
                     group.construct, program.language, ProgramVariant(program.text, failure.stdin)
                 )
@@ -171,10 +172,15 @@ class Triage:
                     return group
         return None
 
+    def _is_telling(self, group: FailureGroup) -> bool:
+        """Whether programs with its construct pass at most half as often as programs do in general."""
+        failing, holding = group.tally
+        return 2 * (holding - failing) <= self._passing_share * holding
+
     def _known_cause(self, necessary: set[Construct]) -> Construct | None:
         """One fault can show as a wrong output here, and as a crash or an endless loop there."""
         for group in self._groups:
-            if group.construct in necessary and group.is_telling:
+            if group.construct in necessary and self._is_telling(group):
                 return group.construct
         return None
 
