@@ -80,7 +80,7 @@ TOOLS = {
 
 def from_branchline(command, seconds, scratch):
     """One run, whose whole CPU time is shared among its programs."""
-    options = f"--language python --temperature 1 --lines 8:24 --jobs 1 --count {int(30 * seconds)}"
+    options = f"--language python --temperature 1 --lines 8:30 --jobs 1 --count {int(20 * seconds)}"
     subprocess.run([command, "augment", *options.split(), "--out", scratch / "set"], check=True)
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     texts = [json.loads(line)["text"] for line in (scratch / "set/programs.jsonl").read_bytes().splitlines()]

@@ -61,6 +61,8 @@ class Productions:
             if (cost := 1 + self._cost(rule, expression)) < self.costs.get(rule, math.inf)
         }:
             self.costs |= cheaper
+        self._options: dict[tuple[str, int], list[Expression]] = {}
+        """Those of each choice that can be written. The key is an id, as an expression is slow to hash."""
         self.basis = cache(self._basis)
         self.permits = cache(self._permits)
         self._graph = cache(lambda rule: Graph(grammar.rules[rule], _UNFOLD))
@@ -104,8 +106,9 @@ class Productions:
         if isinstance(expression, Symbol):
             yield expression.name
         elif isinstance(expression, Choice | Longest):
-            options = [option for option in parts(expression) if self._cost(rule, option) < math.inf]
-            yield from self._walk(rule, rng.choice(options), rng)
+            if (key := (rule, id(expression))) not in self._options:
+                self._options[key] = [each for each in parts(expression) if self._cost(rule, each) < math.inf]
+            yield from self._walk(rule, rng.choice(self._options[key]), rng)
         else:
             for part in parts(expression):
                 yield from self._walk(rule, part, rng)

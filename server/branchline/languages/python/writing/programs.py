@@ -198,9 +198,9 @@ class _Program:
             is_enough = self._lines >= fewest + 4 * bool(fewest) and any(
                 part.cases.prints for part in self.parts
             )
-            if is_enough and (self._lines >= aim * 0.85 or misses > 3):
-                break
             room = most - margin - self._lines
+            if is_enough and (self._lines >= aim * 0.85 or misses > 3 or room < _SHORTEST):
+                break
             part = self._best(repeat(kind, 2 * _RIVALS), min(max(aim - self._lines, 12) // 3, largest), room)
             if (
                 part
@@ -290,13 +290,12 @@ class _Program:
             or rng.random() > 2 * style.temperature - 1
         ):
             return None
-        if not (path or any(part.cases.prints for part in self.parts)):
-            return None
         for _ in range(_RIVALS):
             name = words.function(v.ACTION, self.__contains__)
             tree = None if isinstance(plan, str) else plan.fresh()
             if text := untyped.uncalled(self.engine, rng, name, tree):
-                part = WrittenSection([], [], [], [], [text], [], {name}, False, Cases([[]], 0, False))
+                uses = [f"print({name}.__name__)"]
+                part = WrittenSection([], [], [], [], [text], uses, {name}, False, Cases([[]], 0, True))
                 if part.lines <= room and self._holds(part, path):
                     part.is_spelled = True
                     return part
