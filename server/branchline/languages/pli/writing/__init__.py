@@ -18,6 +18,7 @@ from branchline.languages.derivation import Engine
 from branchline.languages.derivation.engine import ATTEMPTS
 
 # These register the writers of their rules.
+from branchline.languages.pli.semantics.dialects import CLASSIC
 from branchline.languages.pli.writing import builtins, insertion, loops, operations, statements, transmission  # noqa: F401
 from branchline.languages.pli.writing.composer import Composer, ProgramKind
 from branchline.languages.pli.writing.formatting import SHORT_FORMS, Formatter, OutputLine
@@ -70,6 +71,8 @@ class PliWriter(Writer):
 
     def program(self, paths: Sequence[Path], rng: Random) -> Draft | None:
         style = self._style
+        if style.runnable and self._language.dialect == CLASSIC:
+            paths = paths[:1]  # old compilers crash on many rare constructs, and one crash costs the program
         is_packaged = bool(paths) and self._is_external(paths[0])
         drawn = self._engine.choices.observed((), "#program", rng, lambda each: each[0] != "member") or (
             "main",
