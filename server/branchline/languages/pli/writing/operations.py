@@ -220,10 +220,10 @@ def _logic(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
         for _ in range(_TRIES):
             composer.in_statement = []
             operand = value(composer, child.fresh(), Want("flag", non_constant=True))
-            if all(operand.text != earlier.text for earlier in operands):
+            if all(operand.text.strip("^()") != earlier.text.strip("^()") for earlier in operands):
                 break
         else:
-            raise Unwritable("an operand is repeated")
+            raise Unwritable("an operand is repeated or contradicted")
         operands.append(operand)
     return _operation(composer, tree, operands, _TRUTH)
 
