@@ -43,6 +43,8 @@ _AT_MOST = {
     "variant": 0.0,
     "texts": -0.7,
     "numbers": -0.2,
+    "fixed positions": -1.05,
+    "model leads": 0.6,  # the model knows some of these tasks by heart
 }
 SCORE_PULL, CONFIDENCE_PULL = 1.5, 1.5
 """How strongly each weight is drawn to its present value. One that no task bears on keeps that value."""

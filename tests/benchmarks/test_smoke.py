@@ -21,6 +21,7 @@ def rows_of(*arguments):
 
 
 def test_every_feature_gets_a_row_for_each_of_its_interfaces():
+    pytest.importorskip("torch")  # its import is the peer of a cold start
     rows = rows_of("--languages", "python")
     assert {through for feature, through, _ in rows if feature == "coverage, cold"} == {"command", "LSP"}
     assert {through for feature, through, _ in rows if feature == "HTML report"} == {"command", "panel"}

@@ -26,7 +26,7 @@ async def test_a_run_says_what_it_added_and_leaves_another_runs_folder_alone(edi
 
 async def test_the_report_of_a_pli_run_is_returned_though_it_is_larger_than_a_source_may_be(editor, files):
     root = files({"a.pli": " P: PROC OPTIONS(MAIN);\n   PUT LIST(1);\n END P;\n"})
-    await editor.start({"unfold": 3})
+    await editor.start({"unfold": 4})
     result = await editor.request("branchline/augment", out="set", count=1)
     assert (root / "set/report.html").stat().st_size > sources.MAX_FILE_BYTES
     assert result["report"].endswith("</html>\n")

@@ -101,7 +101,8 @@ def _confidence_features(
         "score": max(leader.score, -30) / 5,
         "log length": math.log2(2 + max(0, -leader.score)),
         "log evidence": math.log2(2 + min(evidence, 300)),
-        "log examples": math.log2(min(len(examples), 16)),
+        "log examples": math.log2(min(max(len(examples), 3), 8)),  # the range of the development tasks
+        "one example": len(examples) == 1,
         "support": support,
         "engines": max(0, len({fit.candidate.engine for fit in allies}) - 1),
         "model leads": leader.candidate.engine == "aster",

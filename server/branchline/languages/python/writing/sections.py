@@ -82,7 +82,7 @@ def _surroundings(engine: Engine, path: Path, rng: Random) -> Context:
     """The clauses to put around a path. Its function is a method as often as the profile's functions are."""
     within = _needed_around(path)
     outermost = (*within, *(path.context if path.rule == "block" else ()))[:1]
-    is_definition = path.rule.endswith(("function_def", "parameter", "parameters"))
+    is_definition = path.rule.endswith(("function_def", "parameter"))  # `self` would change a list of them
     if outermost in (("def",), ("async def",)) or (is_definition and not within):
         methods, functions = (
             engine.choices.occurrences(each, "block") for each in (("class", "def"), ("def",))
