@@ -12,8 +12,8 @@ class Rewriter(ast.NodeTransformer):
             node.op = ast.Div()
         return node
 
-    def visit_With(self, node):
-        raise NotImplementedError("cannot lower this statement")
+    def visit_IfExp(self, node):
+        raise NotImplementedError("cannot lower this expression")
 
 
 with open(sys.argv[1], encoding="utf-8") as file:
