@@ -220,7 +220,8 @@ def _logic(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
         for _ in range(_TRIES):
             composer.in_statement = []
             operand = value(composer, child.fresh(), Want("flag", non_constant=True))
-            if all(operand.text.strip("^()") != earlier.text.strip("^()") for earlier in operands):
+            ignored = "^()" if len(operands) < _TRIES else ""  # a longer condition runs out of flags
+            if all(operand.text.strip(ignored) != earlier.text.strip(ignored) for earlier in operands):
                 break
         else:
             raise Unwritable("an operand is repeated or contradicted")
