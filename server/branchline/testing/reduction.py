@@ -112,9 +112,9 @@ class Reducer:
             if gist in self._spent:
                 continue
             variant = self._program.apply(edit)
-            if (
-                variant := self._repaired(variant, edit.filler) if edit.filler else variant
-            ) not in self._tried:
+            if edit.filler:
+                variant = self._repaired(variant, edit.filler)
+            if variant not in self._tried:
                 if variant.text.strip() and _diagnostics(self.language, variant.text) <= self._allowed:
                     yield _Attempt(position, gist, variant)
                 else:
@@ -130,7 +130,10 @@ class Reducer:
                 break
             program = EditableProgram(self.language, variant)
             repaired = map(program.apply, program.repairs(found[0][0], filler))
-            variant = next((each for each in repaired if found[0] not in new(each)), variant)
+            better = next((each for each in repaired if found[0] not in new(each)), None)
+            if better is None:
+                break
+            variant = better
         return variant
 
     def _first_failing(

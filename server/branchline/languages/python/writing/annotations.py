@@ -38,7 +38,7 @@ _DEEPEST = 3
 
 def annotation(block: Block, tree: DerivationTree, type_: int, depth: int = 0) -> str:
     section = block.section
-    name, dotted, _ = next(row for types, row in _TYPES.items() if types & type_)
+    name, dotted, _ = _names_and_arguments(type_)
     if type_ & _NOTHING and not tree.route:
         return "None"
     if section.is_bare:  # which can import nothing
@@ -64,6 +64,10 @@ def annotation(block: Block, tree: DerivationTree, type_: int, depth: int = 0) -
         return _imported(block, "typing.Any" if type_ == v.OPTIONAL else dotted, is_dotted=True)
     is_any = name == "object" and not tree.route
     return _imported(block, dotted if is_any else name, is_dotted=False)
+
+
+def _names_and_arguments(type_: int) -> tuple[str, str, tuple[int | str, ...]]:
+    return next(row for types, row in _TYPES.items() if types & type_)
 
 
 def _imported(block: Block, name: str, is_dotted: bool) -> str:
@@ -103,7 +107,7 @@ def _union(block: Block, tree: DerivationTree, type_: int, depth: int) -> str:
 def _generic(block: Block, tree: DerivationTree, type_: int, depth: int) -> str:
     if any(child.route for child in tree.children):
         raise Unwritable("an annotation holds only types")
-    name, dotted, arguments = next(row for types, row in _TYPES.items() if types & type_)
+    name, dotted, arguments = _names_and_arguments(type_)
     base, *indexes = tree.all("expression", "index")
     is_dotted = kind_of(base) == "attribute"
     if arguments and (len(arguments) == len(indexes) or block.section.rng.random() < 0.7):
