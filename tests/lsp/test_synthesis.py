@@ -184,6 +184,17 @@ async def test_a_guess_is_no_ghost_text_and_is_written_only_when_chosen(editor):
     assert editor.text("a.py").endswith(guess.title.removeprefix("Use the guess: ") + "\n")
 
 
+async def test_a_guess_that_was_shown_can_still_be_chosen_after_another_run(editor):
+    editor.configure(synthesisTimeout=2)
+    editor.open("a.py", "# f(17) -> 54\ndef f(n):\n    pass\n# g(12) -> 49\ndef g(m):\n    pass\n")
+    write_f, write_g = await editor.lenses()
+    await editor.execute(write_f)
+    guess = (await editor.lenses())[-1]
+    await editor.execute(write_g)
+    await editor.execute(guess)
+    assert f"def f(n):\n    {guess.title.removeprefix('Use the guess: ')}\n" in editor.text("a.py")
+
+
 async def test_a_contradiction_is_named_and_nothing_is_written(editor):
     text = "# f(1) -> 2\n# f(1) -> 3\ndef f(n): ...\n"
     editor.open("a.py", text)

@@ -50,6 +50,8 @@ class Offers:
         self._serials = itertools.count()
         self._ghosts: dict[int, _Ghost] = {}
         self._question: Question | None = None
+        self._shown: dict[str, Question] = {}
+        """By the title of a choice. A lens stays on screen while another run finds other choices."""
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def ghost_text(
@@ -159,8 +161,7 @@ class Offers:
         return text, message
 
     async def add_example(self, buffer: Buffer, choice: str) -> None:
-        question = self._question
-        if question and buffer.text == question.text and choice in question.choices:
+        if (question := self._shown.get(choice)) and buffer.text == question.text:
             self._question = None
             await self._rewrite(buffer, question.answered(choice))
         else:
@@ -168,6 +169,8 @@ class Offers:
 
     def _pose(self, result: Result, text: str) -> None:
         self._question = Question.about(result, text)
+        self._shown = {title: each for title, each in self._shown.items() if each.text == text}
+        self._shown |= dict.fromkeys(self._question.choices, self._question)
         if self._question.choices and self._server.supports("workspace.code_lens.refresh_support"):
             self._server.workspace_code_lens_refresh(None)
 
