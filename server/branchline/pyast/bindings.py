@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator, Mapping
 
-Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-_Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef | Comprehension
+from branchline.pyast.scopes import NAME_FIELDS, Comprehension, Definition, is_read, mentions
 
 
 def names_in(*nodes: ast.AST) -> list[str]:
@@ -16,51 +15,30 @@ def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
     """The nodes of a scope in source order, without the insides of the scopes that it holds."""
     for child in ast.iter_child_nodes(scope):
         yield child
-        if not isinstance(child, _Scope):
+        if not isinstance(child, Definition | Comprehension):
             yield from own_nodes(child)
 
 
-def bound_names(scope: ast.AST) -> set[str]:
-    """The names that belong to a module, function, class or comprehension, apart from its imports."""
-    bound, elsewhere = set(), set()
-    for node in own_nodes(scope):
-        match node:
-            case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name):
-                bound.add(name)
-            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-                bound.add(name)
-            case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)):
-                bound.add(name)
-            case ast.Global(names) | ast.Nonlocal(names):
-                elsewhere.update(names)
-    return bound - elsewhere
+def bound_names(module: ast.AST) -> set[str]:
+    """The names that a module's own statements bind, apart from its imports."""
+    binders = (node for node in own_nodes(module) if type(node) in NAME_FIELDS and not is_read(node))
+    return {name for node in binders if (name := getattr(node, NAME_FIELDS[type(node)]))}
 
 
-def free_names(node: ast.AST) -> set[str]:
-    """The names that the code reads and no scope inside it binds. Built-ins and imports are among them."""
-    if isinstance(node, ast.Name):
-        return {node.id} if isinstance(node.ctx, ast.Load) else set()
-    free = set().union(*map(free_names, ast.iter_child_nodes(node)))
-    if isinstance(node, _Scope | ast.Module):
-        free = (free - bound_names(node)).union(*map(free_names, evaluated_outside(node)))
-    return free
+def free_names(tree: ast.AST) -> set[str]:
+    """The names that the code reads and does not bind itself. Built-ins and imports are among them."""
+    return {name for name, node, owner in mentions(tree) if owner is None and is_read(node)}
 
 
-def evaluated_outside(scope: ast.AST) -> list[ast.expr]:
-    """The parts of a scope that see the names around it: default values, and the first iterable."""
-    if isinstance(scope, Comprehension):
-        return [scope.generators[0].iter]
-    return scope.args.defaults if isinstance(scope, ast.FunctionDef | ast.Lambda) else []
-
-
-def rename(node: ast.AST, names: Mapping[str, str]) -> None:
+def rename(tree: ast.AST, names: Mapping[str, str]) -> None:
     """Rename in place, in every scope alike."""
-    for part in ast.walk(node):
-        if isinstance(part, ast.Name):
-            part.id = names.get(part.id, part.id)
-        elif isinstance(part, ast.arg):
-            part.arg = names.get(part.arg, part.arg)
-        elif isinstance(part, ast.FunctionDef | ast.ClassDef | ast.ExceptHandler) and part.name:
-            part.name = names.get(part.name, part.name)
-        elif isinstance(part, ast.Global | ast.Nonlocal):
-            part.names = [names.get(name, name) for name in part.names]
+    for node in ast.walk(tree):
+        rename_in(node, names)
+
+
+def rename_in(node: ast.AST, names: Mapping[str, str]) -> None:
+    """Rename what this one node holds, and nothing in its children."""
+    if (field := NAME_FIELDS.get(type(node))) and (name := getattr(node, field)) in names:
+        setattr(node, field, names[name])
+    elif isinstance(node, ast.Global | ast.Nonlocal):
+        node.names = [names.get(name, name) for name in node.names]

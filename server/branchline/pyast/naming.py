@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterable
 
 from branchline.pyast import meanings
-from branchline.pyast.bindings import Comprehension, rename
+from branchline.pyast.bindings import rename
 from branchline.pyast.meanings import UNKNOWN, Meaning
 from branchline.pyast.resolution import is_variable
+from branchline.pyast.scopes import Comprehension
 
 _RESERVED = {*keyword.kwlist, *dir(builtins)}
 

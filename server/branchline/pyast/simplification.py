@@ -4,8 +4,9 @@ import ast
 import re
 import string
 
-from branchline.pyast.bindings import Comprehension, names_in, rename
+from branchline.pyast.bindings import names_in, rename
 from branchline.pyast.resolution import fresh
+from branchline.pyast.scopes import Comprehension
 
 _CONSUMERS = {"sum", "min", "max", "any", "all", "sorted", "tuple", "set", "math.prod", "collections.Counter"}
 _EFFECTS = re.compile(r"\b(?:pop\w*|append|add|remove|next|input|read\w*|heap\w+|setdefault|yield)\b|:=")

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from branchline.pyast.bindings import Comprehension
 from branchline.pyast.resolution import fresh
+from branchline.pyast.scopes import Comprehension
 from branchline.pyast.simplification import assign, fits_in_f_string, has_effects, is_text, load, operands_of
 
 _COMFORTABLE = 72

@@ -4,18 +4,17 @@ import ast
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from branchline.aster.tokenizer.names import NamePool, NameScope
 from branchline.aster.tokenizer.schema import ABSENT, CLOSE, FLAG_DEFAULTS, RULES, Field
 from branchline.errors import BranchlineError
+from branchline.pyast.scopes import NAME_FIELDS, Comprehension, Definition
 
 FILE_NAME = "<aster>"
 warnings.filterwarnings("ignore", module=FILE_NAME)  # what Python says of the user's style is not our message
 CONTENT = "\0"  # marks where a content subtoken stands among the atoms
 _NAME, _ID, _STR = (f"{leaf} {CONTENT}" for leaf in ("Name", "Id", "Str"))
-_DEFINITIONS = {ast.FunctionDef: "func", ast.AsyncFunctionDef: "func", ast.ClassDef: "class"}
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 class Extent(NamedTuple):
@@ -101,7 +100,7 @@ class _Walk:
         scope = self.scope
         scope.mentions[node.id].append(len(self.content))
         if type(node.ctx) is not ast.Load:
-            scope.bind(node.id, scope.variable_role)
+            scope.bind(node.id, node)
         self.leaf(_NAME, node.id, node)
 
     def constant(self, node: ast.Constant) -> None:
@@ -139,29 +138,25 @@ class _Walk:
         self.fields(node)
 
     def named_expression(self, node: ast.NamedExpr) -> None:
-        inner = self.scope
-        owner = inner
-        while isinstance(owner.node, _COMPREHENSIONS) and owner.parent:
-            owner = owner.parent
-        owner.bind(node.target.id, owner.variable_role)
-        inner.mentions[node.target.id].append(len(self.content))
+        self.scope.outside_comprehensions.bind(node.target.id, node.target)
+        self.scope.mentions[node.target.id].append(len(self.content))
         self.leaf(f"NamedExpr {_NAME}", node.target.id, node.target)
         _VISITORS[type(node.value)](self, node.value)
 
     def definition(self, node: Any) -> None:
         previous = self.defining
-        self.defining = self.open_scope(node, "item" if type(node) is ast.Lambda else "var")
+        self.defining = self.open_scope(node)
         self.fields(node)
         self.defining = previous
 
     def comprehension(self, node: ast.AST) -> None:
         outer = self.scope
-        self.scope = self.open_scope(node, "item")
+        self.scope = self.open_scope(node)
         self.fields(node)
         self.scope = outer
 
-    def open_scope(self, node: ast.AST, variable_role: str) -> NameScope:
-        scope = NameScope(node, self.scope, variable_role)
+    def open_scope(self, node: ast.AST) -> NameScope:
+        scope = NameScope(node, self.scope)
         self.names.scopes.append(scope)
         return scope
 
@@ -196,7 +191,7 @@ class _Walk:
     def iterable(self, node: ast.AST, label: str, iterable: ast.expr) -> None:
         """A comprehension's first iterable is evaluated outside it."""
         inner = self.scope
-        if inner.parent and isinstance(inner.node, _COMPREHENSIONS) and inner.node.generators[0] is node:
+        if inner.parent and isinstance(inner.node, Comprehension) and inner.node.generators[0] is node:
             self.scope = inner.parent
         _VISITORS[type(iterable)](self, iterable)
         self.scope = inner
@@ -233,18 +228,16 @@ class _Walk:
         if kind is ast.arg:
             scope = self.defining
             scope.parameters.append(name)
-            scope.bind(name, "item" if scope.variable_role == "item" else "arg")
-        elif kind in _DEFINITIONS:
-            scope.bind(name, _DEFINITIONS[kind])
+        elif isinstance(node, Definition):
             scope.meanings[name] = self.defining
-        elif kind in (ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.MatchMapping):
-            scope.bind(name, scope.variable_role)
+        if kind in NAME_FIELDS:
+            scope.bind(name, node)
         elif kind in (ast.Global, ast.Nonlocal):
             scope.declared[name] = kind
         else:
             if kind is ast.alias:
                 self.names.star_import |= name == "*"
-                scope.bind((node.asname or node.name).partition(".")[0], "import")
+                scope.bind_import(node)
             elif kind not in (ast.keyword, ast.ImportFrom):
                 self.names.kept.add(name)  # a type parameter, or an attribute in a class pattern
             return
@@ -316,8 +309,8 @@ _PLANS = {
 }
 _VISITORS: dict[type, Callable[[_Walk, Any], None]] = {
     **dict.fromkeys(_PLANS, _Walk.fields),
-    **dict.fromkeys((*_DEFINITIONS, ast.Lambda), _Walk.definition),
-    **dict.fromkeys(_COMPREHENSIONS, _Walk.comprehension),
+    **dict.fromkeys(get_args(Definition), _Walk.definition),
+    **dict.fromkeys(get_args(Comprehension), _Walk.comprehension),
     ast.Name: _Walk.name,
     ast.Constant: _Walk.constant,
     ast.Attribute: _Walk.attribute,

@@ -12,8 +12,17 @@ import re
 from collections import defaultdict
 from functools import cached_property
 from itertools import count
+from typing import Self
+
+from branchline.pyast.scopes import Comprehension, Scope
 
 ROLES = ("func", "class", "arg", "var", "item", "attr")
+_ROLES_BY_BINDER = {
+    ast.FunctionDef: "func",
+    ast.AsyncFunctionDef: "func",
+    ast.ClassDef: "class",
+    ast.arg: "arg",
+}
 _POOL_NAME = re.compile(rf"({'|'.join(ROLES)})_\d+")
 _BUILTINS = frozenset(dir(builtins)) | {"exit", "quit", "help", "copyright", "credits", "license"}
 _REFLECTION = ("eval", "exec", "locals", "globals", "vars", "__all__")
@@ -27,34 +36,27 @@ def pool_role(name: str) -> str | None:
     return match[1] if match else None
 
 
-class NameScope:
-    def __init__(self, node: ast.AST, parent: "NameScope | None", variable_role: str) -> None:
-        self.node = node
-        self.parent = parent
-        self.variable_role = variable_role
-        self.is_class = type(node) is ast.ClassDef
+class NameScope(Scope):
+    """A scope, with what renaming needs to know of it."""
+
+    def __init__(self, node: ast.AST, parent: Self | None) -> None:
+        super().__init__(node, parent)
+        self.holds_items = isinstance(node, ast.Lambda | Comprehension)
         self.mentions: defaultdict[str, list[int]] = defaultdict(list)  # positions among the contents
-        self.roles: dict[str, str] = {}  # the names bound here, in order
-        self.rebound: set[str] = set()
         self.parameters: list[str] = []
-        self.declared: dict[str, type[ast.AST]] = {}  # `global` and `nonlocal`
         self.meanings: dict[str, NameScope | ast.expr] = {}  # the def, class or value that a name was given
         self.captured: list[tuple[NameScope, str]] = []  # outer names used here or further in
         self.pooled: dict[str, str] = {}
 
-    def bind(self, name: str, role: str) -> None:
-        if name in self.roles:
-            self.rebound.add(name)
-            if role != "import":
-                return
-        self.roles[name] = role
+    def role(self, name: str) -> str:
+        return "item" if self.holds_items else _ROLES_BY_BINDER.get(type(self.bindings[name]), "var")
 
 
 class NamePool:
     """What the encoder notes about names on its one walk, and the renaming that follows from it."""
 
     def __init__(self, tree: ast.Module) -> None:
-        self.module = NameScope(tree, None, "var")
+        self.module = NameScope(tree, None)
         self.scopes = [self.module]  # outer before inner
         self.kept: set[str] = set()
         self.strings: list[str] = []
@@ -65,16 +67,15 @@ class NamePool:
 
     def rename(self, content: list[str], nodes: list[ast.AST]) -> dict[str, str]:
         """Puts pool names into `content`, and returns the originals of the file-wide ones."""
-        self._settle_declarations()
-        uses = [(scope, name, self._owner(scope, name)) for scope in self.scopes for name in scope.mentions]
+        for scope in self.scopes:
+            scope.settle_declarations()
+        uses = [(scope, name, scope.owner(name)) for scope in self.scopes for name in scope.mentions]
         self._keep_what_is_looked_up_late(uses, nodes)
         self._pool_members(content)
         passed, unresolved = self._resolve_keywords()
         # A name that stays may itself look like one from the pool.
         taken = self.kept | unresolved
-        taken.update(
-            name for _, name, owner in uses if not owner or owner.is_class or owner.roles[name] == "import"
-        )
+        taken.update(name for _, name, owner in uses if not owner or owner.is_class or owner.imports(name))
         for scope, name, owner in uses:
             while owner and scope is not owner and scope.parent:
                 scope.captured.append((owner, name))
@@ -95,25 +96,6 @@ class NamePool:
     def _words(self) -> set[str]:
         return set(re.findall(r"\w+", " ".join(self.strings)))
 
-    def _settle_declarations(self) -> None:
-        for scope in self.scopes[1:]:
-            for name, declaration in scope.declared.items():
-                role = scope.roles.pop(name, None)
-                owner = self.module if declaration is ast.Global else self._owner(scope, name)
-                if role and owner:
-                    owner.bind(name, role)
-
-    def _owner(self, start: NameScope, name: str) -> NameScope | None:
-        scope: NameScope | None = start
-        while scope:
-            if scope is start or not scope.is_class:
-                if name in scope.roles:
-                    return scope
-                if scope.declared.get(name) is ast.Global:
-                    return self.module if name in self.module.roles else None
-            scope = scope.parent
-        return None
-
     def _keep_what_is_looked_up_late(
         self, uses: list[tuple[NameScope, str, NameScope | None]], nodes: list[ast.AST]
     ) -> None:
@@ -123,7 +105,7 @@ class NamePool:
             if name in _REFLECTION and (owner is None or owner is module):
                 self.kept |= self._words
             if scope.is_class and owner is scope and len(scope.mentions[name]) > 1:
-                if name in module.roles or name in _BUILTINS:
+                if name in module.bindings or name in _BUILTINS:
                     self.kept.add(name)
             elif scope is owner is module and (name in _BUILTINS or self.star_import):
                 lines = [getattr(nodes[position], "lineno", 0) for position in scope.mentions[name]]
@@ -131,13 +113,13 @@ class NamePool:
                     self.kept.add(name)
 
     def _meaning(self, scope: NameScope, expression: ast.AST) -> NameScope | ast.expr | None:
-        if type(expression) is ast.Name and (owner := self._owner(scope, expression.id)):
+        if type(expression) is ast.Name and (owner := scope.owner(expression.id)):
             return None if expression.id in owner.rebound else owner.meanings.get(expression.id)
         return None
 
     def _class_of(self, scope: NameScope, receiver: ast.expr) -> NameScope | None:
         """The user's class that `receiver` is, or is an instance of, where that is certain."""
-        if type(receiver) is ast.Name and (owner := self._owner(scope, receiver.id)):
+        if type(receiver) is ast.Name and (owner := scope.owner(receiver.id)):
             if owner.parameters[:1] == [receiver.id] and receiver.id in ("self", "cls"):
                 return owner.parent if owner.parent and owner.parent.is_class else None
             value = self._meaning(scope, receiver)
@@ -157,8 +139,8 @@ class NamePool:
         }
         if not alone:
             return
-        barred = {name for scope, _ in classes if scope not in alone for name in scope.roles}
-        barred |= {name for scope in alone for name, role in scope.roles.items() if role == "import"}
+        barred = {name for scope, _ in classes if scope not in alone for name in scope.bindings}
+        barred |= {name for scope in alone for name in scope.bindings if scope.imports(name)}
         barred |= self.kept | self._words | _PROTOCOLS
         members = [
             name
@@ -167,7 +149,7 @@ class NamePool:
             and not name.startswith("__")
             and all(self._class_of(scope, node.value) in alone for _, node, scope in accesses)
         ]
-        taken = set(self.attributes).union(*(scope.roles for scope in alone)).difference(members)
+        taken = set(self.attributes).union(*(scope.bindings for scope in alone)).difference(members)
         fresh = (name for index in count() if (name := f"attr_{index}") not in taken)
         self._members = dict(zip(members, fresh))
         for name, pooled in self._members.items():
@@ -203,23 +185,24 @@ class NamePool:
             isinstance(function, ast.Name)
             and function.id != "dict"
             and function.id in _BUILTINS
-            and not self._owner(scope, function.id)
+            and not scope.owner(function.id)
         )
 
     def _pool_scope(self, scope: NameScope, taken: set[str], unresolved: set[str]) -> None:
         if scope.is_class:
-            scope.pooled = {name: self._members[name] for name in scope.roles if name in self._members}
+            scope.pooled = {name: self._members[name] for name in scope.bindings if name in self._members}
             return
         visible = {owner.pooled.get(name) for owner, name in scope.captured}
-        if scope.variable_role == "item" and scope.parent:
+        if scope.holds_items and scope.parent:
             # Shadowing an enclosing comprehension's variable would be legal, but hard to read.
             visible.update(scope.parent.pooled.values())
         counters = dict.fromkeys(ROLES, 0)
-        for name, role in scope.roles.items():
-            if role == "import" or name in self.kept or name.startswith("__"):
+        for name in scope.bindings:
+            if scope.imports(name) or name in self.kept or name.startswith("__"):
                 continue
             if name in unresolved and name in scope.parameters:
                 continue
+            role = scope.role(name)
             while (pooled := f"{role}_{counters[role]}") in taken or pooled in visible:
                 counters[role] += 1
             counters[role] += 1
