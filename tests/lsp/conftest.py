@@ -43,7 +43,8 @@ class Editor:
         self.documents, self.versions, self.changes = {}, {}, []
         self.encoding = "utf-16"
         client.feature("branchline/coverageChanged")(lambda params: self.changes.append(plain(params)))
-        client.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda params: None)
+        self.registered = []
+        client.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda params: self.registered.append(plain(params)))
 
         @client.feature(types.WORKSPACE_APPLY_EDIT)
         def apply_edit(params):

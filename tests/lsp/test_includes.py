@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import pytest_lsp
 from lsprotocol import types
 
 from branchline import languages
@@ -53,3 +54,16 @@ async def test_a_member_is_found_outside_the_workspace(editor, files, tmp_path_f
         (library := tmp_path_factory.mktemp("library")).joinpath("RATES").write_text(AS_TEXT)
         editor.configure(unfold=1, depth=0, includeFolders=[str(library)])
     assert await conversions(editor) == {"CHARACTER": "1"}
+
+
+async def test_an_include_folder_outside_the_workspace_is_watched(editor, files, tmp_path_factory):
+    files({"closed.pli": PROGRAM})
+    (member := tmp_path_factory.mktemp("library") / "RATES").write_text(AS_TEXT)
+    capabilities = pytest_lsp.client_capabilities("visual-studio-code")
+    capabilities.workspace.did_change_watched_files.relative_pattern_support = True
+    await editor.start({"includeFolders": [str(member.parent)]}, capabilities=capabilities)
+    assert await conversions(editor) == {"CHARACTER": "1"}
+    assert member.parent.as_uri() in str(editor.registered)
+    member.write_text(AS_BITS)
+    editor.touch(member.as_uri())
+    assert await conversions(editor) == {"BIT": "1"}

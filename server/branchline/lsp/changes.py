@@ -19,10 +19,23 @@ def register(server: Server) -> None:
     indexer = Indexer(project, lambda: progress_bar(server, "Indexing"))
     server.on_exit.append(indexer.save)
     tasks: list[asyncio.Task[None]] = []  # the loop itself keeps no task alive
+    watched: set[str] = set()
 
     def folders() -> list[Path]:
         uris = [folder.uri for folder in server.workspace.folders.values()]
         return list(dict.fromkeys(filter(None, map(path_of, uris))))
+
+    def watch(name: str, pattern: types.GlobPattern) -> None:
+        if name not in watched and server.supports("workspace.did_change_watched_files.dynamic_registration"):
+            watched.add(name)
+            options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(pattern)])
+            registration = types.Registration(name, types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+            server.client_register_capability(types.RegistrationParams([registration]))
+
+    def watch_include_folders() -> None:
+        for folder in map(Path, project.index.members.folders):
+            if not project.holds(folder):
+                watch(str(folder), types.RelativePattern(folder.as_uri(), "*"))
 
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
@@ -31,11 +44,9 @@ def register(server: Server) -> None:
             folders() or ([root] if root else []), _section(server.initialization_options) or {}
         )
         tasks.append(asyncio.create_task(indexer.run()))
-        if server.supports("workspace.did_change_watched_files.dynamic_registration"):
-            # Everything: a deleted folder is one event, and host members have no suffix.
-            everything = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
-            watch = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, everything)
-            server.client_register_capability(types.RegistrationParams([watch]))
+        watch("files", "**/*")  # a deleted folder is one event, and host members have no suffix
+        if server.supports("workspace.did_change_watched_files.relative_pattern_support"):
+            project.on_change.append(watch_include_folders)
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def settings_changed(params: types.DidChangeConfigurationParams) -> None:
