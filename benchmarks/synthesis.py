@@ -138,6 +138,8 @@ def main() -> None:
     parser.add_argument("--max-examples", type=int, help="show this many, and hide the rest")
     parser.add_argument("--answers", type=Path, help="append each scored answer to this file")
     options, extra = parser.parse_known_args()
+    if not 1 <= options.part[0] <= options.part[1]:
+        parser.error("--part counts from 1 to N")
     print(f"| {COLUMNS} |\n|---|---|{'--:|' * (COLUMNS.count('|') - 1)}")
     for path in options.files:
         for name, rows in groups(path, options).items():

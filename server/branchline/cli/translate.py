@@ -65,7 +65,7 @@ def command(
     cap = math.inf if max_requests is None else max_requests
     chat = Chat(endpoint, timeout=llm_timeout, answers=out / ANSWERS, max_requests=cap)
     with Workers(1, scheduler=scheduler) as workers, progress("Translating", len(programs)) as show:
-        list(workers.map(abs, [0]))  # connects before any thread does, and before an answer is paid for
+        workers.connect()  # before any thread does, and before an answer is paid for
         translator = Translator(chat, runner, to, repairs, workers)
         totals = translate_set(programs, translator, out, llm_concurrency, lambda done: show(completed=done))
     print(f"Kept {plural(totals.kept, 'pair')} in {out / PAIRS}; {totals.failed:,} failed.")

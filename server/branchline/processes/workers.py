@@ -36,6 +36,11 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def connect(self) -> None:
+        """Reach the cluster now, if there is one, and fail if its workers cannot run Branchline."""
+        if self.scheduler:
+            list(self.map(bool, [None]))
+
     def close(self) -> None:
         backend, self._backend = self._backend, None
         if backend:

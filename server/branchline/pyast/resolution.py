@@ -35,11 +35,11 @@ def resolved(source: str) -> list[ast.stmt]:
             rename_in(node, imported)
         elif not (owner.is_class or is_variable(name)):
             rename_in(node, {name: variables.setdefault((owner, name), fresh(name))})
-    _Stripper().visit(tree)
+    _Normalizer().visit(tree)
     return tree.body
 
 
-class _Stripper(ast.NodeTransformer):
+class _Normalizer(ast.NodeTransformer):
     """Removes what does not run, and joins each imported name into one node."""
 
     def visit(self, node: ast.AST) -> Any:

@@ -4,7 +4,6 @@ import contextlib
 import queue
 import threading
 import time
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -126,8 +125,7 @@ class Synthesizer:
             arguments = (name, self._proposers[name], job, reports)
             threading.Thread(target=_report, args=arguments, daemon=True).start()
         running, notices, start = set(engines), [], time.monotonic()
-        batches: Counter[str] = Counter()
-        heard: dict[str, float] = {}
+        heard: dict[str, list[float]] = {name: [] for name in ("retrieval", *ENGINES)}
         while (running or pool.waiting) and job.seconds_left and not cancel.is_set():
             if not (pool.waiting and reports.empty()):
                 try:
@@ -136,8 +134,7 @@ class Synthesizer:
                     pool.leader()  # so that little is left to do when time is up
                 else:
                     if isinstance(report, list):
-                        batches[name] += 1
-                        heard.setdefault(name, time.monotonic() - start)
+                        heard[name].append(time.monotonic() - start)
                         pool.enter(report)
                         continue
                     running.remove(name)
@@ -151,23 +148,23 @@ class Synthesizer:
             if self._may_stop(job, pool, running, heard, time.monotonic() - start):
                 return notices
         if "llm" in engines and not (pool.fitted["llm"] or any(each.engine == "llm" for each in notices)):
-            notices.append(Notice(_llm_failure(batches["llm"], time.monotonic() - start), engine="llm"))
+            notices.append(Notice(_llm_failure(len(heard["llm"]), time.monotonic() - start), engine="llm"))
         return notices
 
     def _may_stop(
-        self, job: Job, pool: CandidatePool, running: set[str], heard: dict[str, float], seconds: float
+        self, job: Job, pool: CandidatePool, running: set[str], heard: dict[str, list[float]], seconds: float
     ) -> bool:
         """A quick coincidence must not end the run before the best idioms and candidates have been tried.
 
-        `heard` has the seconds after which each engine first reported.
+        `heard` has the seconds after which each batch of each engine came.
         """
         is_open = job.request.intent.words and not is_settled(pool.confidence, 0)
-        retrieved_for = seconds - heard.get("retrieval", seconds)
+        retrieved_for = seconds - next(iter(heard["retrieval"]), seconds)
         if "retrieval" in running and (is_open or retrieved_for < _RETRIEVAL_SECONDS):
             return False
         if pool.waiting and pool.waiting[0].engine != "aster":
             return False
-        if "aster" in running and "aster" not in heard and seconds < _MODEL_START_SECONDS:
+        if "aster" in running and not heard["aster"] and seconds < _MODEL_START_SECONDS:
             seconds = 0
         if "llm" in running and not pool.fitted["llm"]:
             seconds = min(seconds, _PATIENT_SECONDS)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from itertools import combinations, takewhile
 from statistics import median
 from typing import NamedTuple
@@ -84,6 +84,7 @@ class Triage:
     def _merge(self, held: Mapping[str, Counter[Construct]]) -> None:
         """In a small set, a rare bystander can be blamed in each of a fault's programs."""
         reduced = sorted((g for g in self._groups if not g.not_reduced), key=lambda g: len(g.example.text))
+        examples = cache(constructs_in)
         for first, second in combinations(reduced, 2):
             causes = {g.construct: len(g.ids) for g in (first, second) if g.construct and g.ids}
             members = [held[each] for each in first.ids + second.ids]
@@ -91,8 +92,8 @@ class Triage:
             if len(causes) < 2 or any(causes.keys() <= each.keys() for each in members):
                 continue
             if same_way(first.failure, first.example.text, second.failure, second.example.text):
-                examples = (constructs_in(each.language, each.example.text) for each in (first, second))
-                shared = set(members[0]).intersection(*members, *examples)
+                shown = (examples(each.language, each.example.text) for each in (first, second))
+                shared = set(members[0]).intersection(*members, *shown)
                 if construct := self._spectrum.common_cause(causes, shared):
                     first.construct, first.tally = construct, self._spectrum.tally(construct)
                     first.ids, second.ids = first.ids + second.ids, []

@@ -11,16 +11,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
-from itertools import count, permutations
+from itertools import count
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from branchline.execution.compare import same_value
 from branchline.execution.examples import Example
 from branchline.execution.operators import is_small
-from branchline.idioms.kinds import LOOKS
-from branchline.idioms.library import EACH, Idiom, IdiomVariant, idioms, kind_name
+from branchline.idioms.library import EACH, Idiom, IdiomVariant, idioms
 from branchline.idioms.programs import (
     Element,
     Expression,
@@ -34,6 +32,7 @@ from branchline.synthesis.intent import Intent
 from branchline.synthesis.retrieval.constants import Constants, is_placeholder
 from branchline.synthesis.retrieval.cues import Cue, cues_in
 from branchline.synthesis.retrieval.fallbacks import fallback_for
+from branchline.synthesis.retrieval.fillings import RECORDER, Filling, HoleFiller
 from branchline.synthesis.retrieval.priors import Priors
 from branchline.synthesis.search.terms import key_of
 
@@ -53,12 +52,6 @@ class Retrieved(NamedTuple):
     bits: float
     match: float
     """How well the words match, from 0 to 1."""
-
-
-class _Filling(NamedTuple):
-    bits: float
-    variant: IdiomVariant
-    fillers: tuple[Expression, ...]
 
 
 @dataclass(eq=False)
@@ -94,9 +87,9 @@ class _Retrieval:
         self._parameters = [Leaf(f"arg{place}", list(values)) for place, values in enumerate(columns)]
         # Each filling is tried on this example first. It is the one that is least likely to fit by chance.
         self._probe = max(range(len(examples)), key=lambda row: _distinctiveness(self._target, row))
-        self._constants = Constants(examples, intent)
-        self._cues = cues_in(intent.description)
-        self._priors = Priors(intent, self._constants.fields)
+        constants = Constants(examples, intent)
+        self._filler = HoleFiller(constants, cues_in(intent.description))
+        self._priors = Priors(intent, constants.fields)
         self._seen: set[tuple[Any, ...]] = set()
         self._queue: list[tuple[float, int, _State, int]] = []
         self._serial = count()
@@ -106,7 +99,7 @@ class _Retrieval:
     def run(self) -> Iterator[Retrieved]:
         self._start()
         given: dict[str, float] = {}
-        while self._queue and self._work < _WORK and self._in_time():
+        while self._queue and self._work + self._filler.work < _WORK and self._in_time():
             bits, _, state, place = heapq.heappop(self._queue)
             if bits > self._limit:
                 break
@@ -188,7 +181,7 @@ class _Retrieval:
                 continue
             self._work += 4
             filled = FilledIdiom(variant, fillers)
-            cues = self._cues_met(variant) | state.cues
+            cues = self._filler.cues_met(variant) | state.cues
             after = _State(base + bits, (filled, *rest), (*state.chain, idiom, *inner), cues)
             if (
                 idiom.step_rank
@@ -234,10 +227,10 @@ class _Retrieval:
         if EACH not in idiom.variants[0].holes:
             # A step may leave values for later. Anything else takes them all, unless the words ask for it.
             sizes = range(len(unused), 0 if partial else len(unused) - 1, -1)
-            for filling in self._fillings(idiom, unused, sizes, most, state.cues, bool(state.chain)):
+            for filling in self._filler.fillings(idiom, unused, sizes, most, state.cues, bool(state.chain)):
                 yield *filling, ()
             return
-        for outer in self._fillings(
+        for outer in self._filler.fillings(
             idiom, unused, [1, 2], 10 if base < 9 else 4, state.cues, bool(state.chain)
         ):
             place = outer.variant.holes.index(EACH)
@@ -249,14 +242,14 @@ class _Retrieval:
                 yield outer.bits + bits, outer.variant, fillers, (inner,)
 
     def _inner_functions(
-        self, state: _State, outer: _Filling, rest: tuple[Expression, ...]
+        self, state: _State, outer: Filling, rest: tuple[Expression, ...]
     ) -> list[tuple[float, Expression, Idiom]]:
         """Running the outer idiom with a function that only records its argument shows what that will be."""
         seen: list[Any] = []
         for row in range(len(self._target)):
             with suppress(Exception):
                 outer.variant.function(
-                    *[seen.append if each is _RECORDER else each.values[row] for each in outer.fillers]
+                    *[seen.append if each is RECORDER else each.values[row] for each in outer.fillers]
                 )
         is_test = bool(_TESTS_EACH.search(outer.variant.code))
         key = key_of(seen[:30]) + bytes([is_test, *map(state.unused.index, rest)])
@@ -270,7 +263,7 @@ class _Retrieval:
                     self._work += 8
                     unused = (element, *rest)
                     most = int(min(40, max(2, 2 ** (9 - prior))))
-                    for bits, variant, fillers in self._fillings(
+                    for bits, variant, fillers in self._filler.fillings(
                         idiom, unused, [len(unused)], most, state.cues
                     ):
                         function = InnerFunction(variant, fillers, len(self._target))
@@ -279,42 +272,6 @@ class _Retrieval:
                                 found.append((prior + bits, function, idiom))
             found.sort(key=itemgetter(0))
         return state.inner[key]
-
-    def _fillings(
-        self,
-        idiom: Idiom,
-        unused: tuple[Expression, ...],
-        sizes: Sequence[int],
-        most: int,
-        cues: frozenset[Cue],
-        needs_first: bool = False,
-    ) -> list[_Filling]:
-        """The cheapest ways to put so many of the unused values into holes, and constants into the others."""
-        found: list[_Filling] = []
-        kinds = tuple(each.kinds for each in unused)
-        for variant in idiom.variants[: most if not self._cues else most * 2]:
-            for placement in _placements(variant.holes, kinds, tuple(sizes), needs_first, idiom.subjects):
-                bits = variant.bits + _disorder(variant.holes, placement)
-                # A cue chooses among an idiom's variants, and says little for the idiom itself.
-                bits -= sum(
-                    cue.bits * (0.3 if not idiom.step_rank and _shows(cue, idiom.variants[0]) else 1)
-                    for cue in self._cues_met(variant) - cues
-                )
-                ways: list[tuple[float, tuple[Expression, ...]]] = [(bits, ())]
-                for hole, place in zip(variant.holes, placement):
-                    if place is not None:
-                        options = [(_unlikeness(hole, unused[place]), unused[place])]
-                    else:
-                        options = [(0, _RECORDER)] if hole == EACH else self._constants.options(idiom, hole)
-                    ways = [(a + b, (*fillers, one)) for a, fillers in ways for b, one in options[:most]]
-                    if len(ways) > most:
-                        ways = sorted(ways, key=itemgetter(0))[:most]
-                self._work += 1 + len(ways) // 4
-                found += [_Filling(bits, variant, fillers) for bits, fillers in ways]
-        return sorted(found, key=itemgetter(0))[:most]
-
-    def _cues_met(self, variant: IdiomVariant) -> frozenset[Cue]:
-        return frozenset(cue for cue in self._cues if _shows(cue, variant))
 
     def _answer(self, state: _State) -> Retrieved | None:
         (filled,) = state.unused
@@ -339,54 +296,6 @@ class _Retrieval:
 
     def _match_of(self, state: _State) -> float:
         return max(self._priors.match.get(idiom, 0) for idiom in state.chain) * 0.9 ** (len(state.chain) - 1)
-
-
-_RECORDER = Expression()
-"""Stands in the hole of an inner function until one is chosen."""
-
-
-@cache
-def _placements(
-    holes: tuple[str, ...],
-    kinds: tuple[frozenset[str], ...],
-    sizes: tuple[int, ...],
-    needs_first: bool,
-    subjects: frozenset[str],
-) -> list[tuple[int | None, ...]]:
-    """For each hole, the position of the value that goes there, or None for a constant."""
-    names = [kind_name(hole) for hole in holes]
-    ways: list[tuple[int | None, ...]] = [()]
-    for name in names:
-        options = [place for place, allowed in enumerate(kinds) if name in allowed]
-        ways = [
-            (*way, place) for way in ways for place in (*options, None) if place is None or place not in way
-        ]
-    return [
-        way
-        for way in ways
-        if len(way) - way.count(None) in sizes
-        and (0 in way or not needs_first)
-        and any(place is not None and name in subjects for name, place in zip(names, way))
-    ][:60]
-
-
-@cache
-def _disorder(holes: tuple[str, ...], placement: tuple[int | None, ...]) -> float:
-    """Holes of one kind, such as `$text` and `$text2`, usually take the parameters in their order."""
-    placed = [(hole, place) for hole, place in zip(holes, placement) if place is not None]
-    swapped = any(
-        a < b and i > j and kind_name(a) == kind_name(b) for (a, i), (b, j) in permutations(placed, 2)
-    )
-    return 1.0 if swapped else 0.0
-
-
-def _unlikeness(hole: str, expression: Expression) -> float:
-    return 1 if kind_name(hole) in LOOKS and f"like {kind_name(hole)}" not in expression.kinds else 0
-
-
-@cache
-def _shows(cue: Cue, variant: IdiomVariant) -> bool:
-    return bool(re.search(cue.code, variant.code))
 
 
 def _holds(fillers: Sequence[Expression], expression: Expression) -> bool:
