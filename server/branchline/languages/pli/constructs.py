@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from pathlib import Path
 
 from branchline.grammar.graph import Context, Node
 from branchline.grammar.rules import Grammar
+from branchline.languages.pli.data_files import read_data
 
 _CLAUSES = {"procedure": "a procedure", "begin": "a BEGIN block", "do": "a DO group", "on": "an ON-unit"}
 _KEYWORDS = ("exports", "reserves", "returns", "options")
@@ -17,7 +17,7 @@ _KEYWORDS = ("exports", "reserves", "returns", "options")
 @cache
 def _table() -> dict[tuple[str, str], str]:
     """By rule and symbol. The name of a symbol itself has an empty rule."""
-    text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").replace("\n  ", " ")
+    text = read_data(__file__, "constructs.txt")
     return {
         (rule, symbol): words
         for rules, symbols, words in re.findall(r"(?m)^(?:([\w ]+): )?([\w .*-]+?) = (.*)", text)

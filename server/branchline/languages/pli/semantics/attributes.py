@@ -11,6 +11,9 @@ from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
 from branchline.languages.pli.syntax.tree import DetachedNode, Subtree
 
 _SIZED = types.ARITHMETIC_ATTRIBUTES | types.STRING_ATTRIBUTES | {"PICTURE", "WIDEPIC"}
+_REPETITION = re.compile(r"(?<!F)\((\d{1,9})\)(.)")
+_LONGEST_RUN = 255
+"""Of one character in a picture. No number has more digits, and a larger factor would only fill memory."""
 
 
 class Attributes(dict[str, DetachedNode]):
@@ -50,12 +53,36 @@ class Attributes(dict[str, DetachedNode]):
         return "".join("".join(node.words[1:]) for name, node in self.items() if name in _SIZED)
 
     @cached_property
+    def precision(self) -> tuple[int, int | None] | None:
+        """The number of digits and the scale factor, as far as they are written."""
+        numeric = (node for name, node in self.items() if name in types.ARITHMETIC_ATTRIBUTES)
+        written = next(filter(None, (node.child("precision") for node in numeric)), None)
+        if written is None:
+            return None
+        scale = written.child("signed_integer")
+        return integer(written.children[1]) or 0, scale and (integer(scale) or 0)
+
+    @cached_property
+    def length(self) -> int:
+        """That of a string; 0 for other data, and where it is no constant."""
+        string = next((node for name, node in self.items() if name in types.STRING_ATTRIBUTES), None)
+        if string is None:
+            return 0
+        extent = string.child("extent")
+        return integer(extent) or 0 if extent else 1
+
+    @cached_property
+    def picture(self) -> str:
+        """Without quotes and blanks, and with its repetitions written out; empty if there is none."""
+        quoted = next((self[name].words[1] for name in ("PICTURE", "WIDEPIC") if name in self), "")
+        picture = "".join(quoted[1:-1].split())
+        return _REPETITION.sub(lambda run: run[2] * min(int(run[1]), _LONGEST_RUN), picture)
+
+    @cached_property
     def has_fraction(self) -> bool:
         if self.kind == "PICTURE":
-            return bool(re.search(r"V.*[9Z*]", self.size))
-        return self.kind == "FLOAT" or (
-            self.kind in types.ARITHMETIC and bool(re.search(r",\+?[1-9]", self.size))
-        )
+            return bool(re.search(r"V.*[9Z*]", self.picture))
+        return self.kind == "FLOAT" or bool(self.precision and (self.precision[1] or 0) > 0)
 
     @cached_property
     def initial_kind(self) -> str:
@@ -113,7 +140,7 @@ def names_in(node: Subtree) -> tuple[str, ...]:
 def integer(node: Subtree) -> int | None:
     """The value of an expression that is just a whole number."""
     digits = "".join(token.text for token in node.tokens())
-    return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) < 20 else None
+    return int(digits) if re.fullmatch(r"[+-]?\d{1,19}", digits) else None
 
 
 def extents(bounds: Subtree) -> tuple[int, int] | None:

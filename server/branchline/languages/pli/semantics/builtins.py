@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
+from branchline.languages.pli.data_files import read_data
 from branchline.languages.pli.semantics import types
 
 STRING_FUNCTIONS = frozenset({
@@ -48,7 +48,7 @@ class BuiltinSignature(NamedTuple):
 
 @cache
 def signatures() -> Mapping[str, BuiltinSignature]:
-    text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").replace("\n  ", " ")
+    text = read_data(__file__, "builtins.txt")
     table: dict[str, BuiltinSignature] = {}
     for given, result, names in re.findall(r"(?m)^([^#\n]*)-> (\w+): (.*)", text):
         parameters = given.split()

@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from branchline.languages.base import Fact
+from branchline.languages.pli.data_files import read_data
 
 SYSTEMS = {"cics": "cics_command", "sql": "sql_statement", "dli": "dli_command"}
 """The fact whose choices are each system's commands."""
@@ -98,7 +98,7 @@ def option_symbol(name: str) -> str:
 
 @cache
 def _sections() -> dict[str, list[tuple[str, str]]]:
-    text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").replace("\n  ", " ")
+    text = read_data(__file__, "commands.txt")
     parts = re.split(r"(?m)^\[(\w+)\]$", text)
     return {
         name: re.findall(r"(?m)^([A-Z][^:\n]*):(.*)", body) for name, body in zip(parts[1::2], parts[2::2])

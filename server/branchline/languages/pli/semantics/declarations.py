@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from branchline.languages.pli.semantics.attributes import NO_ATTRIBUTES, Attributes, describe
 from branchline.languages.pli.semantics.symbols import SymbolEntry
+from branchline.languages.pli.syntax import lexer
 from branchline.languages.pli.syntax.parse_nodes import ParseNode, positioned
+from branchline.languages.pli.syntax.statement_parser import statement_parser
 from branchline.languages.pli.syntax.tree import DetachedNode
 
 MAX_DEPTH = 15
@@ -74,6 +76,15 @@ def declared_names(slots: Iterable[NameSlot], words: Sequence[str]) -> list[Decl
         number = 0 if level is None else int(words[level].replace("_", "")[:9])
         found.append((number, "" if name is None else words[name], describe(row, tuple(tokens))))
     return found
+
+
+def parse_attributes(text: str) -> Attributes:
+    """Those in a text such as `FIXED DEC(7,2)`. There are none if it is no list of attributes."""
+    words = lexer.tokens(f"DECLARE X {text.upper()};")
+    parsed = statement_parser().parse(lexer.token_kinds().of(words))
+    if parsed.error:
+        return NO_ATTRIBUTES
+    return declared_names(name_slots(parsed.phrases[0].nodes[0], 0), words)[0][2]
 
 
 class SymbolGroup:

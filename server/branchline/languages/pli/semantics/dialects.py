@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from pathlib import Path
 
 from branchline.languages.base import Key
+from branchline.languages.pli.data_files import read_data
 from branchline.languages.pli.syntax.sites import holder
 
 CLASSIC, ENTERPRISE = "classic", "enterprise"
@@ -17,7 +17,7 @@ CLASSIC, ENTERPRISE = "classic", "enterprise"
 @cache
 def _table() -> dict[tuple[str, str], dict[str, int]]:
     """For each rule and verb, the symbols, each with the number of them from which the line applies."""
-    text = Path(__file__).with_name("classic.txt").read_text(encoding="utf-8").replace("\n  ", " ")
+    text = read_data(__file__, "classic.txt")
     table: dict[tuple[str, str], dict[str, int]] = {}
     for rule, verb, symbols in re.findall(r"(?m)^(\w+) (has|lacks|avoids): (.*)", text):
         listed = re.findall(r"(\w+):?(\d*)", symbols)

@@ -31,7 +31,7 @@ class SymbolTable:
         """Without `members`, every member is missing. They are read with the margins of `settings`."""
         self.source = source
         self.meanings = statements.meanings(source)
-        self.outermost = BlockScope(None, "program", -1, 0)
+        self.outermost = BlockScope(None, "program")
         self.scopes = [self.outermost] * len(self.meanings)
         """The scope of each statement. The statement that opens a block is outside it."""
         self.opened: dict[int, BlockScope] = {}
@@ -99,7 +99,7 @@ class SymbolTable:
         for scope in reversed(scopes):
             if scope.rule == "qualify_block" and scope.parent is not None:
                 owner = declarations.qualifier(self.source.words_of(scope.first)[0])
-                inner = tuple(each for named in scope.names.values() for each in named if not each.parent)
+                inner = tuple(each for each in scope.symbols() if not each.parent)
                 owner.members = inner
                 scope.parent.add({owner.name: (owner,)})
                 scope.parent.add(declarations.copied_members(owner, inner))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from branchline.languages.pli.semantics.attributes import Attributes, names_in
 from branchline.languages.pli.semantics.types import UNKNOWN
@@ -17,9 +17,10 @@ class SymbolEntry:
     __slots__ = ("attributes", "constant", "kind", "members", "name", "parent", "path", "rank")
 
     def __init__(
-        self, name: str, attributes: Attributes, parent: SymbolEntry | None = None, *, constant: bool = False
+        self, name: str, attributes: Attributes, parent: Self | None = None, *, constant: bool = False
     ) -> None:
-        self.name, self.attributes, self.parent = name, attributes, parent
+        self.name, self.attributes = name, attributes
+        self.parent: Self | None = parent
         self.constant = constant
         """Whether it is a label, a procedure, a type or a value of an ordinal."""
         self.kind = attributes.kind
@@ -35,12 +36,12 @@ class SymbolEntry:
         return self.attributes.category
 
     @property
-    def major(self) -> SymbolEntry:
+    def major(self) -> Self:
         return self.parent.major if self.parent else self
 
-    def lineage(self) -> Iterator[SymbolEntry]:
+    def lineage(self) -> Iterator[Self]:
         """Itself and the structures around it, the innermost first."""
-        symbol: SymbolEntry | None = self
+        symbol: Self | None = self
         while symbol:
             yield symbol
             symbol = symbol.parent
@@ -90,7 +91,7 @@ class BlockScope:
 
     __slots__ = ("_types", "first", "names", "number", "parameters", "parent", "result", "rule")
 
-    def __init__(self, parent: BlockScope | None, rule: str, first: int, number: int) -> None:
+    def __init__(self, parent: BlockScope | None, rule: str, first: int = -1, number: int = 0) -> None:
         self.parent = parent
         self.rule = rule
         self.first = first
@@ -117,6 +118,14 @@ class BlockScope:
             known.update(names)
         else:
             known.update({name: known.get(name, ()) + symbols for name, symbols in names.items()})
+
+    def symbols(self) -> list[SymbolEntry]:
+        """Its own, with the members of its structures."""
+        return [symbol for named in self.names.values() for symbol in named]
+
+    def visible(self) -> list[SymbolEntry]:
+        """Those of the blocks around it, outermost first, and then its own."""
+        return [*self.parent.visible(), *self.symbols()] if self.parent else self.symbols()
 
     def find(self, names: QualifiedName) -> Sequence[SymbolEntry]:
         """What a qualified name can mean in the innermost block that knows it."""

@@ -44,6 +44,7 @@ _CONSTANTS = {
     **dict.fromkeys(("BIT_STRING", "OCTAL_BIT_STRING", "HEX_BIT_STRING"), "BIT"),
     **dict.fromkeys(("GRAPHIC_STRING", "HEX_GRAPHIC_STRING"), "GRAPHIC"),
     **dict.fromkeys(("WIDE_STRING", "HEX_WIDE_STRING"), "WIDECHAR"),
+    "HEX_UTF8_STRING": "UCHAR",
 }
 
 

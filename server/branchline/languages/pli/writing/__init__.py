@@ -1,7 +1,8 @@
 """What the derivation engine must be told to write PL/I: how to declare, to set up, and to lay out.
 
-The engine gives the shape of each statement. `values` and `references` give it types, `scope` finds or makes
-its variables, and `declarations` connects those to the program's inputs and results.
+The engine gives the shape of each statement. `values` and `references` give it types, `variables` finds or
+declares its variables in the scopes of the symbol table, and `declarations` connects those to the program's
+inputs and results.
 """
 
 from __future__ import annotations
@@ -16,9 +17,9 @@ from branchline.grammar.graph import Path
 from branchline.languages.base import Draft, Insertion, Language, Style, Writer
 from branchline.languages.derivation import Engine
 from branchline.languages.derivation.engine import ATTEMPTS
+from branchline.languages.pli.semantics.dialects import CLASSIC
 
 # These register the writers of their rules.
-from branchline.languages.pli.semantics.dialects import CLASSIC
 from branchline.languages.pli.writing import builtins, insertion, loops, operations, statements, transmission  # noqa: F401
 from branchline.languages.pli.writing.composer import Composer, ProgramKind
 from branchline.languages.pli.writing.formatting import SHORT_FORMS, Formatter, OutputLine
@@ -119,8 +120,8 @@ class PliWriter(Writer):
         if first and ("cics" in first[0].rule or "CICS" in first[0].symbols):
             return [transaction, transaction]
         kind = {"main": main, "cics": transaction}.get(drawn, ProgramKind.SUBROUTINE)
-        if (kind is transaction and not self._engine.choices.permits("CICS")) or self._style.minimal:
-            kind = ProgramKind.SUBROUTINE if kind is transaction else kind
+        if kind is transaction and (self._style.minimal or not self._engine.choices.permits("CICS")):
+            kind = ProgramKind.SUBROUTINE
         return [kind, main]
 
     def _fill(self, program: PliProgram, paths: Sequence[Path], length: int) -> None:

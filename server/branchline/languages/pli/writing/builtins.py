@@ -8,10 +8,10 @@ from functools import cache
 from typing import NamedTuple
 
 from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.pli.data_files import read_data
 from branchline.languages.pli.writing.composer import Composer
 from branchline.languages.pli.writing.datatypes import Interval
 from branchline.languages.pli.writing.expansion import fill, registered, write
-from branchline.languages.pli.writing.library import read_lines
 from branchline.languages.pli.writing.references import LONG_ENOUGH, assign, reference
 from branchline.languages.pli.writing.values import ANY, CATEGORIES, OPERANDS, TypedText, Want, value
 from branchline.settings import MAX_UNFOLD
@@ -38,7 +38,7 @@ def usages() -> Mapping[str, Usage]:
     """By name. That of a pseudovariable starts with `=`."""
     table: dict[str, Usage] = {}
     for impure, result, listed, names in re.findall(
-        r"(?m)^(!?)(\w+)\((.*)\): (.*)", read_lines("arguments.txt")
+        r"(?m)^(!?)(\w+)\((.*)\): (.*)", read_data(__file__, "arguments.txt")
     ):
         arguments = [argument.strip() for argument in listed.split("\\") if argument.strip()]
         if arguments and arguments[-1].endswith("..."):
@@ -89,7 +89,7 @@ def builtin_call(composer: Composer, tree: DerivationTree, want: Want) -> TypedT
     if listed is None and usage.required:
         listed = composer.tree("builtin_arguments", "builtin_call")
     if listed is None:
-        composer.declare_once(name, "BUILTIN")
+        composer.declare_builtin(name)
         return TypedText(name, usage.category, _RANGES.get(usage.result, Interval()))
     count = min(max(len(listed.all("argument")), usage.required), len(usage.arguments))
     listed.fix(["LPAR", *" COMMA ".join(["argument"] * count).split(), "RPAR"])
@@ -124,10 +124,8 @@ def _arguments(composer: Composer, trees: list[DerivationTree], usage: Usage, wa
     templates = _SEPARATOR.join(
         "" if re.fullmatch("[=&]?[a-z]+", each) else each for each in usage.arguments[: len(trees)]
     )
-    like = want.like.type if want.like else None
-    texts = fill(
-        composer, templates.replace("{length}", str(like.length if like and like.length else LONG_ENOUGH))
-    ).split(_SEPARATOR)
+    length = (want.like and want.like.attributes.length) or LONG_ENOUGH
+    texts = fill(composer, templates.replace("{length}", str(length))).split(_SEPARATOR)
     values: list[TypedText] = []
     for tree, kind, text in zip(trees, usage.arguments, texts):
         (expression,) = tree.expand(lambda symbols: symbols == ("expression",))

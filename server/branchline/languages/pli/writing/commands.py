@@ -8,10 +8,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from random import Random
 
 from branchline.languages.derivation.choices import Choices
+from branchline.languages.pli.data_files import read_data
 from branchline.languages.pli.semantics import commands
 from branchline.languages.pli.semantics.commands import CommandOption, EmbeddedCommand, OptionChoice
 
@@ -234,7 +234,7 @@ def _system_call(name: str) -> str:
 
 @cache
 def _arguments() -> dict[str, dict[str, str]]:
-    text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").replace("\n  ", " ")
+    text = read_data(__file__, "commands.txt")
     parts = re.split(r"(?m)^\[(\w+)\]$", text)
     return {
         section: dict(re.findall(r"(?m)^([\w/]+) = ?(.*)", body))

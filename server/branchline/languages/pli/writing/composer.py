@@ -10,10 +10,12 @@ from random import Random
 from typing import Any, NamedTuple
 
 from branchline.languages.derivation import DerivationTree, Engine, Unwritable
+from branchline.languages.pli.semantics.declarations import parse_attributes
+from branchline.languages.pli.semantics.symbols import BlockScope, SymbolEntry
 from branchline.languages.pli.writing.datatypes import DataType, Interval
 from branchline.languages.pli.writing.journal import Journal
 from branchline.languages.pli.writing.names import PliNamer
-from branchline.languages.pli.writing.scope import Access, Variable, VariableScope
+from branchline.languages.pli.writing.variables import Access, Variable, VariablePool
 from branchline.languages.subjects import SUBJECTS
 
 PARTS = {
@@ -72,6 +74,7 @@ class Resource(NamedTuple):
 class StatementPosition:
     """What surrounds the statement that is being written."""
 
+    scope: BlockScope
     sequence: int = 0
     """A number for its statement sequence; 0 is the outer procedure's."""
     clauses: tuple[str, ...] = ("procedure",)
@@ -88,9 +91,12 @@ class StatementPosition:
     in_group: bool = False
     routine: Routine | None = None
     in_on_unit: bool = False
-    in_inner_block: bool = False
     is_external: bool = False
     """Whether the outer procedure's names are out of sight."""
+
+    @property
+    def in_inner_block(self) -> bool:
+        return self.scope.parent is not None
 
 
 class Composer:
@@ -99,9 +105,9 @@ class Composer:
         self.kind, self.rng = kind, rng
         self.journal = Journal()
         self.names = PliNamer(rng.choice(SUBJECTS), rng, self.journal, *reserved)
-        self.scope = VariableScope(self.choices, self.names, rng, self.journal)
+        self.variables = VariablePool(self.choices, self.names, rng, self.journal)
         self.name = self.names.new("module")
-        self.position = StatementPosition()
+        self.position = StatementPosition(self.variables.outer)
         self.parts: dict[str, list[str]] = {part: [] for part in PARTS}
         self.fragments: list[str] = []
         self.resources: list[Resource] = []
@@ -117,7 +123,6 @@ class Composer:
         """Those that the loops of the outer procedure share."""
         self.is_packaged = False
         """Whether the variables and the procedures stand beside the outer procedure, in a package."""
-        self.declared_names: set[str] = set()
         self.in_statement: list[Variable] = []
         """The variables that the present statement has named so far."""
         self.lenient = False
@@ -149,14 +154,14 @@ class Composer:
         if text.strip():
             self.journal.append(self.parts[part], text)
 
-    def declare_once(self, name: str, attributes: str) -> None:
-        if name not in self.declared_names:
-            self.journal.add(self.declared_names, name)
-            self.send("declare", f"DCL {name} {attributes};")
+    def declare_builtin(self, name: str) -> None:
+        if not self.variables.outer.find((name,)):
+            self.variables.enter(self.variables.outer, SymbolEntry(name, parse_attributes("BUILTIN")))
+            self.send("declare", f"DCL {name} BUILTIN;")
 
     def note(self, variable: Variable, *, writes: bool, certain: bool = True) -> None:
         certain = certain and self.position.sequence == 0 and not self.has_jumps
-        self.scope.note(variable, Access(writes, self.position.sequence, certain))
+        self.journal.append(variable.accesses, Access(writes, self.position.sequence, certain))
         self.journal.append(self.in_statement, variable)
 
     @contextmanager

@@ -1,4 +1,4 @@
-"""The data type that a list of attributes gives, and what its values can be."""
+"""The data types that the writer declares, and the values that each can hold."""
 
 from __future__ import annotations
 
@@ -10,6 +10,10 @@ from random import Random
 from typing import NamedTuple
 
 from branchline.languages.derivation.choices import Choices
+from branchline.languages.pli.semantics import types
+from branchline.languages.pli.semantics.attributes import NO_ATTRIBUTES, Attributes
+from branchline.languages.pli.semantics.declarations import parse_attributes
+from branchline.languages.pli.semantics.dialects import CLASSIC
 
 
 class Interval(NamedTuple):
@@ -34,19 +38,15 @@ class Interval(NamedTuple):
 
 
 class DataType(NamedTuple):
-    attributes: str
+    text: str
+    """The attributes as they are declared."""
+    attributes: Attributes
     category: str
-    """number, text, flag, pointer, or one of the rarer keys of `DEFAULTS`."""
+    """Kinds that can stand for each other share one: number, text, or another key of `DEFAULTS`."""
     capacity: Interval = Interval()
-    fractional: bool = False
-    length: int = 0
-    varying: bool = False
-
-    @property
-    def is_picture(self) -> bool:
-        return "PIC" in self.attributes
 
 
+STRUCTURE = DataType("", NO_ATTRIBUTES, "structure")
 DEFAULTS = {
     "number": ("FIXED BINARY(31)", "FIXED DECIMAL(11,2)", "FIXED DECIMAL(9)", "FLOAT BINARY(53)"),
     "text": ("CHARACTER(24)", "CHARACTER(40) VARYING"),
@@ -61,65 +61,70 @@ DEFAULTS = {
 """For each category, the types to use where no profile has one that suits."""
 BLANKS = {"number": "0", "text": "' '", "flag": "'0'B", "pointer": "NULL()"}
 
-_STRINGS = {"CHAR": "text", "BIT": "bits", "WIDECHAR": "wide", "UCHAR": "utf", "GRAPHIC": "graphic"}
-_STRING = re.compile(r"\b(CHAR|BIT|WIDECHAR|UCHAR|GRAPHIC)(?:ACTER)?\b(?: ?\((\d+)\))?")
-_PICTURE = re.compile(r"\bPIC(?:TURE)? ?'([^']*)'")
+_CATEGORIES = {
+    "NUMBER": "number",
+    "STRING": "text",
+    "BIT": "bits",
+    "WIDECHAR": "wide",
+    "UCHAR": "utf",
+    "GRAPHIC": "graphic",
+    "POINTER": "pointer",
+}
+"""By kind, or by family of kinds."""
 _PLAIN = re.compile(
     r"(FIXED|FLOAT|BINARY|DECIMAL)(\(\d+(,\d+)?\))?|(CHARACTER|BIT)\([1-9]\d{0,2}\)"
     r"|PICTURE ?'[^'<EKF]*'|POINTER|VARYING|ALIGNED|UNALIGNED|INITIAL"
 )
 """The attributes that need nothing else to be declared."""
-_LONG_FRACTION = re.compile(r"\(\d\d,[1-9]")
-"""Iron Spring's compiler overflows when it converts a number of such a precision to binary."""
-_MOST_DIGITS = {"DECIMAL": 15, "BINARY": 31}
+_FIXED = {"DECIMAL": (10, 5, 15), "BINARY": (2, 15, 31)}
+"""The radix of each fixed-point kind, its default precision, and the largest that every compiler takes."""
+
+
+def category_of_kind(kind: str) -> str:
+    return _CATEGORIES.get(types.family(kind) or kind, "other")
 
 
 @cache
-def classify(attributes: str) -> DataType:
-    if picture := _PICTURE.search(attributes):
-        return _pictured(attributes, re.sub(r"\((\d+)\)(.)", lambda run: run[2] * int(run[1]), picture[1]))
-    if string := _STRING.search(attributes):
-        length = int(string[2] or 1)
-        category = "flag" if (string[1], length) == ("BIT", 1) else _STRINGS[string[1]]
-        return DataType(attributes, category, length=length, varying="VAR" in attributes)
-    if "COMPLEX" in attributes:
-        return DataType(attributes, "complex")
-    if "FLOAT" in attributes:
-        return DataType(attributes, "number", Interval(-1e30, 1e30), fractional=True)
-    if "FIXED" not in attributes:
-        return DataType(attributes, "pointer" if attributes.startswith(("POINTER", "PTR")) else "other")
-    base, digits = (2, 15) if "BIN" in attributes else (10, 5)
-    precision = re.search(r"\((\d+)(?:, ?(\d+))?\)", attributes)
-    scale = int(precision[2] or 0) if precision else 0
-    high = base ** max((int(precision[1]) if precision else digits) - scale, 0) - 1
-    return DataType(attributes, "number", Interval(0 if "UNSIGNED" in attributes else -high, high), scale > 0)
+def data_type_of(text: str) -> DataType:
+    attributes = parse_attributes(text)
+    category = "complex" if "COMPLEX" in attributes else category_of_kind(attributes.kind)
+    if category == "bits" and attributes.length == 1:
+        category = "flag"
+    return DataType(text, attributes, category, _capacity(attributes) if category == "number" else Interval())
 
 
-def _pictured(attributes: str, picture: str) -> DataType:
-    if re.search("[AX]", picture):
-        return DataType(attributes, "pictured text", length=len(picture))
-    whole, _, fraction = picture.partition("V")
-    high = 10 ** len(re.findall("[9Z*YTIR]", whole.replace("CR", ""))) - 1
-    signed = re.search("[-+STIR]|DB", picture)
-    return DataType(attributes, "number", Interval(-high if signed else 0, high), bool(fraction))
+def _capacity(number: Attributes) -> Interval:
+    if number.kind == "FLOAT":
+        return Interval(-1e30, 1e30)
+    if number.kind == "PICTURE":
+        whole = number.picture.partition("V")[0].replace("CR", "")
+        high = 10 ** len(re.findall("[9Z*YTIR]", whole)) - 1
+        return Interval(-high if re.search("[-+STIR]|DB", number.picture) else 0, high)
+    radix, default, _ = _FIXED[number.kind]
+    digits, scale = number.precision or (default, None)
+    high = radix ** max(digits - (scale or 0), 0) - 1
+    return Interval(0 if "UNSIGNED" in number else -high, high)
 
 
 @cache
 def _declared(statistic: tuple[str, ...]) -> DataType | None:
     """The type in an `#attributes` statistic, if it is one that any compiler takes as it stands."""
-    attributes = [attribute for attribute in statistic[1:] if attribute != "INITIAL"]
-    text = " ".join(attributes)
-    digits = re.search(r"\((\d+)", text)
-    most = _MOST_DIGITS["BINARY" if "BINARY" in text else "DECIMAL"]
-    if not all(map(_PLAIN.fullmatch, attributes)) or ("FIXED" in text and digits and int(digits[1]) > most):
+    text = " ".join(attribute for attribute in statistic[1:] if attribute != "INITIAL")
+    if not all(map(_PLAIN.fullmatch, statistic[1:])):
         return None
-    data_type = classify(text)
+    attributes = parse_attributes(text)
+    kind, digits = attributes.kind, (attributes.precision or (0,))[0]
+    is_implied = kind in ("FLOAT", "CHARACTER") and kind not in attributes  # as in DECIMAL(5) or PICTURE 'XX'
+    if is_implied or (kind in _FIXED and digits > _FIXED[kind][2]):
+        return None
+    data_type = data_type_of(text)
     return data_type if data_type.category in DEFAULTS and data_type.capacity.high >= 9 else None
 
 
-@cache
-def _keywords(attributes: str) -> list[str]:
-    return re.findall("[A-Z]+", attributes.partition("'")[0])
+def _is_long_fraction(attributes: Attributes) -> bool:
+    """Iron Spring's compiler overflows when it converts a number of such a precision to binary."""
+    digits, scale = attributes.precision or (0, None)
+    return digits >= 10 and bool(scale)
 
 
 def draw_type(
@@ -128,9 +133,9 @@ def draw_type(
     """A type as often as the profile declares it, for a member of a structure or for a scalar."""
 
     def can_use(data_type: DataType) -> bool:
-        if choices.language.dialect == "classic" and _LONG_FRACTION.search(data_type.attributes):
+        if choices.language.dialect == CLASSIC and _is_long_fraction(data_type.attributes):
             return False
-        return suits(data_type) and not any(map(choices.excludes, _keywords(data_type.attributes)))
+        return suits(data_type) and not any(map(choices.excludes, data_type.attributes))
 
     for places in (("member" if member else "scalar",), ("member", "scalar")):
 
@@ -140,5 +145,5 @@ def draw_type(
 
         if statistic := choices.observed((), "#attributes", rng, fits):
             return _declared(statistic)
-    defaults = [each for texts in DEFAULTS.values() for each in map(classify, texts) if can_use(each)]
+    defaults = [each for texts in DEFAULTS.values() for each in map(data_type_of, texts) if can_use(each)]
     return rng.choice(defaults) if defaults else None

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.pli.writing.composer import Composer, ProgramKind
-from branchline.languages.pli.writing.datatypes import BLANKS, DEFAULTS, Interval, draw_type
+from branchline.languages.pli.writing.datatypes import BLANKS, DEFAULTS, STRUCTURE, Interval, draw_type
 from branchline.languages.pli.writing.expansion import WRITERS, fill, registered
-from branchline.languages.pli.writing.names import role_of, sample_value
-from branchline.languages.pli.writing.scope import Purpose, Variable
+from branchline.languages.pli.writing.names import sample_value
 from branchline.languages.pli.writing.sequences import say, show
 from branchline.languages.pli.writing.values import EVERYDAY, Want, category_of, value
+from branchline.languages.pli.writing.variables import Purpose, Variable
 
 _CASES = 6
 _MOST_INPUTS = 8
@@ -37,9 +37,9 @@ def report_results(composer: Composer, skipped: Collection[Variable] = ()) -> li
     """Statements that use each value which nothing else has used."""
     results = [
         variable
-        for variable in composer.scope.leaves
+        for variable in composer.variables.leaves
         if variable.is_result and variable not in skipped and not variable.is_based
-        if variable.type and not (composer.prints and variable.type.category == "pointer")
+        if not (composer.prints and variable.type.category == "pointer")
     ]
     for variable in results:
         composer.note(variable, writes=False)
@@ -51,7 +51,7 @@ def report_results(composer: Composer, skipped: Collection[Variable] = ()) -> li
 
 def interface(composer: Composer) -> Interface:
     found = Interface()
-    roots = [root for root in composer.scope.declared if _leaves(root)]
+    roots = [root for root in composer.variables.roots if _leaves(root)]
     shared: list[Variable] = []
     if composer.kind in (ProgramKind.SUBROUTINE, ProgramKind.TRANSACTION):
         roots, shared = _shared_with_the_caller(composer, roots, found)
@@ -67,7 +67,7 @@ def interface(composer: Composer) -> Interface:
 
 def _leaves(variable: Variable) -> list[Variable]:
     """Those that some statement names."""
-    own = [variable] if variable.type and variable.accesses else []
+    own = [variable] if variable.accesses else []
     return own + [leaf for member in variable.members for leaf in _leaves(member)]
 
 
@@ -83,15 +83,16 @@ def _shared_with_the_caller(
     scalars = [
         root
         for root in roots
-        if root.type and not root.is_based and root.purpose in (Purpose.DATA, Purpose.INDEX)
+        if not (root.members or root.is_based) and root.purpose in (Purpose.DATA, Purpose.INDEX)
         if root.is_result or (root.is_input and (root.compared_with or composer.chance(0.75)))
     ]
     few = not is_transaction and len(scalars) <= _MOST_PARAMETERS
     if not few and (scalars or structures) and composer.choices.permits("level"):
-        area = Variable(composer.names.new("interface"), None, members=list(scalars))
+        area = Variable(composer.names.new("interface"), STRUCTURE)
+        area.members += scalars
         if is_transaction:
             pointer = draw_type(composer.choices, composer.rng, True, lambda each: each.category == "pointer")
-            area.members += [Variable(f"{each.name}_ADDR", pointer) for each in structures]
+            area.members += [Variable(f"{each.name}_ADDR", pointer, area) for each in structures if pointer]
             for member in area.members[len(scalars) :]:
                 composer.note(member, writes=False)
             found.declarations.append(f"DCL {area.name}_ADDR POINTER;")
@@ -113,12 +114,10 @@ def _read_from_input(composer: Composer, found: Interface) -> list[Variable]:
         return []
     inputs = [
         variable
-        for variable in composer.scope.leaves
+        for variable in composer.variables.leaves
         if variable.accesses and not variable.accesses[0].writes and variable.initial.high
-        if variable.type
-        and variable.type.category in EVERYDAY
-        and not (any(variable.shape) or variable.is_based)
-        if (not variable.type.is_picture if runnable else variable.purpose is Purpose.DATA)
+        if variable.type.category in EVERYDAY and not (variable.rank or variable.is_based)
+        if (variable.kind != "PICTURE" if runnable else variable.purpose is Purpose.DATA)
     ]
     inputs = sorted(inputs, key=lambda variable: not variable.compared_with)[:_MOST_INPUTS]
     names, group = [variable.qualified_name for variable in inputs], 1 if runnable else 4
@@ -135,7 +134,6 @@ def _read_from_input(composer: Composer, found: Interface) -> list[Variable]:
 
 def _input_values(composer: Composer, variable: Variable) -> list[str]:
     """An ordinary value first, then those at and around each constant that it is compared with."""
-    assert variable.type
     bounds, near = variable.initial, list[str]()
     for constant in variable.compared_with:
         if constant.isdigit():
@@ -151,7 +149,6 @@ def _input_values(composer: Composer, variable: Variable) -> list[str]:
 
 
 def _sample(composer: Composer, variable: Variable, bounds: Interval) -> str:
-    assert variable.type
     return sample_value(composer.names.subject, variable.name, variable.type, bounds, composer.rng)
 
 
@@ -164,11 +161,11 @@ def _items(
     found: Interface,
 ) -> Iterator[str]:
     dimensions = ", ".join(str(int(max(bounds.high, 2))) for bounds in variable.bounds)
-    words = [str(level)] * (level > 1 or not variable.type) + [
+    words = [str(level)] * (level > 1 or variable.type is STRUCTURE) + [
         variable.name + f"({dimensions})" * bool(dimensions)
     ]
-    if variable.type:
-        words.append(variable.type.attributes)
+    if variable.type is not STRUCTURE:
+        words.append(variable.type.text)
         first = variable.accesses[0]
         is_read = not all(access.writes for access in variable.accesses)
         if variable not in given and is_read and not (first.writes and first.certain):
@@ -180,7 +177,6 @@ def _items(
 
 
 def _initial(composer: Composer, variable: Variable, found: Interface) -> str:
-    assert variable.type
     category = variable.type.category
     count = math.prod(int(max(bounds.high, 2)) for each in variable.lineage() for bounds in each.bounds)
     is_blank = not variable.initial.high and category in BLANKS
@@ -205,14 +201,12 @@ def _local_declaration(composer: Composer, _: DerivationTree) -> str:
     if data_type is None:
         raise Unwritable("no data type suits")
     bounds = Interval(1, min(data_type.capacity.high, 99))
-    variable = Variable(
-        composer.names.new(role_of(data_type, False)), data_type, initial=bounds, promised=True
-    )
+    variable = composer.variables.local(data_type, bounds)
     if composer.position.in_inner_block:
-        composer.scope.locals = [*composer.scope.locals, variable]
+        composer.variables.enter(composer.position.scope, variable)
     else:
         composer.send("after", show(composer, variable.name))
-    return f"DCL {variable.name} {data_type.attributes} INITIAL({_sample(composer, variable, bounds)});"
+    return f"DCL {variable.name} {data_type.text} INITIAL({_sample(composer, variable, bounds)});"
 
 
 def planned_in_declaration(composer: Composer, holder: str, expression: DerivationTree) -> str:

@@ -13,8 +13,8 @@ from branchline.languages.pli.writing import template
 from branchline.languages.pli.writing.composer import PARTS, Composer, ProgramKind, Resource
 from branchline.languages.pli.writing.formatting import MARK, UNMARK, join
 from branchline.languages.pli.writing.library import library
-from branchline.languages.pli.writing.scope import Purpose, Variable
 from branchline.languages.pli.writing.template import Template
+from branchline.languages.pli.writing.variables import Purpose, Variable
 
 _Function = TypeVar("_Function")
 
@@ -172,24 +172,23 @@ class _Expansion:
 
     def _scalar(self, key: str, mode: str, role: str, attributes: str) -> str:
         """Templates have variables of their own, so that they can rely on their values."""
-        composer, scope = self.composer, self.composer.scope
+        composer = self.composer
         if composer.position.is_external:
             raise Unwritable("the variable would be out of sight")
         variable = self.variables.get(key)
         if variable is None:
             unchanged = [
                 each
-                for each in scope.leaves
+                for each in composer.variables.leaves
                 if each.purpose is Purpose.FIXTURE
                 and each.is_input
-                and each.type
-                and each.type.attributes == attributes
+                and each.type.text == attributes
                 and each not in (*self.variables.values(), *composer.in_statement)
             ]
             variable = self.variables[key] = (
                 composer.rng.choice(unchanged)
                 if unchanged and not mode
-                else scope.declare(attributes, purpose=Purpose.FIXTURE, is_read=True, role=role)
+                else composer.variables.declare(attributes, purpose=Purpose.FIXTURE, is_read=True, role=role)
             )
         elif not mode:
             composer.note(variable, writes=False)
@@ -251,9 +250,7 @@ class _Expansion:
             case "read" | "set" | "update":
                 key = f"{text(1) or len(self.variables)}:"
                 known = self.variables.get(key)
-                return self._scalar(
-                    key, _ACCESSES[name], "", known.type.attributes if known and known.type else text(0)
-                )
+                return self._scalar(key, _ACCESSES[name], "", known.type.text if known else text(0))
             case "setup" | "use" | "cleanup":
                 self.values[f"{name}:"] = text(0)
             case "needs":

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from pathlib import Path
 from random import Random
 from string import Template
 
+from branchline.languages.pli.data_files import read_data
 from branchline.languages.pli.semantics.facts import SEPARATOR
 
 _TARGETS = {
@@ -166,7 +166,7 @@ def _overlay(how: str, kind: str, base_kind: str) -> str:
 
 @cache
 def _named() -> dict[str, str]:
-    text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").replace("\n  ", " ")
+    text = read_data(__file__, "facts.txt")
     rows = {
         name: body for names, body in re.findall(r"(?m)^([\w ]+?) = (.*)", text) for name in names.split()
     }

@@ -45,7 +45,6 @@ _VALUES = {
 _WITHOUT_VALUES = ["assert_stmt", "attach_stmt", "goto_stmt", "reinit_stmt", "return_stmt"]
 _RARELY_WITH_VALUES = ["delay_stmt", "display_stmt"]
 """A planned expression does not go through these statements, unless it can stand nowhere else."""
-_SYSTEMS = {"CICS": "cics", "SQL": "sql", "DLI": "dli"}
 
 
 def ways(composer: Composer, path: Path) -> Iterator[Callable[[], str]]:
@@ -120,7 +119,7 @@ def _everyday_command(composer: Composer, tree: DerivationTree) -> str:
     is_transaction = composer.kind is ProgramKind.TRANSACTION
     if not (is_transaction or composer.position.exact):
         tree.expand(lambda symbols: symbols[1] != "CICS")
-    system = _SYSTEMS[tree.children[1].symbol]
+    system = tree.symbols[1].lower()
     if (
         not is_transaction
         and not composer.position.exact

@@ -25,6 +25,11 @@ class Journal:
             items.add(item)
             self._undo.append(partial(items.discard, item))
 
+    def put(self, items: dict[str, _Item], key: str, item: _Item) -> None:
+        """The key must be new."""
+        items[key] = item
+        self._undo.append(partial(items.pop, key))
+
     def set(self, owner: object, name: str, value: object) -> None:
         self._undo.append(partial(setattr, owner, name, getattr(owner, name)))
         setattr(owner, name, value)

@@ -19,8 +19,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import translate
 from functools import cache, cached_property
-from importlib.resources import files
+from pathlib import Path
 
+from branchline.languages.pli.data_files import read_data
 from branchline.languages.pli.writing.template import Template, parse
 
 
@@ -76,17 +77,11 @@ class TemplateLibrary:
                 raise ValueError(f"[{heading}] is no section")
 
 
-def read_lines(file: str) -> str:
-    """A data file of this package, with its comments taken out and its continued lines joined."""
-    text = (files(__package__) / file).read_text(encoding="utf-8")
-    return re.sub(r"\n +", " ", re.sub(r"(?m)^#.*", "", text))
-
-
 @cache
 def library() -> TemplateLibrary:
     found = TemplateLibrary()
-    for file in (files(__package__) / "templates").iterdir():
-        _, *sections = re.split(r"(?m)^\[(.*)\]", read_lines(f"templates/{file.name}"))
+    for file in Path(__file__).with_name("templates").iterdir():
+        _, *sections = re.split(r"(?m)^\[(.*)\]", read_data(__file__, f"templates/{file.name}"))
         for heading, body in zip(sections[::2], sections[1::2]):
             found.add(heading, [line.strip() for line in body.split("\n") if line.strip()])
     return found

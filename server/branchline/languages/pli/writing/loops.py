@@ -8,9 +8,9 @@ from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.pli.writing.composer import Composer, Loop
 from branchline.languages.pli.writing.datatypes import Interval
 from branchline.languages.pli.writing.expansion import WRITERS, registered, spell
-from branchline.languages.pli.writing.scope import INDEXES, Purpose, Variable
 from branchline.languages.pli.writing.sequences import body
 from branchline.languages.pli.writing.values import TypedText, Want, condition, value
+from branchline.languages.pli.writing.variables import INDEXES, Purpose, Variable
 
 _ONCE_ONLY = frozenset({"free_stmt", "close_stmt", "open_stmt", "release_stmt", "detach_stmt", "wait_stmt"})
 _LOOP_JUMPS = frozenset({"leave_stmt", "iterate_stmt"})
@@ -53,7 +53,7 @@ def _header(composer: Composer, tree: DerivationTree, loop: Loop) -> tuple[str, 
         guard = "" if ends else f"IF {loop.control.name} > {limit} THEN LEAVE;"
         span = loop.values.high - loop.values.low + 1
         return header, guard, int(min(span, 100)) * len(tree.all("specification"))
-    counter = composer.scope.declare(_COUNTER, purpose=Purpose.CONTROL, role="turns")
+    counter = composer.variables.declare(_COUNTER, purpose=Purpose.CONTROL, role="turns")
     composer.note(counter, writes=False)
     count = f"{counter.name} = {counter.name} + 1;"
     options = [] if tree.is_terminal else tree.children
@@ -94,7 +94,7 @@ def _control_variable(composer: Composer) -> Variable:
     spare = [each for each in composer.control_variables if each not in busy]
     if spare and not position.in_inner_block:
         return spare[0]
-    variable = composer.scope.declare(
+    variable = composer.variables.declare(
         composer.rng.choice((_COUNTER, "FIXED BINARY(15)")), purpose=Purpose.CONTROL
     )
     if not position.in_inner_block:

@@ -12,7 +12,7 @@ from branchline.languages.subjects import Subject
 
 _LONGEST = 31
 _TRIES = 6
-_ROLES = {"text": "label", "pictured text": "code", "bits": "mask", "other": "saved"}
+_ROLES = {"text": "label", "bits": "mask", "other": "saved"}
 _ARRAY_ROLES = {"count": "counts", "amount": "amounts", "label": "labels", "code": "labels", "flag": "flags"}
 _SHORT_TEXT = 4
 
@@ -21,8 +21,8 @@ def role_of(data_type: DataType, is_array: bool) -> str:
     """The section of `names.txt` that has names for such a variable."""
     role = _ROLES.get(data_type.category, data_type.category)
     if role == "number":
-        role = "amount" if data_type.fractional else "count"
-    elif role == "label" and data_type.length <= _SHORT_TEXT:
+        role = "amount" if data_type.attributes.has_fraction else "count"
+    elif role == "label" and data_type.attributes.length <= _SHORT_TEXT:
         role = "code"
     return _ARRAY_ROLES.get(role, role) if is_array else role
 
@@ -69,12 +69,12 @@ def sample_value(subject: Subject, name: str, data_type: DataType, bounds: Inter
     match data_type.category:
         case "number":
             whole = rng.randint(int(bounds.low), int(bounds.high))
-            has_cents = data_type.fractional and whole < bounds.high
+            has_cents = data_type.attributes.has_fraction and whole < bounds.high
             return f"{whole}.{rng.choice(('25', '50', '75', '95'))}" if has_cents else str(whole)
         case "text" | "wide" | "utf":
-            return sample_text(subject, name, data_type.length, rng)
+            return sample_text(subject, name, data_type.attributes.length, rng)
         case "flag" | "bits":
-            return f"'{''.join(rng.choices('01', k=min(data_type.length, 8)))}'B"
+            return f"'{''.join(rng.choices('01', k=min(data_type.attributes.length, 8)))}'B"
         case "complex":
             return f"{rng.randint(2, 9)} + {rng.randint(2, 9)}I"
         case "graphic":

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.pli.semantics.types import constant_kind
 from branchline.languages.pli.syntax.priorities import PRIORITY
 from branchline.languages.pli.writing.composer import Composer
-from branchline.languages.pli.writing.datatypes import Interval
+from branchline.languages.pli.writing.datatypes import Interval, category_of_kind
 from branchline.languages.pli.writing.expansion import HOLES, fill, registered, write
 from branchline.languages.pli.writing.names import sample_text
 from branchline.languages.pli.writing.values import (
@@ -26,14 +27,8 @@ _RESULTS = {
     **dict.fromkeys(("concatenation", "repeated_string"), "text"),
     **dict.fromkeys(("relation", "and_operation", "or_operation"), "flag"),
 }
-_RARE_CONSTANTS = {
-    "IMAGINARY_NUMBER": "complex",
-    "BIT_STRING": "flag",
-    **dict.fromkeys(("OCTAL_BIT_STRING", "HEX_BIT_STRING"), "bits"),
-    **dict.fromkeys(("GRAPHIC_STRING", "HEX_GRAPHIC_STRING"), "graphic"),
-    **dict.fromkeys(("WIDE_STRING", "HEX_WIDE_STRING"), "wide"),
-    "HEX_UTF8_STRING": "utf",
-}
+_CONSTANTS = {"IMAGINARY_NUMBER": "complex", "BIT_STRING": "flag"}
+"""Those whose kind does not give their category. The writer's own binary constants are a single bit."""
 _EQUALITIES = ("EQUAL", "NOT_EQUAL")
 _TRIES = 8
 _TRUTH = Interval(0, 1)
@@ -49,7 +44,8 @@ def _fixed_category(_: Composer, tree: DerivationTree) -> str:
 
 @registered(CATEGORIES, "number", "string")
 def _constant_category(_: Composer, tree: DerivationTree) -> str:
-    return _RARE_CONSTANTS.get(tree.children[0].symbol, "text" if tree.symbol == "string" else "number")
+    terminal = tree.children[0].symbol
+    return _CONSTANTS.get(terminal) or category_of_kind(constant_kind(terminal))
 
 
 @registered(CATEGORIES, "prefix_operation")
@@ -65,17 +61,17 @@ def _inner_category(composer: Composer, tree: DerivationTree) -> str | None:
 @registered(OPERANDS, "number")
 def _number(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     terminal, rng, like = tree.children[0].symbol, composer.rng, want.like
-    is_whole = want.kind in ("whole", "index", "small") or (like and like.type and not like.type.fractional)
+    is_whole = want.kind in ("whole", "index", "small") or (like and not like.attributes.has_fraction)
     if terminal != "INTEGER" and is_whole and not tree.route and not composer.style.temperature:
         raise Unwritable("a fraction would be lost")
     if terminal != "INTEGER":
         text = write(composer, tree.children[0])
-        return TypedText(text, _RARE_CONSTANTS.get(terminal, "number"), Interval(0.01, 400), is_constant=True)
-    if want.kind in ("index", "small"):
+        return TypedText(text, _constant_category(composer, tree), Interval(0.01, 400), is_constant=True)
+    if want.is_subscript:
         number = min(1 + int(rng.expovariate(0.5)), 8)
     elif want.kind == "divisor":
         number = rng.choice((2, 2, 3, 4, 10, 12, 100))
-    elif like and like.type:
+    elif like:
         bounds = like.range if composer.style.runnable and like.accesses else like.type.capacity
         number = rng.choice([each for each in _ROUND_NUMBERS if each < bounds.high] or [0])
     else:
@@ -95,9 +91,9 @@ def _string(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     elif composer.chance(0.15) and tree.context[-1:] != ("relation.right",):
         text = "' '"
     else:
-        name, length = (like.name, like.type.length) if like and like.type else ("", 16)
+        name, length = (like.name, like.attributes.length) if like else ("", 16)
         text = sample_text(composer.names.subject, name, length or 16, composer.rng)
-    return TypedText(text, _RARE_CONSTANTS.get(terminal, "text"), _TRUTH, is_constant=True)
+    return TypedText(text, _constant_category(composer, tree), _TRUTH, is_constant=True)
 
 
 @registered(HOLES, "string", "character_string")
@@ -119,7 +115,7 @@ def _subject(composer: Composer) -> str:
 def _repeated_string(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     if len(tree.route) > 1:
         raise Unwritable("the factor and the string are plain constants")
-    length = want.like.type.length if want.like and want.like.type else composer.rng.randint(3, 20)
+    length = want.like.attributes.length if want.like else composer.rng.randint(3, 20)
     return TypedText(f"({max(length, 2)})'{composer.rng.choice(' 0-*')}'", "text", is_constant=True)
 
 
@@ -164,9 +160,9 @@ def _prefix(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
     sign, inner = tree.children
     if sign.symbol == "NOT":
         return _operation(composer, tree, [value(composer, inner, Want("flag", non_constant=True))], _TRUTH)
-    if want.like and want.like.type and want.like.type.capacity.low >= 0 and not tree.route:
+    if want.like and want.like.type.capacity.low >= 0 and not tree.route:
         raise Unwritable("the variable has no sign")
-    operand = value(composer, inner, Want("small" if want.kind in ("index", "small") else "number"))
+    operand = value(composer, inner, Want("small" if want.is_subscript else "number"))
     return _operation(
         composer, tree, [operand], operand.range.negated() if sign.symbol == "MINUS" else operand.range
     )

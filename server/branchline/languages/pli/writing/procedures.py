@@ -7,11 +7,10 @@ from collections.abc import Sequence
 
 from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.pli.semantics.feasibility import BLOCKS
+from branchline.languages.pli.semantics.symbols import BlockScope
 from branchline.languages.pli.writing.composer import Composer, Routine
-from branchline.languages.pli.writing.datatypes import BLANKS, DEFAULTS, DataType, Interval, classify
+from branchline.languages.pli.writing.datatypes import BLANKS, DEFAULTS, DataType, Interval, data_type_of
 from branchline.languages.pli.writing.expansion import WRITERS, fill, registered
-from branchline.languages.pli.writing.names import role_of
-from branchline.languages.pli.writing.scope import Variable
 from branchline.languages.pli.writing.sequences import body
 from branchline.languages.pli.writing.values import (
     ANY,
@@ -22,6 +21,7 @@ from branchline.languages.pli.writing.values import (
     category_of,
     value,
 )
+from branchline.languages.pli.writing.variables import Variable
 
 _DEEPEST = 3
 
@@ -33,9 +33,9 @@ def _arguments(composer: Composer, listed: DerivationTree | None) -> list[TypedT
 
 def _type_of(found: TypedText) -> DataType:
     """A variable is passed by reference only if its parameter has the same attributes."""
-    if found.variable and found.variable.type:
+    if found.variable:
         return found.variable.type
-    return classify(DEFAULTS[found.category][found.category == "number" and not found.text.isdigit()])
+    return data_type_of(DEFAULTS[found.category][found.category == "number" and not found.text.isdigit()])
 
 
 def _listed(texts: Sequence[str]) -> str:
@@ -66,7 +66,7 @@ def function_call(composer: Composer, listed: DerivationTree, want: Want) -> Typ
 def _result_type(category: str) -> DataType:
     if category not in EVERYDAY:
         raise Unwritable(category)
-    return classify(DEFAULTS[category][category == "number"])
+    return data_type_of(DEFAULTS[category][category == "number"])
 
 
 def _callee(composer: Composer, arguments: Sequence[TypedText], returns: DataType | None) -> Routine:
@@ -80,7 +80,7 @@ def _callee(composer: Composer, arguments: Sequence[TypedText], returns: DataTyp
     can_be_external = not composer.is_self_contained and composer.choices.permits("entry_attribute")
     if can_be_external and (is_too_deep or position.room < 2 or composer.chance(0.4)):
         routine = Routine(composer.names.new("module"), types, returns)
-        descriptors = _listed([each.attributes for each in types]) if types else ""
+        descriptors = _listed([each.text for each in types]) if types else ""
         composer.send("declare", f"DCL {routine.name} ENTRY{descriptors}{_returns(routine)};")
         composer.journal.append(composer.routines, routine)
         return routine
@@ -97,34 +97,37 @@ def _callee(composer: Composer, arguments: Sequence[TypedText], returns: DataTyp
 
 
 def _returns(routine: Routine) -> str:
-    return f" RETURNS({routine.returns.attributes})" if routine.returns else ""
+    return f" RETURNS({routine.returns.text})" if routine.returns else ""
 
 
 def _definition(
     composer: Composer, routine: Routine, arguments: Sequence[TypedText], inside: DerivationTree | None
 ) -> str:
     """`inside` is the block of a subroutine, or the expression that a function returns."""
-    scope, in_statement = composer.scope, composer.in_statement
+    scope, in_statement = BlockScope(composer.variables.outer, "procedure"), composer.in_statement
     parameters = [
-        Variable(composer.names.new(role_of(each, False)), each, initial=argument.range, promised=True)
-        for each, argument in zip(routine.parameters, arguments)
+        composer.variables.local(data_type, argument.range)
+        for data_type, argument in zip(routine.parameters, arguments)
     ]
-    outer, scope.locals, composer.in_statement = scope.locals, parameters, []
+    for parameter in parameters:
+        composer.variables.enter(scope, parameter)
+    composer.in_statement = []
     try:
         if routine.returns and inside:
-            statements = _function_body(composer, routine, parameters, inside)
+            with composer.at(scope=scope, clauses=(*composer.position.clauses, "procedure"), loops=()):
+                statements = _function_body(composer, routine, parameters, inside)
         else:
-            text = body(composer, inside, "procedure", routine=routine, in_on_unit=False)
-            with composer.at(sequence=composer.new_sequence(), loops=()):
+            text = body(composer, inside, "procedure", scope=scope, routine=routine, in_on_unit=False)
+            with composer.at(scope=scope, sequence=composer.new_sequence(), loops=()):
                 if re.search(rf"GOTO {routine.exit_label};(?:\s*END;)*\s*$", text):
                     if inside and inside.is_goal:
                         raise Unwritable("the GOTO would skip nothing")
                     text += " " + fill(composer, "{act}")
                 statements = [*(_kept(composer, each) for each in parameters if not each.accesses), text]
     finally:
-        scope.locals, composer.in_statement = outer, in_statement
+        composer.in_statement = in_statement
     listed = _listed([each.name for each in parameters]) if parameters else ""
-    declared = [f"DCL {each.name} {given.attributes};" for each, given in zip(parameters, routine.parameters)]
+    declared = [f"DCL {each.name} {each.type.text};" for each in parameters]
     label = f"{routine.exit_label}: " if routine.exit_label else ""
     heading = f"{routine.name}: PROCEDURE{listed}{_returns(routine)};"
     return " ".join([heading, *declared, *statements, f"{label}END {routine.name};"])
@@ -138,20 +141,18 @@ def _function_body(
     Each parameter that its result does not need gives an early way out.
     """
     assert routine.returns
-    with composer.at(clauses=(*composer.position.clauses, "procedure"), loops=()):
-        found = value(composer, result, Want(routine.returns.category, non_constant=True))
-    unused = [each for each in parameters if each.type and not each.accesses]
+    found = value(composer, result, Want(routine.returns.category, non_constant=True))
+    unused = [each for each in parameters if not each.accesses]
     routine.results = found.range.hull(Interval(0, 0)) if unused else found.range
     blank = BLANKS[routine.returns.category]
-    tests = [f"{each.name} = {BLANKS[each.type.category]}" for each in unused if each.type]
+    tests = [f"{each.name} = {BLANKS[each.type.category]}" for each in unused]
     return [*(f"IF {test} THEN RETURN ({blank});" for test in tests), f"RETURN ({found.text});"]
 
 
 def _kept(composer: Composer, parameter: Variable) -> str:
     """A parameter that the body did not need becomes a result."""
-    assert parameter.type
-    copy = composer.scope.declare(parameter.type)
-    composer.scope.store(copy, parameter.range if parameter.type.category == "number" else copy.range)
+    copy = composer.variables.declare(parameter.type)
+    composer.variables.store(copy, parameter.range if parameter.type.category == "number" else copy.range)
     composer.note(copy, writes=True)
     return f"{copy.name} = {parameter.name};"
 
@@ -161,7 +162,7 @@ def planned_function(composer: Composer, expression: DerivationTree) -> str:
     returns = _result_type(category_of(composer, expression) or "number")
     routine = Routine(composer.names.new("function"), [], returns)
     composer.send("procedure", _definition(composer, routine, [], expression))
-    return f"{fill(composer, f'{{set: {returns.attributes}}}')} = {routine.name}();"
+    return f"{fill(composer, f'{{set: {returns.text}}}')} = {routine.name}();"
 
 
 @registered(WRITERS, "procedure")

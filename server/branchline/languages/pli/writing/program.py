@@ -92,7 +92,7 @@ class PliProgram:
             return len(self.rendering().lines)
         parts = self.composer.parts
         texts = (*self.composer.fragments, *parts["procedure"], *parts["declare"], *parts["external"])
-        return sum(text.count(";") for text in texts) + len(self.composer.scope.leaves)
+        return sum(text.count(";") for text in texts) + len(self.composer.variables.leaves)
 
     def add(self, write: Callable[[], str], *, room: int) -> bool:
         """Add a statement with its set-up, unless it cannot be written or does not fit."""
@@ -140,7 +140,7 @@ class PliProgram:
         texts = (*composer.fragments, *composer.parts["declare"], *composer.parts["procedure"])
         for name in dict.fromkeys([*_CALLED.findall(" ".join(texts)), "NULL"]):
             if name in signatures() and name in theirs:
-                composer.declare_once(name, "BUILTIN")
+                composer.declare_builtin(name)
 
     @property
     def has_open_jump(self) -> bool:

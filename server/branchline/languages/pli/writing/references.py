@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.pli.semantics.dialects import CLASSIC
 from branchline.languages.pli.writing import procedures
 from branchline.languages.pli.writing.composer import Composer
 from branchline.languages.pli.writing.datatypes import DataType, Interval, draw_type
 from branchline.languages.pli.writing.expansion import HOLES, WRITERS, registered
-from branchline.languages.pli.writing.scope import Purpose, Shape, Variable
 from branchline.languages.pli.writing.values import (
     ANY,
     OPERANDS,
@@ -19,6 +19,7 @@ from branchline.languages.pli.writing.values import (
     category_of,
     value,
 )
+from branchline.languages.pli.writing.variables import Purpose, Shape, Variable
 
 LONG_ENOUGH = 16
 """A long string holds any substring whose start and length are both small."""
@@ -29,18 +30,21 @@ _ROOMY = Interval(-99_999, 99_999)
 def suits(composer: Composer, want: Want, data_type: DataType, *, writes: bool = False) -> bool:
     if not want.accepts(data_type.category):
         return False
-    if want.kind in ("whole", "index", "small", "divisor") and data_type.fractional:
+    attributes = data_type.attributes
+    if want.kind in ("whole", "index", "small", "divisor") and attributes.has_fraction:
         return False
-    if want.kind in ("index", "small") and data_type.is_picture:
+    if want.is_subscript and attributes.kind == "PICTURE":
         return False
     if want.kind == "varying":
-        return data_type.varying
+        return attributes.kind == "VARYING"
     if want.kind == "long":
-        return data_type.length >= LONG_ENOUGH and not data_type.varying
+        return attributes.kind == "CHARACTER" and attributes.length >= LONG_ENOUGH
     if writes and composer.style.runnable and data_type.category == "number":
         return _ROOMY.within(data_type.capacity)
-    like = want.like.type if want.like else None
-    return not like or like.category != "number" or like.fractional >= data_type.fractional
+    like = want.like
+    return (
+        not like or like.type.category != "number" or like.attributes.has_fraction >= attributes.has_fraction
+    )
 
 
 @registered(OPERANDS, "reference")
@@ -67,17 +71,18 @@ def reference(composer: Composer, tree: DerivationTree, want: Want, *, writes: b
         prefix, variable = _located(composer, locator, want, shape)
     else:
         variable = _variable(composer, want, shape, writes)
-    assert variable.type
-    composer.scope.subscripted(variable, [[_clamped(each.range) for each in found] for found in subscripts])
+    composer.variables.subscripted(
+        variable, [[_clamped(each.range) for each in found] for found in subscripts]
+    )
     names = [
-        f"{holder.name}({', '.join(each.text for each in found)})" if found else holder.name
-        for holder, found in zip(variable.lineage(), subscripts)
+        f"{name}({', '.join(each.text for each in found)})" if found else name
+        for name, found in zip(variable.path, subscripts)
     ]
     if writes:
         composer.journal.append(composer.in_statement, variable)
     else:
         composer.note(variable, writes=False)
-    values = Interval() if writes else composer.scope.promise(variable)
+    values = Interval() if writes else composer.variables.promise(variable)
     return TypedText(prefix + ".".join(names), variable.type.category, values, variable=variable)
 
 
@@ -103,17 +108,16 @@ def _is_function(composer: Composer, arguments: DerivationTree, want: Want) -> b
         return True
     if arguments.route:
         return composer.chance(0.5)
-    return want.kind not in ("index", "small") and composer.chance(0.5 if want.kind == "flag" else 0.1)
+    return not want.is_subscript and composer.chance(0.5 if want.kind == "flag" else 0.1)
 
 
 def _loop_control(composer: Composer, want: Want) -> TypedText | None:
-    is_subscript = want.kind in ("index", "small")
     loops = [
         loop
         for loop in composer.position.loops
-        if loop.control and (is_subscript or loop.control not in composer.in_statement)
+        if loop.control and (want.is_subscript or loop.control not in composer.in_statement)
     ]
-    if not (loops and want.accepts("number") and composer.chance(0.9 if is_subscript else 0.3)):
+    if not (loops and want.accepts("number") and composer.chance(0.9 if want.is_subscript else 0.3)):
         return None
     loop = composer.rng.choice([loops[-1], *loops])
     assert loop.control
@@ -122,12 +126,15 @@ def _loop_control(composer: Composer, want: Want) -> TypedText | None:
 
 
 def _variable(composer: Composer, want: Want, shape: Shape, writes: bool) -> Variable:
-    is_index = want.kind in ("index", "small") or (want.kind == "divisor" and composer.style.runnable)
-    settled = [each for each in composer.scope.leaves if each.is_settled] if want.non_constant else []
+    is_index = want.is_subscript or (want.kind == "divisor" and composer.style.runnable)
+    settled = [each for each in composer.variables.leaves if each.is_settled] if want.non_constant else []
     # Not every compiler can initialise an array of pictures.
     shuns_pictures = composer.style.runnable and any(shape)
-    return composer.scope.find(
-        lambda each: suits(composer, want, each, writes=writes) and not (shuns_pictures and each.is_picture),
+    return composer.variables.find(
+        composer.position.scope,
+        lambda each: (
+            suits(composer, want, each, writes=writes) and not (shuns_pictures and each.attributes.picture)
+        ),
         shape,
         Purpose.INDEX if is_index else Purpose.DATA,
         composer.in_statement[-1:] if is_index else [*composer.in_statement, *settled],
@@ -143,25 +150,25 @@ def _located(composer: Composer, locator: DerivationTree, want: Want, shape: Sha
 
     def fits(data_type: DataType) -> bool:
         """Iron Spring's programs crash where ALLOCATE gives a picture its initial value."""
-        is_risky = "PIC" in data_type.attributes and composer.choices.language.dialect == "classic"
+        is_risky = data_type.attributes.picture and composer.choices.language.dialect == CLASSIC
         return suits(composer, want, data_type) and not is_risky
 
     data_type = draw_type(composer.choices, composer.rng, True, fits)
     if data_type is None or len(locator.route) > 1 or want.kind in ("index", "small", "divisor"):
         raise Unwritable("it needs its set-up")
-    scope = composer.scope
-    variable = scope.declare(data_type, shape, is_read=True, is_based=True)
+    pool = composer.variables
+    variable = pool.declare(data_type, shape, is_read=True, is_based=True)
     if pointer.symbol == "builtin_call":
         if composer.style.runnable:
             raise Unwritable("the range of its values is not followed")
-        base = scope.declare(data_type, purpose=Purpose.FIXTURE, is_read=True)
+        base = pool.declare(data_type, purpose=Purpose.FIXTURE, is_read=True)
         composer.note(base, writes=False)
         return f"ADDR({base.name})->", variable
     depth = len(pointer.all("component"))
-    address = scope.declare("POINTER", (0,) * depth, Purpose.FIXTURE)
+    address = pool.declare("POINTER", (0,) * depth, Purpose.FIXTURE)
     composer.note(address, writes=True, certain=False)
     composer.note(address, writes=False)
-    composer.send("before", f"ALLOCATE {variable.lineage()[0].name} SET({address.qualified_name});")
+    composer.send("before", f"ALLOCATE {variable.major.name} SET({address.qualified_name});")
     return f"{address.qualified_name}->", variable
 
 
@@ -171,8 +178,8 @@ def assign(
     """Note that a value has been given to a target."""
     if target.variable:
         if target.category == "number":
-            composer.scope.store(target.variable, values, additions)
-        composer.note(target.variable, writes=True, certain=not any(target.variable.shape))
+            composer.variables.store(target.variable, values, additions)
+        composer.note(target.variable, writes=True, certain=not target.variable.rank)
         composer.journal.set(
             target.variable, "is_settled", is_constant and target.variable.accesses[-1].certain
         )

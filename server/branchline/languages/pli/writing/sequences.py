@@ -7,13 +7,16 @@ from collections.abc import Callable
 from typing import Any
 
 from branchline.languages.derivation import DerivationTree, Unwritable
-from branchline.languages.pli.semantics.feasibility import BLOCKS, DECLARATIVES, JUMPS
+from branchline.languages.pli.semantics.dialects import CLASSIC
+from branchline.languages.pli.semantics.feasibility import DECLARATIVES, JUMPS
+from branchline.languages.pli.semantics.symbols import BlockScope
 from branchline.languages.pli.writing.composer import Composer
 from branchline.languages.pli.writing.expansion import HOLES, WRITERS, fill, registered, write
 from branchline.languages.pli.writing.formatting import MARK, UNMARK
 
 COMPOUND = frozenset({"if_stmt", "do_group", "select_group", "begin_block", "on_stmt"})
 CONDITIONAL = frozenset({"then", "else", "when", "otherwise", "on"})
+_BLOCK_RULES = {"procedure": "procedure", "begin": "begin_block", "on": "on_unit"}
 _MAY_JUMP = ("then", "when", "on")
 _DEEPEST = 6
 _TRIES = 3
@@ -46,8 +49,9 @@ def body(
     if block is None:
         return ""
     outer = composer.position
-    if clause in BLOCKS:
-        changes = {"loops": (), "in_group": False, "in_inner_block": True, **changes}
+    if clause in _BLOCK_RULES:
+        scope = BlockScope(outer.scope, _BLOCK_RULES[clause])
+        changes = {"loops": (), "in_group": False, "scope": scope, **changes}
     with composer.at(
         sequence=composer.new_sequence(),
         clauses=(*outer.clauses, clause),
@@ -56,11 +60,7 @@ def body(
         ends_a_branch=False,
         **changes,
     ):
-        visible = composer.scope.locals
-        try:
-            return sequence(composer, block, only)
-        finally:
-            composer.scope.locals = visible
+        return sequence(composer, block, only)
 
 
 def sequence(composer: Composer, block: DerivationTree, only: Callable[[str], bool] | None = None) -> str:
@@ -69,7 +69,7 @@ def sequence(composer: Composer, block: DerivationTree, only: Callable[[str], bo
     if not block.is_goal and block.child("prefix"):
         block.fix(["prefix", "assignment_stmt"])
     text = " ".join([statement(composer, child) for child in block.children])
-    if composer.style.runnable and composer.choices.language.dialect == "classic" and _FAULTS.search(text):
+    if composer.style.runnable and composer.choices.language.dialect == CLASSIC and _FAULTS.search(text):
         raise Unwritable("Iron Spring's compiler gets it wrong")
     return MARK + text + UNMARK if block.is_goal and composer.marking else text
 

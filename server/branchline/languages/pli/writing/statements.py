@@ -50,15 +50,13 @@ def _assignment(composer: Composer, tree: DerivationTree) -> str:
         raise Unwritable("a pseudovariable is only assigned")
     if not (operator or targets[1:]) and (added := _addition(composer, first, source)):
         return f"{first.text} = {first.text} {added};"
-    is_whole = first.variable and first.variable.type and not first.variable.type.fractional
+    is_whole = first.variable and not first.variable.attributes.has_fraction
     if kind == "number" and is_whole and not source.route and composer.chance(0.9):
         kind = "whole"
     non_constant = composer.style.runnable and composer.chance(0.8)
     found = value(composer, source, Want(kind, first.variable, non_constant))
     involved = [each.variable for each in targets if each.variable] + list(composer.in_statement)
-    bases = {
-        "BIN" in each.type.attributes for each in involved if each.type and each.type.category == "number"
-    }
+    bases = {"BINARY" in each.attributes for each in involved if each.type.category == "number"}
     if composer.style.runnable and "/" in found.text and len(bases) > 1:
         raise Unwritable("a decimal quotient has more fractional digits than a binary number can hold")
     additions = composer.position.trips if sign in ("ADD_TO", "SUBTRACT_FROM") else 0
@@ -105,7 +103,7 @@ def _addition(composer: Composer, total: TypedText, source: DerivationTree) -> s
 
 
 def _has_sign(found: TypedText) -> bool:
-    return bool(found.variable and found.variable.type and found.variable.type.capacity.low < 0)
+    return bool(found.variable and found.variable.type.capacity.low < 0)
 
 
 @registered(WRITERS, "if_stmt")

@@ -10,7 +10,7 @@ from branchline.languages.pli.syntax.priorities import PRIORITY
 from branchline.languages.pli.writing.composer import Composer
 from branchline.languages.pli.writing.datatypes import Interval
 from branchline.languages.pli.writing.expansion import HOLES, WRITERS, registered
-from branchline.languages.pli.writing.scope import INDEXES, Variable
+from branchline.languages.pli.writing.variables import INDEXES, Variable
 
 PRIMARY = 99
 SUBSCRIPTS = Interval(1, 40)
@@ -47,6 +47,10 @@ class Want(NamedTuple):
     @property
     def category(self) -> str:
         return _REFINEMENTS.get(self.kind, self.kind)
+
+    @property
+    def is_subscript(self) -> bool:
+        return self.kind in _LIMITS
 
     def accepts(self, category: str | None) -> bool:
         return category in (None, self.category) or (self.kind == "any" and category in EVERYDAY)
@@ -120,7 +124,7 @@ def _operand(composer: Composer, tree: DerivationTree, want: Want) -> TypedText:
 
 def _checked(composer: Composer, found: TypedText, want: Want) -> TypedText:
     must_be_safe = composer.style.runnable or not composer.lenient
-    is_out_of_range = want.kind in _LIMITS and not found.range.within(_LIMITS[want.kind])
+    is_out_of_range = want.is_subscript and not found.range.within(_LIMITS[want.kind])
     may_be_zero = want.kind == "divisor" and found.range.low <= 0 <= found.range.high
     if (
         (want.non_constant and found.is_constant)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import combinations
 
-from branchline.languages.pli.semantics.attributes import Attributes, extents, integer, name_of, names_in
+from branchline.languages.pli.semantics.attributes import Attributes, extents, name_of, names_in
 from branchline.languages.pli.semantics.checker.program import CheckedProgram
 from branchline.languages.pli.semantics.declarations import SymbolGroup
 from branchline.languages.pli.semantics.symbols import BlockScope, LabelEntry, SymbolEntry
@@ -128,8 +128,8 @@ def _errors(program: CheckedProgram, scope: BlockScope, group: SymbolGroup, posi
         yield f"the parameter {name} cannot have an initial value"
     if not is_parameter and (passing := sorted(_OF_PARAMETERS & attributes.keys())):
         yield f"{name} is no parameter, so it cannot be {passing[0]} (IBM2413)"
-    if "PICTURE" in attributes and not _is_picture(text := attributes["PICTURE"].words[1]):
-        yield f"{text} is no valid picture"
+    if "PICTURE" in attributes and not _is_picture(attributes.picture):
+        yield f"{attributes['PICTURE'].words[1]} is no valid picture"
     yield from _precision(symbol)
     yield from () if program.has_defaults else _initial_values(symbol)
     yield from _models(attributes, scope)
@@ -213,17 +213,14 @@ def _overlay(program: CheckedProgram, symbol: SymbolEntry, scope: BlockScope) ->
 def _precision(symbol: SymbolEntry) -> Iterator[str]:
     attributes = symbol.attributes
     form = ("FLOAT" if "FLOAT" in attributes else "FIXED", "BINARY" if "BINARY" in attributes else "DECIMAL")
-    for name in filter(ARITHMETIC_ATTRIBUTES.__contains__, attributes):
-        precision = attributes[name].child("precision")
-        if precision and ("FIXED" in attributes or "FLOAT" in attributes):
-            if not 1 <= (integer(precision.children[1]) or 0) <= _MOST_DIGITS[form]:
-                yield f"{' '.join(form)} has 1 to {_MOST_DIGITS[form]} digits"
-            if form[0] == "FLOAT" and precision.child("signed_integer"):
-                yield f"{symbol.name} is FLOAT, so it has no scale factor"
-            elif (scale := precision.child("signed_integer")) and not (
-                0 <= (integer(scale) or 0) <= (integer(precision.children[1]) or 0)
-            ):
-                yield f"{symbol.name} has a scale factor outside 0 to its precision (IBM2435, IBM2436)"
+    if attributes.precision and ("FIXED" in attributes or "FLOAT" in attributes):
+        digits, scale = attributes.precision
+        if not 1 <= digits <= _MOST_DIGITS[form]:
+            yield f"{' '.join(form)} has 1 to {_MOST_DIGITS[form]} digits"
+        if form[0] == "FLOAT" and scale is not None:
+            yield f"{symbol.name} is FLOAT, so it has no scale factor"
+        elif not 0 <= (scale or 0) <= digits:
+            yield f"{symbol.name} has a scale factor outside 0 to its precision (IBM2435, IBM2436)"
 
 
 def _initial_values(symbol: SymbolEntry) -> Iterator[str]:
@@ -234,8 +231,7 @@ def _initial_values(symbol: SymbolEntry) -> Iterator[str]:
         yield f"{symbol.name} has more initial values than elements"
 
 
-def _is_picture(quoted: str) -> bool:
-    picture = re.sub(r"(?<!F)\(\s*\d+\s*\)|\s", "", quoted[1:-1].upper())
+def _is_picture(picture: str) -> bool:
     return bool(
         re.fullmatch("[AX9]+", picture) or (_NUMERIC_PICTURE.fullmatch(picture) and picture.count("V") < 2)
     )

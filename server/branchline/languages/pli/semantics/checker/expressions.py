@@ -108,8 +108,7 @@ class ExpressionChecker:
                 found = self.program.scope(inner).find(tuple(map(name_of, inner.all("component"))))
                 types = [each.attributes.result or each.attributes for each in found]
                 return all(
-                    each.kind in ("", "ENTRY") or (each.kind == "BIT" and each.size in ("", "(1)"))
-                    for each in types
+                    each.kind in ("", "ENTRY") or (each.kind == "BIT" and each.length == 1) for each in types
                 )
             case "builtin_call":
                 return signatures()[inner.children[0].children[0].symbol].kind in ("", "BIT", "string")

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
 from enum import Enum
 from random import Random
 from typing import NamedTuple
 
 from branchline.languages.derivation import Unwritable
 from branchline.languages.derivation.choices import Choices
-from branchline.languages.pli.writing.datatypes import DataType, Interval, classify, draw_type
+from branchline.languages.pli.semantics.symbols import BlockScope, SymbolEntry
+from branchline.languages.pli.writing.datatypes import STRUCTURE, DataType, Interval, data_type_of, draw_type
 from branchline.languages.pli.writing.journal import Journal
 from branchline.languages.pli.writing.names import PliNamer, role_of
 
@@ -41,29 +41,39 @@ class Access(NamedTuple):
     """Whether every run of the program gets there."""
 
 
-@dataclass(eq=False)
-class Variable:
-    name: str
-    type: DataType | None
-    """None for a structure."""
-    purpose: Purpose = Purpose.DATA
-    parent: Variable | None = None
-    bounds: tuple[Interval, ...] = ()
-    shape: Shape = (0,)
-    members: list[Variable] = field(default_factory=list)
-    is_based: bool = False
+class Variable(SymbolEntry):
+    """An entry of the symbol table, with what the statements so far have done to it."""
+
+    members: list[Variable]
+    is_based = False
     """Whether it lies in storage that a pointer leads to."""
-    accesses: list[Access] = field(default_factory=list)
-    initial: Interval = _ZERO
-    """Where its first value lies, whether that is a constant or comes from the input."""
-    assigned: Interval = _NOTHING
-    drift: Interval = _ZERO
+    assigned = _NOTHING
+    drift = _ZERO
     """The most that all the additions to it can amount to."""
-    promised: bool = False
+    promised = False
     """Whether some statement relies on its `range`, which must then not grow."""
-    is_settled: bool = False
+    is_settled = False
     """Whether it is sure to hold a constant, so that testing it would be pointless."""
-    compared_with: list[str] = field(default_factory=list)
+
+    def __init__(
+        self,
+        name: str,
+        data_type: DataType,
+        parent: Variable | None = None,
+        dimensions: int = 0,
+        purpose: Purpose = Purpose.DATA,
+    ) -> None:
+        super().__init__(name, data_type.attributes, parent)
+        self.type, self.purpose, self.members = data_type, purpose, []
+        self.kind = "STRUCTURE" if data_type is STRUCTURE else self.kind
+        self.rank += dimensions
+        self.shape: Shape = (*parent.shape, dimensions) if parent else (dimensions,)
+        self.bounds = (Interval(1, 1),) * dimensions
+        """They are not among its attributes, since they grow with the subscripts."""
+        self.initial = _ZERO
+        """Where its first value lies, whether that is a constant or comes from the input."""
+        self.accesses: list[Access] = []
+        self.compared_with: list[str] = []
 
     @property
     def range(self) -> Interval:
@@ -78,27 +88,40 @@ class Variable:
         """Whether nothing has used the value that it was last given."""
         return bool(self.accesses) and self.accesses[-1].writes
 
-    def lineage(self) -> list[Variable]:
-        """Its structures, outermost first, and then itself."""
-        return [*self.parent.lineage(), self] if self.parent else [self]
-
     @property
     def qualified_name(self) -> str:
-        return ".".join(each.name for each in self.lineage())
+        return ".".join(self.path)
 
 
-class VariableScope:
+class VariablePool:
     def __init__(self, choices: Choices, names: PliNamer, rng: Random, journal: Journal) -> None:
         self._choices, self._names, self._rng, self._journal = choices, names, rng, journal
-        self.declared: list[Variable] = []
-        """The scalars and the major structures of the outer procedure."""
-        self.locals: list[Variable] = []
-        """The parameters of the inner procedures that are open."""
-        self.leaves: list[Variable] = []
-        """Every variable in `declared`, or inside one, that is no structure."""
+        self.outer = BlockScope(None, "procedure")
+        """The scope of the outer procedure, where every variable goes that is declared on demand."""
+
+    @property
+    def leaves(self) -> list[Variable]:
+        """The variables of the outer procedure that are no structures."""
+        return [each for each in _variables(self.outer.symbols()) if each.type is not STRUCTURE]
+
+    @property
+    def roots(self) -> list[Variable]:
+        """Its scalars and major structures."""
+        return [each for each in _variables(self.outer.symbols()) if not each.parent]
+
+    def enter(self, scope: BlockScope, symbol: SymbolEntry) -> None:
+        """Every name is unique in its program, so none hides another, and no reference is ambiguous."""
+        self._journal.put(scope.names, symbol.name, (symbol,))
+
+    def local(self, data_type: DataType, values: Interval) -> Variable:
+        """A parameter, or a variable with its own DECLARE. It is only read, so it keeps these values."""
+        variable = Variable(self._names.new(role_of(data_type, False)), data_type)
+        variable.initial, variable.promised = values, True
+        return variable
 
     def find(
         self,
+        scope: BlockScope,
         suits: Callable[[DataType], bool],
         shape: Shape,
         purpose: Purpose,
@@ -111,10 +134,9 @@ class VariableScope:
         """
         found = [
             variable
-            for variable in (*self.leaves, *self.locals)
+            for variable in _variables((scope if writing_in is None else self.outer).visible())
             if variable.shape == shape
             and variable.purpose is purpose
-            and variable.type
             and suits(variable.type)
             and variable not in avoid
             and not variable.is_based
@@ -137,7 +159,7 @@ class VariableScope:
         if variable.promised and self._choices.style.runnable:
             return False
         last = variable.accesses[-1] if variable.is_result else None
-        return variable not in self.locals and (last is None or sequence not in (last.sequence, 0))
+        return last is None or sequence not in (last.sequence, 0)
 
     def declare(
         self,
@@ -149,56 +171,44 @@ class VariableScope:
         is_based: bool = False,
         role: str = "",
     ) -> Variable:
-        data_type = classify(data_type) if isinstance(data_type, str) else data_type
+        data_type = data_type_of(data_type) if isinstance(data_type, str) else data_type
         default_role = {Purpose.INDEX: "position", Purpose.CONTROL: "index"}.get(purpose)
         role = role or default_role or role_of(data_type, shape[-1] > 0)
-        variable = Variable(self._names.new(role), data_type, purpose, shape=shape, is_based=is_based)
+        name, parent = self._names.new(role), None
+        for dimensions in shape[:-1]:
+            parent = self._structure_in(parent, dimensions, is_based)
+        variable = self._add(Variable(name, data_type, parent, shape[-1], purpose), is_based)
         if purpose is Purpose.INDEX:
             variable.initial = INDEXES
         elif is_read:
             highest = min(data_type.capacity.high, 40 if purpose is Purpose.FIXTURE else 99)
             variable.initial = Interval(min(6, highest) if purpose is Purpose.FIXTURE else 0, highest)
-        self._place(variable, shape)
-        self._journal.append(self.leaves, variable)
         return variable
 
-    def _place(self, variable: Variable, shape: Shape) -> None:
-        variable.bounds = (Interval(1, 1),) * shape[-1]
-        parent = None
-        for depth in range(1, len(shape)):
-            parent = self._structure_in(parent, shape[depth - 1], variable.is_based)
-        variable.parent = parent
-        self._journal.append(parent.members if parent else self.declared, variable)
+    def _add(self, variable: Variable, is_based: bool) -> Variable:
+        variable.is_based = is_based
+        self.enter(self.outer, variable)
+        if variable.parent:
+            self._journal.append(variable.parent.members, variable)
+        return variable
 
     def _structure_in(self, parent: Variable | None, dimensions: int, is_based: bool) -> Variable:
-        siblings = parent.members if parent else self.declared
         found = [
             each
-            for each in siblings
-            if not (each.type or each.is_based or is_based) and len(each.bounds) == dimensions
+            for each in (parent.members if parent else self.roots)
+            if each.type is STRUCTURE and not (each.is_based or is_based) and len(each.bounds) == dimensions
         ]
         roomy = [each for each in found if len(each.members) < _MOST_MEMBERS]
         if len(found) >= _MOST_STRUCTURES or (roomy and self._rng.random() < 0.85):
             return self._rng.choice(roomy or found)
         role = "records" if dimensions else "group" if parent else "record"
-        structure = Variable(
-            self._names.new(role),
-            None,
-            parent=parent,
-            bounds=(Interval(1, 1),) * dimensions,
-            is_based=is_based,
-        )
-        self._journal.append(siblings, structure)
-        return structure
+        return self._add(Variable(self._names.new(role), STRUCTURE, parent, dimensions), is_based)
 
     def subscripted(self, variable: Variable, subscripts: Sequence[Sequence[Interval]]) -> None:
         """Widen the bounds of an array, and of the arrays that hold it, to take these subscripts."""
-        for holder, intervals in zip(variable.lineage(), subscripts):
+        for holder, intervals in zip(variable.lineage(), reversed(subscripts)):
             widened = tuple(bounds.hull(interval) for bounds, interval in zip(holder.bounds, intervals))
             self._journal.set(holder, "bounds", widened)
-
-    def note(self, variable: Variable, access: Access) -> None:
-        self._journal.append(variable.accesses, access)
 
     def promise(self, variable: Variable) -> Interval:
         self._journal.set(variable, "promised", True)
@@ -215,6 +225,10 @@ class VariableScope:
             self._journal.set(variable, "drift", variable.drift.plus(added))
         else:
             self._journal.set(variable, "assigned", variable.assigned.hull(values))
-        room = before if variable.promised or not variable.type else variable.type.capacity
+        room = before if variable.promised else variable.type.capacity
         if self._choices.style.runnable and not variable.range.within(room):
             raise Unwritable("the value may not fit")
+
+
+def _variables(symbols: Sequence[SymbolEntry]) -> list[Variable]:
+    return [symbol for symbol in symbols if isinstance(symbol, Variable)]
