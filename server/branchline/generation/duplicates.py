@@ -6,10 +6,13 @@ or if about four fifths of their four-token runs are the same, by one-permutatio
 
 from __future__ import annotations
 
+import hashlib
 import re
 import zlib
 from array import array
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from operator import mul
 from typing import NamedTuple
 
 from branchline import cache, languages
@@ -26,7 +29,7 @@ _SAME_SHARE = 0.8
 
 
 class Fingerprint(NamedTuple):
-    structure: str
+    structure: int
     sketch: bytes
 
 
@@ -34,13 +37,18 @@ def digest_of(summary: Mapping[Key, int]) -> str:
     return cache.digest(repr(sorted(summary.items())))
 
 
+@lru_cache(maxsize=50_000)
+def _key_hash(key: Key) -> int:
+    """The same in every process, which `hash` is not."""
+    return int.from_bytes(hashlib.blake2b(repr(key).encode(), digest_size=16).digest())
+
+
 def fingerprint(text: str, summary: Mapping[Key, int]) -> Fingerprint:
     tokens = _TOKEN.findall(text.lower().encode("utf-8", "replace"))
     runs = map(b" ".join, zip(tokens, tokens[1:], tokens[2:], tokens[3:]))
     least = {value % _BINS: value for value in sorted(map(zlib.crc32, runs), reverse=True)}
-    return Fingerprint(
-        digest_of(summary), array("I", [least.get(place, _EMPTY) for place in range(_BINS)]).tobytes()
-    )
+    structure = sum(map(mul, map(_key_hash, summary), summary.values()))
+    return Fingerprint(structure, array("I", [least.get(place, _EMPTY) for place in range(_BINS)]).tobytes())
 
 
 def fingerprints_in(job: tuple[Source, Entry, int]) -> list[Fingerprint]:
@@ -58,7 +66,7 @@ def fingerprints_in(job: tuple[Source, Entry, int]) -> list[Fingerprint]:
 
 class DuplicateFilter:
     def __init__(self) -> None:
-        self._structures: set[str] = set()
+        self._structures: set[int] = set()
         self._sketches: dict[int, bytes] = {}
 
     def holds(self, program: Fingerprint) -> bool:

@@ -79,7 +79,7 @@ class LanguageRun:
             options.toolchain,
         )
         sequence = measured.language.sequence_rule
-        tests_a_tool = options.toolchain.run or options.temperature > 0.5
+        tests_a_tool = style.runnable or style.tests_parsers
         weights = {sequence: _SEQUENCES_IN_TESTS} if sequence and tests_a_tool else {}
         weights |= {
             symbol: weight

@@ -177,6 +177,11 @@ class Style:
     minimal: bool = False
     """Whether a program is as short as its first path allows."""
 
+    @property
+    def tests_parsers(self) -> bool:
+        """Whether the temperature is so high that unusual syntax matters more than sense."""
+        return self.temperature > 0.5
+
 
 class Draft(NamedTuple):
     text: str

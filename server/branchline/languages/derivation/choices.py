@@ -9,7 +9,7 @@ from __future__ import annotations
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate
 from random import Random
 
@@ -27,7 +27,7 @@ _productions = lru_cache(maxsize=8)(Productions)
 
 
 class Distribution:
-    def __init__(self, counts: Mapping[Production, int]) -> None:
+    def __init__(self, counts: Mapping[Production, float]) -> None:
         self.outcomes = sorted(counts)
         self.counts = [counts[outcome] for outcome in self.outcomes]
         self._totals = list(accumulate(self.counts))
@@ -35,10 +35,13 @@ class Distribution:
         self.novelty = len(counts) / (len(counts) + self.total)
         """The chance that the next outcome is one that was never seen."""
 
+    def sample(self, rng: Random) -> Production:
+        return self.outcomes[bisect(self._totals, rng.random() * self.total)]
+
     def draw(self, rng: Random, where: Filter) -> Production | None:
         totals = self._totals
         for _ in range(_TRIES):
-            if where(outcome := self.outcomes[bisect(totals, rng.random() * totals[-1])]):
+            if where(outcome := self.outcomes[bisect(totals, rng.random() * self.total)]):
                 return outcome
         if len(totals) > _WORTH_FILTERING:
             return None
@@ -91,7 +94,8 @@ class Choices:
         self.uses = cache(self._uses)
         self.openness = cache(self._openness)
         self.contexts = lru_cache(maxsize=50_000)(self._contexts)
-        self.diagram = cache(self._diagram)
+        self.permitted = cache(self._permitted)
+        self.conditional = lru_cache(maxsize=50_000)(self._conditional)
 
     def permits(self, symbol: str) -> bool:
         """False for what the user excluded, the dialect lacks, or the code compared against never uses."""
@@ -115,11 +119,12 @@ class Choices:
             return self.style.temperature
         return max([self.style.temperature, *(level.novelty for level in self._levels((), rule))])
 
-    def _diagram(self, context: Context, rule: str) -> Context:
-        """The context of the diagram in which a rule is counted."""
+    def _permitted(self, context: Context, rule: str) -> Filter:
+        """Accepts the productions that count in the diagram that the rule has in this context."""
+        diagram = context[-1:] if rule == self.language.sequence_rule else ()
         if rule in self.language.holders:
-            return (self.holder(rule, context[-1] if context else None),)
-        return context[-1:] if rule == self.language.sequence_rule else ()
+            diagram = (self.holder(rule, context[-1] if context else None),)
+        return partial(self.productions.permits, diagram, rule)
 
     def _contexts(self, context: Context, rule: str, production: Production) -> list[tuple[str, Context]]:
         """Each child with its nearest sites."""
@@ -141,14 +146,14 @@ class Choices:
         found: Counter[str] = Counter()
         for level in self._levels((), rule)[:1]:
             for production, count in zip(level.outcomes, level.counts):
-                found.update(dict.fromkeys(production, count))
+                found.update(dict.fromkeys(production, int(count)))
         return found
 
     def occurrences(self, context: Context, rule: str) -> int:
         """How often the first profile that has any counts has the rule in a context that ends like this."""
         profile = next((each for each in self._profiles if each.by_rule), self._profiles[0])
         level = profile.tables(rule).get(context)
-        return level.total if level else 0
+        return int(level.total) if level else 0
 
     def observed(
         self, context: Context, rule: str, rng: Random, where: Filter = lambda _: True
@@ -162,6 +167,22 @@ class Choices:
             if (production := level.draw(rng, where)) is not None:
                 return production
         return None
+
+    def _conditional(self, context: Context, rule: str, where: Filter) -> Distribution | None:
+        """What `observed` gives for a filter, as one distribution. None if no profile has anything for it."""
+        permitted, weights = self.permitted(context, rule), defaultdict[Production, float](float)
+        rest, latest = 1.0, dict[Production, float]()
+        for level in self._levels(context, rule):
+            counts = zip(level.outcomes, level.counts)
+            if fitting := {each: count for each, count in counts if where(each) and permitted(each)}:
+                total = sum(fitting.values())
+                latest = {each: count / total for each, count in fitting.items()}
+                for each, share in latest.items():
+                    weights[each] += rest * (1 - level.novelty) * share
+                rest *= level.novelty
+        for each, share in latest.items():
+            weights[each] += rest * share
+        return Distribution(weights) if weights else None
 
     def uniform(self, rule: str, rng: Random, where: Filter) -> Production | None:
         """Every choice is equally likely, or in a strict style every production of the profile."""

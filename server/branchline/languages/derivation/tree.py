@@ -88,6 +88,19 @@ class DerivationTree:
             raise Unwritable(self.symbol)
         return self._grow(production, self.route[0].onward if self.route else -1)
 
+    def select(self, where: Filter) -> list[DerivationTree]:
+        """Like `expand`, but faster, for a filter that is the same object each time and keeps its answers."""
+        statement, choices = self._statement, self._statement.choices
+        is_usual = statement.drawn < (_FREE_IF_MINIMAL if choices.style.minimal else _FREE)
+        if self.route or not is_usual or self._depth > _DEEPEST or choices.openness(self.symbol):
+            return self.expand(where)
+        if self._children is not None and where(self._production):
+            return self._children
+        if distribution := choices.conditional(self.context, self.symbol, where):
+            statement.drawn += 1
+            return self._grow(distribution.sample(statement.rng), -1)
+        return self.expand(where)
+
     def fix(self, production: Sequence[str]) -> list[DerivationTree]:
         """Give it these children. A route goes on in the child that it led to, if there is one like it."""
         production, onward = tuple(production), -1
@@ -107,12 +120,8 @@ class DerivationTree:
     def _draw(self, where: Filter | None) -> Production | None:
         statement, rule = self._statement, self.symbol
         choices, rng = statement.choices, statement.rng
-        style, permits = choices.style, choices.productions.permits
-        diagram = choices.diagram(self.context, rule)
-
-        def fits(production: Production) -> bool:
-            return (where is None or where(production)) and permits(diagram, rule, production)
-
+        style, permitted = choices.style, choices.permitted(self.context, rule)
+        fits = permitted if where is None else lambda production: where(production) and permitted(production)
         statement.drawn += 1
         if statement.drawn > _FREE or self._depth > _DEEPEST:
             return choices.cheapest(rule, rng, fits)

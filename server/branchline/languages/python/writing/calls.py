@@ -37,7 +37,7 @@ _NOT_PLACES = (*LITERALS, "call", "binary_operation", "subscript")
 
 @gives(v.STORED & ~v.NONE | v.ACTION, "call")
 def call(block: Block, tree: DerivationTree, want: int) -> Value:
-    callee = tree.expand(None if tree.route else lambda children: len(children) < 12)[0]
+    callee = (tree.children if tree.route else tree.select(_is_short))[0]
     form = kind_of(callee) if callee.route else kind_of(callee, "NAME", "attribute")
     if form == "NAME":
         return _Call(block, tree, want).of_function()
@@ -46,6 +46,10 @@ def call(block: Block, tree: DerivationTree, want: int) -> Value:
     function = expression(block, callee, v.FUNCTION).at(Precedence.ATOM)
     argument = varying(block, block.section.tree("expression", "call.argument"), v.INTS)
     return Value(f"{function}({argument.at()})", v.INT)
+
+
+def _is_short(children: tuple[str, ...]) -> bool:
+    return len(children) < 12
 
 
 class _Call:

@@ -7,10 +7,12 @@ literals that give one of them, and returns the type that it gave.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.derivation.choices import Filter
 from branchline.languages.python.syntax import nesting
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.scope import Block
@@ -38,6 +40,7 @@ def gives(types: int, *rules: str) -> Callable[[E], E]:
     def register(writer: E) -> E:
         for rule in rules:
             EXPRESSIONS[rule], GIVES[rule] = writer, types
+        _kinds.cache_clear()
         return writer
 
     return register
@@ -71,10 +74,22 @@ def possible(tree: DerivationTree) -> int:
 
 def kind_of(tree: DerivationTree, *among: str) -> str:
     """Draws the child of a wrapper such as `expression`, now, from `among` if that is given."""
-    return tree.expand((lambda children: children[0] in among) if among else None)[0].symbol
+    return (tree.select(_starting_with(among)) if among else tree.children)[0].symbol
 
 
-def expression(block: Block, tree: DerivationTree, want: int, never: Collection[str] = ()) -> v.Value:
+@cache
+def _starting_with(kinds: tuple[str, ...]) -> Filter:
+    return lambda children: children[0] in kinds
+
+
+@lru_cache(maxsize=10_000)
+def _kinds(types: int, is_small: bool, never: tuple[str, ...]) -> Filter:
+    """Accepts the kinds of expression that can have one of the types."""
+    kinds = (kind for kind, given in GIVES.items() if given & types and (kind in _SMALL or not is_small))
+    return _starting_with(tuple(kind for kind in kinds if kind not in never))
+
+
+def expression(block: Block, tree: DerivationTree, want: int, never: tuple[str, ...] = ()) -> v.Value:
     """An expression of a type in `want`. Unless it is planned, it becomes a name if all else fails."""
     section, route = block.section, tree.route
     types = want & ~(v.SMALL | v.AWAITED)
@@ -92,20 +107,15 @@ def expression(block: Block, tree: DerivationTree, want: int, never: Collection[
     if block is section.top and not (route or section.planned):
         never = (*never, "call", "attribute", "subscript")  # constants stand before the definitions
 
-    def suits(children: tuple[str, ...]) -> bool:
-        kind = children[0]
-        return (
-            bool(GIVES.get(kind, 0) & types) and kind not in never and (not want & v.SMALL or kind in _SMALL)
-        )
-
     depth = section.depth
     if not route and (depth >= _DEEPEST or section.effort > _MOST_EFFORT):
-        never = GIVES.keys() - ({"NAME", "constant"} - set(never))
+        never = (*never, *(kind for kind in GIVES if kind not in ("NAME", "constant")))
+    suits = _kinds(types, bool(want & v.SMALL), never)
     for _ in range(_TRIES if section.effort < _MOST_EFFORT * (1 + len(route)) else 1):
         mark, in_field = len(section.journal), section.in_field
         section.depth, section.effort = depth + (not route), section.effort + 1
         try:
-            (child,) = tree.expand(suits)
+            (child,) = tree.select(suits)
             section.planned = child if tree.is_goal else section.planned
             value = EXPRESSIONS[child.symbol](block, child, want)
             if value.type & types and not (in_field > 1 and '"' in value.text):
@@ -126,7 +136,7 @@ def expression(block: Block, tree: DerivationTree, want: int, never: Collection[
     return EXPRESSIONS["NAME"](block, tree, want)
 
 
-def varying(block: Block, tree: DerivationTree, want: int, never: Collection[str] = ("constant",)) -> v.Value:
+def varying(block: Block, tree: DerivationTree, want: int, never: tuple[str, ...] = ("constant",)) -> v.Value:
     """An expression that depends on data, if a few draws give one."""
     section = block.section
     for _ in range(0 if section.is_bare or section.effort > _MOST_EFFORT else 2):

@@ -34,7 +34,7 @@ _CONSTANTS = {
 @gives(v.SCALARS | v.NONE | v.OTHER, "constant")
 def constant(block: Block, tree: DerivationTree, want: int) -> Value:
     words, rng = block.section.words, block.section.rng
-    kind = tree.expand(lambda children: bool(_CONSTANTS[children[0]] & want))[0].symbol
+    kind = kind_of(tree, *[kind for kind, types in _CONSTANTS.items() if types & want])
     if kind == "INTEGER":
         if not want & v.INT:
             return Value("1" if want & v.SMALL else rng.choice("001"), v.INDEX, Precedence.AWAIT)

@@ -281,10 +281,10 @@ class _Program:
     def _untyped(
         self, plan: DerivationTree | str, words: PythonNamer, room: int, path: Path | None
     ) -> WrittenSection | None:
-        """A function that nothing calls. They begin above half the highest temperature."""
+        """A function that nothing calls. The hotter the style, the more of them there are."""
         style, rng = self.style, self.rng
         if (
-            style.temperature <= 0.5
+            not style.tests_parsers
             or style.runnable
             or style.minimal
             or rng.random() > 2 * style.temperature - 1

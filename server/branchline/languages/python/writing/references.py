@@ -154,7 +154,7 @@ def special_method(
         return known
     function = section.new_helper([VariableSymbol("", each) for each in parameters], result, owner, name)
     function.is_async = name in ("__aenter__", "__aexit__", "__aiter__", "__anext__")
-    function.lines = list(body)
+    function.lines, function.is_unread = list(body), False
     return function
 
 

@@ -12,34 +12,9 @@ from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.references import field_of, section_input, special_method
 from branchline.languages.python.writing.scope import Block, ClassSymbol
 
-_OPERATORS = [
-    "add",
-    "+",
-    "sub",
-    "-",
-    "mul",
-    "*",
-    "matmul",
-    "@",
-    "truediv",
-    "/",
-    "floordiv",
-    "//",
-    "mod",
-    "%",
-    "pow",
-    "**",
-    "and",
-    "&",
-    "or",
-    "|",
-    "xor",
-    "^",
-    "lshift",
-    "<<",
-    "rshift",
-    ">>",
-]
+_OPERATORS = str.split(
+    "add + sub - mul * matmul @ truediv / floordiv // mod % pow ** and & or | xor ^ lshift << rshift >>"
+)
 _COMPARISONS = str.split("eq == ne != lt < le <= gt > ge >=")
 _CONVERSIONS = "repr TEXT str TEXT bool BOOL int INT float FLOAT abs INT round INT"
 _TABLE = r"""
@@ -115,7 +90,7 @@ def declare(block: Block, owner: ClassSymbol, name: str) -> None:
     parameters, result, _, body = ROWS[name]
     if result:
         types = [getattr(v, each) for each in parameters.split()]
-        special_method(block, owner.type, name, types, getattr(v, result))
+        special_method(block, owner.type, name, types, getattr(v, result)).is_unread = True
     elif body:
         fields = ", ".join(f"self.{each.name}" for each in owner.parameters)
         text = Template(body).substitute(
@@ -124,6 +99,7 @@ def declare(block: Block, owner: ClassSymbol, name: str) -> None:
         method = special_method(
             block, owner.type, name, [v.OPAQUE] * len(parameters.split()), v.OPAQUE, text.split("; ")
         )
+        method.is_unread = True
         for parameter, given in zip(method.parameters, parameters.split()):
             parameter.name = given
 
