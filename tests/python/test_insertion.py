@@ -149,8 +149,12 @@ def test_it_goes_to_the_nearest_place_where_a_statement_would_run(before, after)
 
 
 def test_a_built_in_that_the_user_rebinds_is_not_relied_on():
-    assert WRITER.insertion(SIMPLE, Random(0), "print = None\n", 1) is None
-    assert WRITER.insertion(SIMPLE, Random(0), "log(print=None)\n", 1)
+    def prints(text):
+        examples = [WRITER.insertion(SIMPLE, Random(seed), text, 1) for seed in range(30)]
+        return any("print(" in each.text for each in filter(None, examples))
+
+    assert not prints("print = None\n")
+    assert prints("log(print=None)\n")
 
 
 def test_a_path_of_the_top_level_itself_cannot_be_inserted():

@@ -19,6 +19,7 @@ _TYPES: dict[int, tuple[str, str, tuple[int | str, ...]]] = {
     v.BOOL: ("bool", "typing.Any", ()),
     v.TEXTS: ("str", "typing.Text", ()),
     v.LISTS: ("list", "typing.List", (v.INT,)),
+    v.WORDS: ("list", "typing.List", (v.TEXT,)),
     v.KEYS: (f"{_ABSTRACT}.Sequence", "typing.Sequence", (v.TEXT,)),
     v.PAIR: ("tuple", "typing.Tuple", (v.INT, v.INT)),
     v.TRIPLE: ("tuple", "typing.Tuple", (v.INT, v.INT, v.INT)),

@@ -6,17 +6,22 @@ from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.python.semantics.feasibility import JUMPS, can_stand
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.dispatch import STATEMENTS, kind_of
-from branchline.languages.python.writing.results import use_results
-from branchline.languages.python.writing.scope import Block, FunctionSymbol
+from branchline.languages.python.writing.results import pass_on, use_results
+from branchline.languages.python.writing.scope import Block, FunctionSymbol, indented
 
 _DEEPEST = 4
-_ON_DEMAND = 0.6
-"""The share of assignments that are left until a later statement needs a variable."""
 _DEFINITIONS = frozenset({"function_def", "async_function_def", "class_def"})
 _SIMPLE = frozenset({"expression_stmt", "assignment", "augmented_assignment", "annotated_assignment"})
 _IN_CLASS = frozenset({"assignment", "annotated_assignment", "function_def", "async_function_def"})
 _ONLY_IF_PLANNED = frozenset({"nonlocal_stmt", "pass_stmt"})
 _CONDITIONAL = frozenset({"if", "elif", "else", "except", "case"})
+_EXITS = frozenset({"return_stmt", "raise_stmt"})
+_GUARDS = {
+    v.NUMBERS: ("{} < 0", "{} == 0", "not {}"),
+    v.BOOL: ("{}", "not {}"),
+    v.SIZED: ("not {}",),
+    -1: ("{} is None",),
+}
 
 
 def nested(parent: Block, clause: str, tree: DerivationTree, function: FunctionSymbol | None = None) -> Block:
@@ -52,7 +57,7 @@ def _suits(block: Block, kind: str) -> bool:
     if kind in _ONLY_IF_PLANNED or not can_stand(kind, block.context) or section.is_bare:
         return False
     if kind in ("global_stmt", "import_stmt", "from_import"):
-        return clause == "def" and not section.style.minimal
+        return clause == "def" and not (section.style.minimal or (block.lines and kind == "global_stmt"))
     if kind in JUMPS:
         if clause in ("def", "async def"):
             return kind == "return_stmt"
@@ -88,8 +93,9 @@ def statement(block: Block, tree: DerivationTree, tries: int = 2) -> bool:
         is_definition = tree.symbol in _DEFINITIONS
         if is_definition and block.lines and block.lines[-1]:
             block.lines.append("")
-        block.last_start = len(block.lines)
-        block.lines += lines + [""] * is_definition
+        block.last_start, block.open_set_ups = len(block.lines), 0
+        block.lines += lines + [""] * is_definition + block.afterwards * (not block.has_ended)
+        block.afterwards = []
         return True
     return False
 
@@ -104,8 +110,6 @@ def _run(block: Block, most: int, is_whole: bool) -> None:
     kinds = section.engine.choices.statements(block.context[-1:], rng, keep, most)
     for at, kind in enumerate(kinds):
         block.is_last = is_whole and at == len(kinds) - 1
-        if kind in JUMPS and kind != "return_stmt":
-            _use_unread(block)
         if (
             kind == "return_stmt"
             and block.home is block
@@ -113,14 +117,20 @@ def _run(block: Block, most: int, is_whole: bool) -> None:
             and block.function.result == v.ACTION
         ):
             break
-        if kind == "assignment" and block.function and at < len(kinds) - 1 and rng.random() < _ON_DEMAND:
-            continue
-        if kind == "expression_stmt" and block.home is block and not block.lines and _is_docstring(block):
+        tree = section.tree(kind)
+        if kind == "assignment" and block.function and block.home.owner is None and _can_wait(block, tree):
+            block.deferred += 1
+        elif kind == "expression_stmt" and block.home is block and not block.lines and _is_docstring(block):
             block.lines.append(DOCSTRING)
         elif keep(kind) and not (block.clause == "class" and kind == "expression_stmt"):
-            statement(block, section.tree(kind))
+            statement(block, tree)
         if block.has_ended or (kind == "pass_stmt" and block.lines) or (section.room < -4 and block.lines):
             break
+
+
+def _can_wait(block: Block, assignment: DerivationTree) -> bool:
+    """A new variable is best assigned when a later statement needs it, since then it is sure to be read."""
+    return not block.is_last and kind_of(assignment.children[0]) == "NAME"
 
 
 DOCSTRING = '"""'
@@ -153,26 +163,41 @@ def fill(block: Block, tree: DerivationTree | None = None) -> list[str]:
         block.is_last = False
         if block.has_ended or not statement(block, tree.children[0]):
             raise Unwritable(tree.children[0].symbol)
+        while section.further and block.home is block and not block.function:
+            section.room = section.size
+            any(statement(block, each.children[0], tries=1) for each in section.further.pop())
         if section.room > 0 and block.clause == "class":
             _run(block, 2, is_whole=True)
     else:
         _run(block, most, is_whole=True)
-    if not block.is_exact:
+    if block.is_exact:
+        pass_on(block)
+    else:
         _finish(block)
     while block.lines and not block.lines[-1]:
         block.lines.pop()
     return block.lines
 
 
-def _use_unread(block: Block) -> None:
-    """Adds a derived call, if one uses a variable that nothing has read."""
-    section = block.section
-    if block.has_ended or section.style.runnable or section.style.minimal or not block.function:
-        return
-    if unread := [each for each in block.variables if each.is_unread]:
-        mark = len(section.journal)
-        if statement(block, section.tree("expression_stmt")) and all(each.is_unread for each in unread):
-            block.lines.pop()
+def _guard_parameters(body: Block, function: FunctionSymbol) -> None:
+    """A parameter that the body did not use is tested at its start, to return early or to raise."""
+    section = body.section
+    given = [each for each in body.variables if each in function.parameters or each.name == "self"]
+    head = Block(section, body.parent, body.clause, function)
+    head.variables, head.names, head.is_exact = given, body.names, True
+    section.set(function, result=function.result or v.ACTION * (not function.yields))
+    for parameter in [each for each in given if each.is_unread]:
+        if not parameter.is_unread:
+            continue
+        inner, mark = Block(section, head, "if"), len(section.journal)
+        tests = next(forms for types, forms in _GUARDS.items() if types & parameter.type)
+        test = section.rng.choice(tests).format(head.read(parameter).text)
+        kinds = section.engine.choices.statements(("if",), section.rng, _EXITS.__contains__, 1)
+        if kinds and statement(inner, section.tree(kinds[0])) and inner.lines[-1:] != body.lines[-1:]:
+            at, lines = body.lines[:1] == [DOCSTRING], indented(f"if {test}:", inner.lines)
+            body.lines[at:at] = lines
+            body.last_start += len(lines)
+        else:
             section.roll_back(mark)
 
 
@@ -189,7 +214,10 @@ def _finish(block: Block) -> None:
             if not statement(block, tree, tries=3):
                 raise Unwritable("return_stmt")
     if block.clause != "class":
-        _use_unread(block)
+        pass_on(block)
+        is_printed = section.style.runnable or section.style.minimal or not section.permits("if_stmt")
+        if function and block.home is block and not is_printed and block.lines not in ([], [DOCSTRING]):
+            _guard_parameters(block, function)
         at = block.last_start if block.has_ended else len(block.lines)
         block.lines[at:at] = use_results(block)
     block.is_last = True
@@ -199,4 +227,5 @@ def _finish(block: Block) -> None:
             and statement(block, section.tree(kind))
             and block.clause != "class"
         ):
+            pass_on(block)
             block.lines += use_results(block)

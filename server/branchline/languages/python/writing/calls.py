@@ -12,7 +12,7 @@ from branchline.languages.python.writing.dispatch import (
     possible,
     varying,
 )
-from branchline.languages.python.writing.library import SIGNATURES, Signature
+from branchline.languages.python.writing.library import Signature, signatures
 from branchline.languages.python.writing.operators import caption
 from branchline.languages.python.writing.references import LITERALS, changed, instance, receiver_of
 from branchline.languages.python.writing.scope import Block, ClassSymbol, FunctionSymbol, VariableSymbol
@@ -21,16 +21,11 @@ from branchline.languages.python.writing.values import Precedence, Value
 _USEFUL = {
     v.INTS: v.INTS | v.TEXTS | v.LISTS | v.TABLE | v.OBJECTS,
     v.FLOAT: v.NUMBERS | v.OBJECTS,
-    v.TEXTS: v.NUMBERS | v.TEXTS | v.OBJECTS,
+    v.TEXTS | v.WORDS: v.NUMBERS | v.TEXTS | v.WORDS | v.OBJECTS,
     v.SEQUENCES | v.SET | v.STREAM: v.INTS | v.SEQUENCES | v.OBJECTS,
     -1: v.VALUES | v.OTHER | v.FUNCTION,
 }
 """For each result of a new function, the arguments that it could be computed from."""
-_VARIADIC = {
-    v.ACTION: ("announce", 'print(*values, details or "")'),
-    v.BOOL: ("has_data", "return any(values)"),
-    v.OTHER: ("as_row", "return values, details"),
-}
 _ORDER = {"expression": 0, "star_argument": 0, "keyword_argument": 1, "double_star_argument": 1}
 _NOT_PLACES = (*LITERALS, "call", "binary_operation", "subscript")
 
@@ -103,18 +98,15 @@ class _Call:
                     f'"{text}".format({", ".join(each.at() for each in fields)})', v.TEXT, hint="message"
                 )
             return Value(
-                f'", ".join({varying(block, self.arguments[0], v.KEYS).at()})', v.TEXT, hint="listing"
+                f'", ".join({varying(block, self.arguments[0], v.KEYS | v.WORDS).at()})',
+                v.TEXT,
+                hint="listing",
             )
         own = receiver_of(block)
         is_own = kind == "NAME" and own is not None and rng.random() < 0.6
         modules = [each for each in self._library("module") if ("." in each.module) == (kind == "attribute")]
-        if own and is_own and not self.may_declare and not want & (v.ACTION | v.BOOL | v.OTHER):
+        if own and is_own and not self.may_declare:
             is_own = bool(self._fitting(self.section.class_of(own.type).methods, any_count=True))
-        is_logged = want == v.ACTION and self.is_plain and self.arguments and not any(self.keywords)
-        if kind == "NAME" and not is_own and is_logged and rng.random() < 0.25:
-            return Value(
-                logged(block, [varying(block, each, v.PRINTABLE) for each in self.arguments[1:]]), v.ACTION
-            )
         if kind and not is_own and modules and self.section.permits("import_stmt") and rng.random() < 0.3:
             signature = self._favourite(modules)
             return self._built_in(self.section.require(signature.module) + ".", signature)
@@ -139,21 +131,19 @@ class _Call:
         return self._new(text + ".", owner)
 
     def _library(self, form: str) -> list[Signature]:
-        listed = SIGNATURES.get((form, self.keywords), ()) if self.is_plain else ()
-        found = [each for each in listed if each.result & self.want]
-        return (
-            [each for each in found if all(map(_accepts, each.parameters, self.arguments))]
-            if self.is_routed
-            else found
-        )
+        found = signatures(form, self.keywords, self.want) if self.is_plain else []
+        if self.is_routed:
+            return [each for each in found if all(map(_accepts, each.parameters, self.arguments))]
+        return found
 
     def _favourite(self, options: list[Signature]) -> Signature:
-        """Mostly one whose first argument can be a variable that is already there."""
-        have = 0
+        """Mostly one whose first argument can be a variable that is already there, or better, unread."""
+        have = unread = 0
         for variable in self.block.visible(v.STORED):
             have |= variable.type
-        firsts = [each.parameters[0][1] if each.parameters else 0 for each in options]
-        handy = [each for each, first in zip(options, firsts) if isinstance(first, int) and first & have]
+            unread |= variable.type * (variable.is_unread and not variable.is_constant)
+        handy = [each for each in options if each.subject & unread]
+        handy = handy or [each for each in options if each.subject & have]
         return self.rng.choice(handy if handy and self.rng.random() < 0.9 else options)
 
     def _fitting(self, functions: list[FunctionSymbol], any_count: bool = False) -> list[FunctionSymbol]:
@@ -213,33 +203,12 @@ class _Call:
             owner.methods if owner else [each for scope in self.block.outward() for each in scope.functions]
         )
         known = self._fitting(functions, any_count=True)
-        if not known or (self.want & (v.ACTION | v.BOOL | v.OTHER) and self.rng.random() < 0.5):
-            return self._variadic(prefix, owner)
+        if not known:
+            raise Unwritable("no room for a function")
         function = self.rng.choice(known)
         missing = function.parameters[len(self.arguments) :]
         self.arguments[:0] = [self.section.tree("expression", "call.argument") for _ in missing]
         return self._known(prefix, function)
-
-    def _variadic(self, prefix: str, owner: ClassSymbol | None) -> Value:
-        """One small function takes arguments of any shape, so the drawn shape need not change."""
-        section = self.section
-        result = next((each for each in _VARIADIC if each & self.want), 0)
-        is_worthwhile = (
-            not section.style.minimal and (owner is None or section.room > 4) and not section.is_bare
-        )
-        if not (result and is_worthwhile and section.permits("star_parameter")) or self.want & v.AWAITED:
-            raise Unwritable("no room for a function")
-        name, body = _VARIADIC[result]
-        text, _, _ = self._any(v.PRINTABLE)
-        if owner is None:
-            definition = section.check(f"def {name}(*values, **details):\n    {body}")
-            if definition not in section.shared:
-                section.add(section.shared, definition)
-        elif name not in section.members(owner):
-            parameters = [VariableSymbol("*values", v.TUPLE), VariableSymbol("**details", v.DICT)]
-            function = section.new_helper(parameters, result, owner, name)
-            function.lines, function.positional, function.is_unread = [body], 0, False
-        return Value(f"{prefix}{name}({text})", result)
 
     def _construction(self) -> Value:
         text, parameters, _ = self._any(v.DATA)
@@ -276,18 +245,6 @@ class _Call:
                 texts.append((f"{name}=" * (argument.symbol != "expression"), value))
         listed = list(named.values())
         return _listed(texts), listed[:positional] + values + listed[positional:] + options, positional
-
-
-def logged(block: Block, values: list[Value]) -> str:
-    """A call that reports values, and shows nothing unless logging is turned on."""
-    section = block.section
-    if section.style.runnable or section.is_bare or not section.permits("import_stmt"):
-        raise Unwritable("logging")
-    message = ", ".join(f"{caption(block, each)}: %s" for each in values)
-    message = message or section.words.function(v.ACTION, lambda _: False).replace("_", " ")
-    texts = [f'"{message}"']
-    level = section.rng.choice(("debug", "info"))
-    return f"{section.require('logging')}.{level}({', '.join(texts + [each.at() for each in values])})"
 
 
 def _value_of(argument: DerivationTree) -> DerivationTree:

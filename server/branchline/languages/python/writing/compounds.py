@@ -75,15 +75,16 @@ def while_stmt(block: Block, tree: DerivationTree) -> list[str]:
     inner = nested(block, "while", body)
     if planned_kind(test) not in ("", "constant"):
         raise Unwritable("this test might never fail")
-    if not block.host() or (inner.is_exact and body.route[0].children[-1] in ("break_stmt", "return_stmt")):
+    host = block.host()
+    if not host or (inner.is_exact and body.route[0].children[-1] in ("break_stmt", "return_stmt")):
         return _loop(block, inner, f"while {condition(block, test)}:", tree, "break" * (not inner.is_exact))
     kind = kind_of(test)
     if kind == "NAME" and not inner.is_exact:
-        pending = block.set_up(v.LIST, f"list({atom(block, v.SEQUENCES)})", "pending")
+        pending = block.set_up(v.LIST, f"list({atom(host, v.SEQUENCES)})", "pending")
         block.forget(pending)
         inner.lines.append(f"{inner.declare(v.INT).name} = {pending.name}.pop()")
         return _loop(block, inner, f"while {pending.name}:", tree)
-    start = f"{atom(block, v.INT)} % 5" if section.style.runnable else str(section.rng.randint(2, 4))
+    start = ("{} % 5" if section.style.runnable else "min({}, 5)").format(atom(host, v.INT))
     counter = block.set_up(v.INT, start, section.rng.choice(("remaining", "attempts_left", "rounds")))
     section.set(counter, is_assignable=False, is_unread=False)
     name = counter.name

@@ -51,8 +51,6 @@ def _purpose(name: str) -> str:
     verb, _, rest = name.strip("_").replace("_", " ").partition(" ")
     if verb in ("is", "can", "should", "needs"):
         return f"return whether it {verb} {'a ' * (verb == 'needs')}{rest}"
-    if name.startswith("__"):
-        return f"implement {name}"
     if verb in ("next", "recent", "total", "average"):
         return f"return the {verb} {rest}"
     return f"{verb} the {rest}" if rest else f"return the {verb}"
@@ -128,10 +126,21 @@ class _Signature:
         return ", ".join(texts + ["/"] * (before == "positional_only_parameters"))
 
 
+def _adopt_attributes(body: Block, owner: ClassSymbol) -> None:
+    """What the body of a class has assigned so far, its methods can read as fields."""
+    for each in body.variables:
+        is_plain = each.type & v.PRINTABLE and each.name.isidentifier() and not each.initial
+        if is_plain and each.name not in body.section.members(owner):
+            field = VariableSymbol(each.name, each.type, is_constant=True, initial="in the class")
+            body.section.add(owner.fields, field)
+
+
 @writes("function_def", "async_function_def")
 def function_def(block: Block, tree: DerivationTree) -> list[str]:
     section, owner = block.section, block.home.owner
     is_async = tree.symbol == "async_function_def"
+    if owner:
+        _adopt_attributes(block.home, owner)
     if owner and not (tree.route or block.is_exact or is_async) and section.rng.random() < 0.15:
         name = _SPECIAL[kind_of(section.tree("special_method"))]
         if name in special_methods.ROWS and (
@@ -206,7 +215,10 @@ def define(section: ProgramSection, function: FunctionSymbol) -> None:
         body.variables.append(
             VariableSymbol(parameter.name.lstrip("*"), parameter.type) if is_starred else parameter
         )
-    function.lines = _documented(fill(body), _purpose(function.name))
+    lines = fill(body)
+    if function.name.startswith("__") and lines[0] == DOCSTRING:
+        del lines[0]
+    function.lines = _documented(lines, _purpose(function.name))
 
 
 def _header(section: ProgramSection, function: FunctionSymbol) -> str:
@@ -276,16 +288,7 @@ def class_def(block: Block, tree: DerivationTree) -> list[str]:
         fill(body, tree.children[-1]),
         f"the {made.word.replace('_', ' ')} of one {section.words.key.replace('_', ' ')}",
     )
-    for variable in body.variables:
-        if (
-            variable.type & v.PRINTABLE
-            and variable.name.isidentifier()
-            and not variable.initial
-            and variable.name not in section.members(made)
-        ):
-            made.fields.append(
-                VariableSymbol(variable.name, variable.type, is_constant=True, initial="in the class")
-            )
+    _adopt_attributes(body, made)
     if not made.is_sealed:
         at = next(
             (at for at, line in enumerate(lines) if line.startswith(("def ", "async def ", "@"))), len(lines)

@@ -112,7 +112,7 @@ def expression(block: Block, tree: DerivationTree, want: int, never: tuple[str, 
         never = (*never, *(kind for kind in GIVES if kind not in ("NAME", "constant")))
     suits = _kinds(types, bool(want & v.SMALL), never)
     for _ in range(_TRIES if section.effort < _MOST_EFFORT * (1 + len(route)) else 1):
-        mark, in_field = len(section.journal), section.in_field
+        mark, in_field, reads = len(section.journal), section.in_field, section.reads
         section.depth, section.effort = depth + (not route), section.effort + 1
         try:
             (child,) = tree.select(suits)
@@ -129,7 +129,7 @@ def expression(block: Block, tree: DerivationTree, want: int, never: tuple[str, 
         finally:
             section.depth = depth
         section.roll_back(mark)
-        section.in_field = in_field
+        section.in_field, section.reads = in_field, reads
         tree = tree.fresh()
     if route or want & v.AWAITED:
         raise Unwritable(tree.symbol)
@@ -152,8 +152,9 @@ def varying(block: Block, tree: DerivationTree, want: int, never: tuple[str, ...
 def condition(block: Block, tree: DerivationTree, level: int = v.Precedence.LAMBDA, *bare: int) -> str:
     if planned_kind(tree) == "constant":
         raise Unwritable("a constant test leaves dead code")
+    reads = block.section.reads
     value = varying(block, tree, v.TRUTHS)
-    if _LITERAL.fullmatch(value.text):
+    if _LITERAL.fullmatch(value.text) or (block.function and block.section.reads == reads):
         raise Unwritable("a constant test leaves dead code")
     return value.at(level, *bare)
 

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from functools import cache, reduce
+from operator import or_
+
 from branchline.languages.derivation import DerivationTree, Unwritable
+from branchline.languages.derivation.choices import Filter
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.dispatch import (
     atom,
@@ -19,7 +23,7 @@ from branchline.languages.python.writing.references import special_method
 from branchline.languages.python.writing.scope import Block
 from branchline.languages.python.writing.values import Precedence, Value
 
-_LONGEST = 5
+_LONGEST, _LONGEST_TABLE = 5, 16
 _CONVERSIONS = {"AS_REPR": "!r", "AS_STR": "!s", "AS_ASCII": "!a"}
 
 
@@ -90,105 +94,109 @@ def starred_expression(block: Block, tree: DerivationTree, want: int) -> Value:
     return Value("*" + expression(block, tree.children[1], v.ITERABLES).at(Precedence.BIT_OR), v.STARRED)
 
 
+_ANY_SIZE = ((v.OTHER, 0, 99), (v.OPAQUE, 0, 99))
 _SEQUENCE_TYPES = {
-    "list_display": ((v.ROW, 2, 99), (v.LIST, 0, 99), (v.KEYS, 2, 3)),
-    "tuple_display": ((v.PAIR, 2, 2), (v.TRIPLE, 3, 3), (v.TUPLE, 0, 99), (v.KEYS, 2, 3)),
+    "list_display": ((v.ROW, 2, 99), (v.LIST, 0, 99), (v.WORDS, 0, 99), (v.KEYS, 2, 3), *_ANY_SIZE),
+    "tuple_display": ((v.PAIR, 2, 2), (v.TRIPLE, 3, 3), (v.TUPLE, 0, 99), (v.KEYS, 2, 3), *_ANY_SIZE),
     "set_display": ((v.SET, 1, 99),),
 }
 """For each display, its types with the fewest and most elements that each can have."""
+_ELEMENTS = {
+    **dict.fromkeys((v.ROW, v.PAIR, v.TRIPLE), v.INTS),
+    **dict.fromkeys((v.LIST, v.TUPLE, v.SET), v.INTS | v.STARRED),
+    v.KEYS: v.KEY,
+    v.WORDS: v.TEXTS,
+    v.OTHER: v.PRINTABLE | v.STARRED,
+    v.OPAQUE: v.ANYTHING | v.STARRED,
+}
 
 
-@gives(v.LISTS | v.KEYS | v.OTHER | v.OPAQUE, "list_display")
+@cache
+def _of_size(fewest: int, most: int) -> Filter:
+    return lambda children: fewest <= (len(children) - 1) // 2 <= most
+
+
+def _items(block: Block, tree: DerivationTree, fewest: int, most: int) -> list[DerivationTree]:
+    """Only a display that is stored can be empty, and only one in an assignment can be a long table."""
+    site = tree.context[-1] if tree.context else ""
+    is_stored = site.startswith(("assign", "annot", "return", "param", "keyw")) and block.parent
+    longest = _LONGEST_TABLE if site == "assignment" and block.section.room > 4 else _LONGEST
+    if not tree.route:
+        tree.select(_of_size(max(fewest, not is_stored), min(most, longest)))
+    return tree.all("expression", "dict_item")
+
+
+def _like(block: Block, tree: DerivationTree, first: DerivationTree, model: Value, want: int) -> Value:
+    """An element of the same kind and type as the first, as those of one collection tend to be."""
+    if tree.route or first.route or not first.symbols[0].endswith(("constant", "_display")):
+        return expression(block, tree, want)
+    kind_of(tree, first.symbols[0])
+    if first.symbols[0] == "tuple_display":
+        tree.children[0].fix(first.children[0].symbols)
+    return expression(block, tree, v.accepted_by(v.widened(model.type)) & want or want)
+
+
+@gives(v.LISTS | v.KEYS | v.WORDS | v.OTHER | v.OPAQUE, "list_display")
 @gives(v.TUPLES | v.KEYS | v.OTHER | v.OPAQUE, "tuple_display")
 @gives(v.SET, "set_display")
 def sequence_display(block: Block, tree: DerivationTree, want: int) -> Value:
-    section, is_set = block.section, tree.symbol == "set_display"
-    is_stored = bool(tree.context) and tree.context[-1].startswith(
-        ("assign", "annot", "return", "param", "keyw")
-    )
-
-    def types(children: tuple[str, ...]) -> list[int]:
-        size = (len(children) - 1) // 2
-        if not tree.route and (size > _LONGEST or not (size or is_stored)):
-            return []
-        found = [
-            type_
-            for type_, fewest, most in _SEQUENCE_TYPES[tree.symbol]
-            if type_ & want and fewest <= size <= most
-        ]
-        return found or [want & v.OTHER or want & v.OPAQUE] * bool(want & (v.OTHER | v.OPAQUE) and not is_set)
-
-    tree.expand(lambda children: bool(types(children)))
-    elements, type_ = tree.all("expression"), types(tree.symbols)[0]
-    planned = next((each for each in elements if each.route), None)
-    if planned and planned_kind(planned) == "starred_expression":
-        type_ = v.widened(type_)
-    elif not is_set and want & v.OTHER and elements[1:] and section.rng.random() < 0.8:
-        type_ = v.OTHER
-    elif planned and not possible(planned) & (v.KEY if type_ == v.KEYS else v.INT) and not is_set:
-        type_ = v.OTHER if possible(planned) & v.PRINTABLE else v.OPAQUE
-    like = {v.KEYS: v.KEY, v.OTHER: v.PRINTABLE, v.OPAQUE: v.ANYTHING}.get(type_, v.INTS)
-    texts: list[str] = []
-    for element in elements:
-        may_star = (
-            type_ & (v.LIST | v.TUPLE | v.SET)
-            and not want & v.SMALL
-            and (element.route or not (texts or planned))
-        )
-        text = expression(block, element, like | v.STARRED * bool(may_star)).at()
-        if text in texts and type_ & (v.KEYS | v.SET):
-            spare = [f'"{key}"' for key in section.words.keys] if type_ == v.KEYS else map(str, range(1, 99))
-            text = next(each for each in spare if each not in texts)
-        texts.append(text)
-    text = ", ".join(texts)
+    """Each element rules out the types that cannot hold it. The planned one is written first."""
+    rows, words = [row for row in _SEQUENCE_TYPES[tree.symbol] if row[0] & want], block.section.words
+    elements = _items(block, tree, min(row[1] for row in rows), max(row[2] for row in rows))
+    types = [type_ for type_, fewest, most in rows if fewest <= len(elements) <= most]
+    values: dict[DerivationTree, Value] = {}
+    for element in sorted(elements, key=lambda each: not each.route):
+        like = reduce(or_, [_ELEMENTS[type_] for type_ in types], 0)
+        like &= ~v.STARRED if want & v.SMALL or (values and not element.route) else -1
+        if values and (tree.symbol != "tuple_display" or elements[3:]):
+            value = _like(block, element, *next(iter(values.items())), like)
+        else:
+            value = expression(block, element, like)
+        if value in values.values() and value.type & (v.INT | v.TEXTS) and not value.text.isidentifier():
+            spare = map(str, range(1, 99)) if value.type == v.INT else words.strings(value.type)
+            taken = [each.text for each in values.values()]
+            value = Value(next((each for each in spare if each not in taken), value.text), value.type)
+        elif value in values.values() and value.type != v.BOOL and not tree.route:
+            value = expression(block, element.fresh(), like, ("NAME",))
+        values[element] = value
+        types = [type_ for type_ in types if _ELEMENTS[type_] & value.type]
+    if not types:
+        raise Unwritable(tree.symbol)
+    text = ", ".join(values[each].at() for each in elements)
     if tree.symbol != "tuple_display":
-        return Value(f"{{{text}}}" if is_set else f"[{text}]", type_)
-    return (
-        Value(text, type_, Precedence.TUPLE)
-        if texts[1:] and "*" not in text
-        else Value(f"({text}{',' * (len(texts) == 1)})", type_)
-    )
+        return Value(f"{{{text}}}" if tree.symbol == "set_display" else f"[{text}]", types[0])
+    if elements[1:] and "*" not in text:
+        return Value(text, types[0], Precedence.TUPLE)
+    return Value(f"({text}{',' * (len(elements) == 1)})", types[0])
 
 
 @gives(v.DICTS | v.OTHER | v.OPAQUE, "dict_display")
 def dict_display(block: Block, tree: DerivationTree, want: int) -> Value:
-    section = block.section
     is_table = not want & (v.DICT | v.OTHER | v.OPAQUE)
-    is_stored = bool(tree.context) and tree.context[-1].startswith(("assign", "annot", "param"))
-    sizes = range(3, 4) if is_table else range(not is_stored, 4)
-    tree.expand(None if tree.route and not is_table else lambda children: (len(children) - 1) // 2 in sizes)
-    keys = [
-        f'"{key}"'
-        for key in (*section.words.keys, *section.words.subject.texts, *section.words.subject.counts)
-    ]
-    texts, type_ = [], v.TABLE if len(tree.all("dict_item")) == 3 else v.DICT
-    is_numeric = want & v.DICTS and (not want & v.OTHER or section.rng.random() < 0.4)
-    for item, literal in zip(tree.all("dict_item"), keys):
+    items = _items(block, tree, *((3, 3) if is_table else (0, 99)))
+    entries: dict[str, str] = {}
+    type_ = v.TABLE if len(items) == 3 else v.DICT
+    like = v.PRINTABLE if want & (v.OTHER | v.OPAQUE) else v.INTS
+    first: tuple[DerivationTree, Value] | None = None
+    for item, key in zip(items, block.section.words.strings(v.TEXT)):
         parts = item.expand(lambda children: not is_table or "COLON" in children)
         if parts[0].symbol != "expression":
-            texts.append("**" + expression(block, parts[1], v.DICTS).at(Precedence.BIT_OR))
+            entries[key] = "**" + expression(block, parts[1], v.DICTS).at(Precedence.BIT_OR)
             type_ = v.widened(type_)
             continue
-        key = literal
-        if parts[0].route or not (is_table or kind_of(parts[0]) == "constant"):
-            key, type_ = (
-                expression(block, parts[0], v.TEXTS, ("constant",) * (not parts[0].route)).at(),
-                v.widened(type_),
-            )
-        value = expression(
-            block,
-            parts[2],
-            v.INTS
-            if possible(parts[2]) & v.INT and is_numeric
-            else v.ANYTHING
-            if item.route
-            else v.PRINTABLE,
-        )
+        if parts[0].route or not (is_table or first or kind_of(parts[0]) == "constant"):
+            computed = expression(block, parts[0], v.TEXTS, ("constant",) * (not parts[0].route)).at()
+            key, type_ = key if computed in entries else computed, v.widened(type_)
+        if parts[2].route and not possible(parts[2]) & v.INT:
+            value = expression(block, parts[2], v.ANYTHING)
+        else:
+            value = _like(block, parts[2], *first, like) if first else expression(block, parts[2], like)
+        first = first or (parts[2], value)
         if not value.type & v.INTS:
             type_ = v.OTHER if value.type & v.PRINTABLE and type_ != v.OPAQUE else v.OPAQUE
-        texts.append(f"{key}: {value.at()}")
+        entries[key] = f"{key}: {value.at()}"
     type_ = next((each for each in (type_, v.widened(type_)) if each & want), v.common(type_, v.OTHER))
-    return Value("{" + ", ".join(texts) + "}", type_)
+    return Value("{" + ", ".join(entries.values()) + "}", type_)
 
 
 def iteration(outer: Block, inner: Block, tree: DerivationTree, is_async: bool, is_first: bool = True) -> str:
@@ -212,18 +220,24 @@ def iteration(outer: Block, inner: Block, tree: DerivationTree, is_async: bool, 
         types = (v.KEY if value.type == v.ITEMS else v.INT, v.INT)
         names = ", ".join(inner.declare(each, is_assignable=False).name for each in types)
         return f"for {f'[{names}]' if kind == 'list_target' else names} in {value.at(Precedence.OR)}"
-    want = v.ITERABLES | v.KEYS | v.TABLE if is_first else v.SEQUENCES | v.SMALL
+    want = v.ITERABLES | v.KEYS | v.WORDS | v.TABLE if is_first else v.SEQUENCES | v.SMALL
     if iterable.route:
         # The order of a set must not reach an output that is kept as a test's expected one.
         is_orderless = not section.style.runnable or tree.context[-1:] == ("set_comprehension",)
         want = want & ~v.SMALL | v.DICT | v.TEXT | v.SET * is_orderless
     value = expression(outer, iterable, want, () if iterable.route else ("constant", "dict_display"))
-    type_ = v.KEY if value.type & (v.KEYS | v.TABLE) else v.TEXT if value.type & (v.DICT | v.TEXT) else v.INT
+    type_ = (
+        v.KEY
+        if value.type & (v.KEYS | v.TABLE)
+        else v.TEXT
+        if value.type & (v.DICT | v.TEXT | v.WORDS)
+        else v.INT
+    )
     name = inner.declare(type_, "letter" * (value.type == v.TEXT), is_assignable=False).name
     return f"for {name} in {value.at(Precedence.OR)}"
 
 
-@gives(v.LIST | v.OTHER | v.OPAQUE, "list_comprehension")
+@gives(v.LIST | v.WORDS | v.OTHER | v.OPAQUE, "list_comprehension")
 @gives(v.SET, "set_comprehension")
 @gives(v.DICT, "dict_comprehension")
 @gives(v.STREAM | v.OPAQUE, "generator_expression")
@@ -244,17 +258,18 @@ def comprehension(block: Block, tree: DerivationTree, want: int) -> Value:
             variable.is_unread = True
     *key, element = tree.all("expression")
     head = f"{varying(inner, key[0], v.TEXTS).at()}: " if key else ""
-    is_usual = possible(element) & v.INT and want & ~(v.OTHER | v.OPAQUE)
-    value = varying(inner, element, v.INTS if is_usual else v.ANYTHING if want & v.OPAQUE else v.PRINTABLE)
+    usual = v.INTS * bool(want & (v.LIST | v.SET | v.DICT | v.STREAM))
+    usual |= v.TEXTS * bool(want & v.WORDS and tree.symbol == "list_comprehension")
+    unusual = v.ANYTHING if want & v.OPAQUE else v.PRINTABLE
+    value = varying(inner, element, usual if possible(element) & usual else unusual)
     if inner.variables[0].is_unread and inner.variables[-1].is_unread and not tree.route:
         raise Unwritable("the loop's variable is not used")
     text = f"{head}{value.at()} {' '.join(clauses)}"
     if tree.symbol == "generator_expression":
         return Value(text, v.STREAM if value.type & v.INTS else v.OPAQUE, Precedence.GENERATOR)
     if tree.symbol == "list_comprehension":
-        return Value(
-            f"[{text}]", v.LIST if value.type & v.INTS else v.OTHER if value.type & v.PRINTABLE else v.OPAQUE
-        )
+        types = (v.LIST, v.WORDS, v.OTHER, v.OPAQUE)
+        return Value(f"[{text}]", next(each for each in types if _ELEMENTS[each] & value.type))
     if not value.type & v.INTS:
         raise Unwritable(tree.symbol)
     return Value(f"{{{text}}}", v.DICT if key else v.SET)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import cycle
 
 from branchline.languages.derivation import DerivationTree
@@ -10,25 +11,29 @@ from branchline.languages.python.writing.dispatch import writes
 from branchline.languages.python.writing.scope import Block, VariableSymbol
 
 _MEMBERS = {
-    "math": {"pi": v.FLOAT, "e": v.FLOAT, "tau": v.FLOAT},
+    "math": dict.fromkeys(("pi", "e", "tau"), v.FLOAT),
     "string": dict.fromkeys(
         ("digits", "hexdigits", "octdigits", "ascii_lowercase", "ascii_uppercase"), v.TEXT
     ),
-    "calendar": {"MONDAY": v.OTHER, "FRIDAY": v.OTHER, "SUNDAY": v.OTHER},
-    "zlib": {"MAX_WBITS": v.INT, "Z_BEST_SPEED": v.INT},
-    "csv": {"QUOTE_ALL": v.INT, "QUOTE_NONE": v.INT},
-    "urllib.parse": {"scheme_chars": v.TEXT},
-    "json.decoder": {"WHITESPACE_STR": v.TEXT},
+    "datetime": dict.fromkeys(("MINYEAR", "MAXYEAR"), v.INT),
+    "zlib": dict.fromkeys(("MAX_WBITS", "Z_BEST_SPEED", "Z_BEST_COMPRESSION", "DEFLATED"), v.INT),
+    "csv": dict.fromkeys(("QUOTE_ALL", "QUOTE_NONE", "QUOTE_MINIMAL", "QUOTE_NONNUMERIC"), v.INT),
+    "urllib.parse": {"scheme_chars": v.TEXT, "uses_query": v.OTHER, "uses_fragment": v.OTHER},
+    "json.decoder": {"WHITESPACE_STR": v.TEXT, "PosInf": v.OTHER, "NegInf": v.OTHER},
     "json.encoder": {"INFINITY": v.OTHER},
 }
 
 
-def _module(block: Block, tree: DerivationTree) -> str:
+def _module(block: Block, tree: DerivationTree, members: int = 1) -> str:
+    """One that nothing else imports, if there is one, since a second import would rebind its name."""
     section = block.section
+    taken = section.names.union(*(re.split(r"[ .]", line) for line in section.imports))
     modules = [name for name in _MEMBERS if ("." in name) == ("DOTTED_NAME" in tree.symbols)]
-    return section.rng.choice(
-        [name for name in modules if name.partition(".")[0] not in section.names] or modules
-    )
+    if "STAR" in tree.symbols:
+        modules = [name for name in modules if name not in ("urllib.parse", "json.decoder")]  # see `__all__`
+    modules = [name for name in modules if len(_MEMBERS[name]) >= members] or modules
+    unused = [name for name in modules if taken.isdisjoint((name.partition(".")[0], *_MEMBERS[name]))]
+    return section.rng.choice(unused or modules)
 
 
 @writes("import_stmt")
@@ -50,8 +55,8 @@ def import_stmt(block: Block, tree: DerivationTree) -> list[str]:
 @writes("from_import")
 def from_import(block: Block, tree: DerivationTree) -> list[str]:
     section, texts = block.section, []
-    tree.expand(lambda children: bool(tree.route) or "STAR" not in children)
-    module = _module(block, tree)
+    tree.expand(None if tree.route else lambda children: "STAR" not in children and len(children) < 9)
+    module = _module(block, tree, len(tree.all("imported_name")))
     members = cycle(_MEMBERS[module].items())
     for item, (member, type_) in zip(tree.all("imported_name", "STAR"), members):
         has_alias = item.symbol != "STAR" and len(item.children) > 1

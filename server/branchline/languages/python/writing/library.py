@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -16,10 +16,11 @@ from branchline.languages.python.writing import values as v
 _TABLE = """
 hasattr(OBJECTS, ="remarks") BOOL; getattr(OBJECTS, ="remarks", =None) OTHER
 isinstance(TEXT|KEY|OTHER, =str) BOOL
-isinstance(OTHER|OPTIONAL, =(int, float)) BOOL; repr(OTHER) OTHER; list(KEYS|DICTS) OTHER; sorted(KEYS) KEYS
-TEXTS.split(=" ") OTHER words; TEXTS.split() OTHER words; TEXTS.partition(=" ") OTHER parts
-TEXT.rstrip(=".") TEXT
-TEXTS.split(=" ", SMALL|INT) OTHER words; TEXT.encode(="utf-8") OTHER; DICTS.get(TEXTS, =None) OPTIONAL
+isinstance(OTHER|OPTIONAL, =(int, float)) BOOL; repr(OTHER) OTHER; list(KEYS|DICTS) WORDS; sorted(KEYS) KEYS
+TEXTS.split(=" ") WORDS words; TEXTS.split() WORDS words; TEXTS.partition(=" ") OTHER parts
+TEXT.rstrip(=".") TEXT; TEXT.splitlines() WORDS lines; sorted(WORDS|DICT) WORDS; WORDS.append(TEXTS) ACTION
+WORDS.extend(SMALL|WORDS|KEYS) ACTION; WORDS.insert(INDEX, TEXTS) ACTION; WORDS.count(TEXTS) INT
+TEXTS.split(=" ", SMALL|INT) WORDS words; TEXT.encode(="utf-8") OTHER; DICTS.get(TEXTS, =None) OPTIONAL
 DICT.pop(TEXTS, =None) OPTIONAL; DICT.update(total=INTS) ACTION; dict(total=INTS) DICT; KEYS.count(TEXTS) INT
 len(SIZED) INT size; len(SIZED) INT length; sum(ITERABLES|SET) INT total; max(ROW|PAIR) INT highest
 min(ROW|PAIR) INT lowest; max(INTS, INTS) INT; min(INTS, INTS) INT; max(FLOAT, FLOAT) FLOAT
@@ -60,6 +61,7 @@ heapq.heapify(LISTS) ACTION; heapq.heappush(LISTS, INTS) ACTION
 bisect.bisect(LISTS, INTS) INT position; keyword.iskeyword(TEXTS) BOOL
 fnmatch.fnmatchcase(TEXTS, TEXTS) BOOL; calendar.isleap(INT) BOOL
 operator.setitem(TABLE, KEY, INTS) ACTION; textwrap.shorten(TEXT, width==20) TEXT summary
+re.findall(="[a-z]+", TEXTS) WORDS words; textwrap.wrap(TEXT) WORDS lines
 re.sub(="[aeiou]", ="", TEXTS) TEXT code
 """
 """`Receiver.name(parameters) result hint`. A parameter is a union of types, or `=` and a fixed argument."""
@@ -74,6 +76,8 @@ class Signature(NamedTuple):
     """For each, `keyword=` or nothing, and the types that it takes or else the text of its argument."""
     result: int
     hint: str
+    subject: int
+    """The types of its first parameter that is not fixed."""
 
 
 def _types(names: str) -> int:
@@ -97,9 +101,17 @@ def _read() -> dict[tuple[str, tuple[bool, ...]], list[Signature]]:
         form = "method" if owner.isupper() else "module" if owner else "function"
         module, receiver = ("", _types(owner)) if form == "method" else (owner, 0)
         keywords = tuple(bool(keyword) for keyword, _ in parameters)
-        table[form, keywords].append(Signature(module, receiver, name, parameters, _types(result), hint))
+        subject = next((types for _, types in parameters if isinstance(types, int)), 0)
+        table[form, keywords].append(
+            Signature(module, receiver, name, parameters, _types(result), hint, subject)
+        )
     return dict(table)
 
 
 SIGNATURES = _read()
 """By form, which is `function`, `method` or `module`, and by which of the arguments are keywords."""
+
+
+@lru_cache(maxsize=10_000)
+def signatures(form: str, keywords: tuple[bool, ...], results: int) -> list[Signature]:
+    return [each for each in SIGNATURES.get((form, keywords), ()) if each.result & results]

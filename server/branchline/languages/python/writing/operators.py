@@ -16,7 +16,7 @@ from branchline.languages.python.writing.dispatch import (
     possible,
     varying,
 )
-from branchline.languages.python.writing.references import special_method
+from branchline.languages.python.writing.references import DEEPEST_SET_UP, special_method
 from branchline.languages.python.writing.scope import Block
 from branchline.languages.python.writing.values import Precedence, Value
 
@@ -66,6 +66,7 @@ OVERLOADS = {
         Overload(v.TEXTS, v.TEXT | v.SMALL, v.TEXT),
         Overload(v.TEXTS, v.KEY, v.TEXT),
         Overload(v.LISTS, v.LISTS | v.SMALL, v.LIST),
+        Overload(v.WORDS, v.WORDS | v.SMALL, v.WORDS),
         Overload(v.TUPLES, v.TUPLES | v.SMALL, v.TUPLE),
     ],
     "-": [*_bits(), *_FLOATS, Overload(v.INDEX, v.INDEX | v.SMALL, v.INDEX)],
@@ -96,7 +97,7 @@ def can_take(tree: DerivationTree, want: int) -> bool:
     return bool(possible(tree) & want & ~v.SMALL) and not (tree.route and want & v.SMALL)
 
 
-@gives(v.NUMBERS | v.TEXT | v.LISTS | v.TUPLE | v.SET | v.DICT, "binary_operation")
+@gives(v.NUMBERS | v.TEXT | v.LISTS | v.WORDS | v.TUPLE | v.SET | v.DICT, "binary_operation")
 def binary_operation(block: Block, tree: DerivationTree, want: int) -> Value:
     rng, grammar = block.section.rng, block.section.engine.language.grammar
     left, sign_node, right = tree.expand(lambda children: bool(tree.route) or children[1] != "AT")
@@ -186,16 +187,16 @@ def comparison(block: Block, tree: DerivationTree, want: int) -> Value:
         first = varying(block, lead, v.LISTS | v.DICTS)
         texts = [first.at(Precedence.BIT_OR), expression(block, operands[1], first.type).text]
     elif signs[0] in ("is", "is not"):
-        texts = [
-            varying(block, lead, v.OPTIONAL, ("constant", "binary_operation")).at(Precedence.BIT_OR),
-            "None",
-        ]
+        first = varying(block, lead, v.OPTIONAL, ("constant", "binary_operation"))
+        if first.text.isdigit():
+            raise Unwritable("a literal is never None")
+        texts = [first.at(Precedence.BIT_OR), "None"]
     elif signs[0] in ("in", "not in"):
         member = expression(block, operands[0], v.INT | v.KEY | v.TEXT, ("binary_operation",))
         holders = (
             v.SEQUENCES | v.SET
             if member.type == v.INT
-            else v.KEYS | v.DICT | v.TEXT * (member.type == v.TEXT)
+            else v.KEYS | v.WORDS | v.DICT | v.TEXT * (member.type == v.TEXT)
         )
         is_literal = member.text[0] in '"0123456789'
         holder = (varying if is_literal else expression)(block, operands[1], holders, ("constant",))
@@ -203,13 +204,7 @@ def comparison(block: Block, tree: DerivationTree, want: int) -> Value:
     else:
         usual = v.NUMBERS if signs[0] in _ORDERED else v.INTS | v.TEXTS
         first = varying(block, lead, usual if possible(lead) & usual else _COMPARABLE)
-        like = (
-            v.NUMBERS
-            if first.type == v.FLOAT
-            else v.KEY
-            if first.type == v.KEY
-            else v.accepted_by(v.widened(first.type))
-        )
+        like = {v.FLOAT: v.NUMBERS, v.KEY: v.KEY}.get(first.type) or v.accepted_by(v.widened(first.type))
         others = [first if each is lead else expression(block, each, like) for each in operands]
         texts = [each.at(Precedence.BIT_OR) for each in others]
     if len(set(texts)) < len(texts) and not tree.is_goal:
@@ -275,6 +270,7 @@ def named_expression(block: Block, tree: DerivationTree, want: int) -> Value:
     value = varying(block, tree.children[2], want if tree.children[2].route else want & v.DATA)
     is_sure = tree.context in (("if_stmt",), ("if_stmt", "comparison"), ("assignment",))
     name = block.declare(value.type, value.hint).name if is_sure else block.fresh_name(value.type, value.hint)
+    block.section.set(block, open_set_ups=DEEPEST_SET_UP)  # a set-up would read the name too early
     return Value(f"{name} := {value.at()}", value.type, Precedence.WALRUS)
 
 

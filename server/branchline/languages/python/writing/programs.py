@@ -31,6 +31,8 @@ from branchline.processes import collector_paused
 _SHORTEST, _LONGEST = 10, 600
 _PLANNED_LINES = 60
 """A program takes no further path once paths fill this many lines and a third of its length."""
+_MOST_SHARING = 4
+"""How many paths can join another in its section."""
 _WIDTH = 100
 _TRIES = 30
 _WELL_EXPOSED, _POORLY_EXPOSED = 0.9, 0.7
@@ -140,18 +142,22 @@ def _is_along(key: Key, path: Path) -> bool:
     return context[len(context) - len(path.context) :] == path.context
 
 
+def _is_used(import_line: str, code: str) -> bool:
+    name, follower = import_line.split()[-1], r"\b" if import_line.startswith("from") else r"\."
+    return bool(re.search(rf"{name}(?<![\w.]{name}){follower}", code))
+
+
 def _text(parts: Sequence[WrittenSection], has_main: bool, uses: bool = False) -> str:
     """A section that ends the program comes last."""
     readers = "\n".join(line for part in parts for line in part.readers)
     constants = "\n".join(line for part in parts for line in part.constants)
     main = "\n".join(line for part in parts for line in part.uses if has_main or uses)
-    paragraphs = sorted({text for part in parts for text in part.shared})
-    paragraphs += [text for part in parts if not part.exits for text in part.paragraphs]
+    paragraphs = [text for part in parts if not part.exits for text in part.paragraphs]
     paragraphs.append("\n".join(indented(_MAIN, main.split("\n"))) if has_main and main else main)
     paragraphs += [text for part in parts if part.exits for text in part.paragraphs]
     code = "\n".join([constants, *paragraphs])
     # An import may have served only a use that is not shown.
-    used = {line for part in parts for line in part.imports if line.split()[-1] in code}
+    used = {line for part in parts for line in part.imports if _is_used(line, code)}
     imports = "\n".join(sorted(used, key=lambda line: (line.startswith("from"), line)))
     head = "\n\n".join(filter(None, (imports, readers, constants)))
     return "\n\n\n".join(filter(None, [head, *paragraphs])) + "\n"
@@ -163,7 +169,6 @@ class _Program:
         self.subject = rng.choice(SUBJECTS)
         self.parts: list[WrittenSection] = []
         self._foreign, self._names = foreign, set[str]()
-        self.snippet = ""
 
     def __contains__(self, name: object) -> bool:
         return name in self._names or name in self._foreign
@@ -176,19 +181,22 @@ class _Program:
         margin = 5 if most > 30 else 2  # for the blank lines and the header of the main block
         if style.minimal:
             fewest = aim = 0 if style.lines is None else fewest
-        for at, path in enumerate(paths):
-            is_whole, room = path.context == ("module",), most - margin - self._lines
-            if at and (room < 15 or self._lines > max(aim // 3, _PLANNED_LINES)):
+        waiting = [path for at, path in enumerate(paths) if not (at and path.context[:1] == ("module",))]
+        while waiting:
+            path, is_first, room = waiting.pop(0), not self.parts, most - margin - self._lines
+            if not is_first and (room < 15 or self._lines > max(aim // 3, _PLANNED_LINES)):
                 break
-            if at and path.context[:1] == ("module",):
-                continue
-            size = min(room // 6, max(aim // 6, 3), 8)
-            part = self.planned(path, size, room, fewest * is_whole, _RIVALS if at else _TRIES)
-            if part is None and not at:
+            further = []
+            if not (is_first or style.runnable or style.tests_parsers) and self._can_share(path):
+                further = list(filter(self._can_share, waiting))[: min(room // _PLANNED_LINES, _MOST_SHARING)]
+                waiting = [each for each in waiting if each not in further]
+            size, is_whole = min(room // 6, max(aim // 6, 3), 8), path.context == ("module",)
+            part = self.planned(path, size, room, fewest * is_whole, further)
+            if part is None and is_first:
                 return None
-            if part and at and part.lines > room:
+            if part and not is_first and part.lines > room:
                 break
-            if part and (not at or self._is_telling(part)):
+            if part and (is_first or self._is_telling(part)):
                 self._accept(part)
             if is_whole:
                 return self._draft(fewest, most)
@@ -213,6 +221,9 @@ class _Program:
                 largest, misses = max(largest // 2, 1), misses + 1
         return self._draft(fewest, most) if self.parts else None
 
+    def _can_share(self, path: Path) -> bool:
+        return path.rule not in self.engine.language.facts and sections.is_in_function(path)
+
     def _is_telling(self, part: WrittenSection) -> bool:
         return not self.style.runnable or part.cases.exposed >= _POORLY_EXPOSED
 
@@ -225,20 +236,28 @@ class _Program:
         self._names |= part.names
 
     def planned(
-        self, path: Path, size: int, room: int, padding: int = 0, tries: int = _TRIES
+        self, path: Path, size: int, room: int, padding: int = 0, further: Sequence[Path] = ()
     ) -> WrittenSection | None:
-        """A section that takes the path, in at most `room` lines if it can."""
-        engine, rng = self.engine, self.rng
+        """A section that takes the path, in at most `room` lines if it can.
+
+        With `further` paths it is a class as often as the profile's functions are methods.
+        """
+        engine, rng, choices = self.engine, self.rng, self.engine.choices
         plans: Iterator[DerivationTree | Path]
-        if statement := path.symbols and setups.BY_STATEMENT.get(path.symbols[0]):
-            plainest = engine.choices.productions.basis(statement)[:1]
-            paths = (Path(statement, (), (), children) for children in plainest)
-            plans = (tree for each in paths for tree in sections.planned_trees(engine, each, rng))
-        elif path.rule in engine.language.facts:
-            plans = repeat(path, _TRIES)
+        if path.rule not in engine.language.facts:
+            methods, functions = (choices.occurrences(each, "block") for each in (("class", "def"), ("def",)))
+            outer = ("class",) if further and rng.random() * functions < methods else ()
+            plans = sections.planned_trees(engine, path, rng, outer)
+        elif bearers := setups.bearers(path, choices.productions):
+            trees = (
+                next(sections.planned_trees(engine, rng.choice(bearers), rng), None) for _ in range(_TRIES)
+            )
+            plans = filter(None, trees)
         else:
-            plans = sections.planned_trees(engine, path, rng)
-        return self._best(islice(plans, tries), size, room, path, padding)
+            plans = repeat(path, _TRIES * (path.symbols[0] not in setups.BY_STATEMENT))
+        return self._best(
+            islice(plans, _RIVALS if self.parts else _TRIES), size, room, path, padding, further
+        )
 
     def _best(
         self,
@@ -247,6 +266,7 @@ class _Program:
         room: int,
         path: Path | None = None,
         padding: int = 0,
+        further: Sequence[Path] = (),
     ) -> WrittenSection | None:
         found: list[WrittenSection] = []
         for plan in plans:
@@ -254,7 +274,7 @@ class _Program:
             if not isinstance(plan, Path) and (part := self._untyped(plan, words, room, path)):
                 return part
             part = sections.write(
-                self.engine, words, self, size, plan, room, padding, self.writer.foreign_signs
+                self.engine, words, self, size, plan, room, padding, self.writer.foreign_signs, further
             )
             must_print = path is None or path.context == ("module",)
             if part is None or (must_print and not part.cases.prints) or not self._holds(part, path):
@@ -295,7 +315,7 @@ class _Program:
             tree = None if isinstance(plan, str) else plan.fresh()
             if text := untyped.uncalled(self.engine, rng, name, tree):
                 uses = [f"print({name}.__name__)"]
-                part = WrittenSection([], [], [], [], [text], uses, {name}, False, Cases([[]], 0, True))
+                part = WrittenSection([], [], [], [text], uses, {name}, False, Cases([[]], 0, True))
                 if part.lines <= room and self._holds(part, path):
                     part.is_spelled = True
                     return part
@@ -315,7 +335,9 @@ class _Program:
             return False  # such a section uses variables across branches, and is the whole program
         if path and _UNBINDS.search(text) and check(text, only_validity=True):
             return False
-        if not (path or choices or self.writer.checks_everything):
+        # A later path may be missed, since the whole program is counted for what it really covers.
+        must_follow = path and (self.style.strict or self.style.runnable or not self.parts)
+        if not (must_follow or choices or self.writer.checks_everything):
             return True
         reading = document.read(text)
         used = {symbol for _, _, children in reading.summary for symbol in children}

@@ -21,6 +21,7 @@ from branchline.languages.python.writing.values import Precedence, Value
 _FIELDS = v.VALUES | v.FUNCTION
 _MODULE_MEMBERS = (("math", "pi", v.FLOAT), ("string", "digits", v.TEXT), ("string", "ascii_letters", v.TEXT))
 MOST_FIELDS = 7
+DEEPEST_SET_UP = 2
 LITERALS = ("constant", "list_display", "tuple_display", "dict_display")
 
 
@@ -30,48 +31,64 @@ def name(block: Block, tree: DerivationTree, want: int) -> Value:
     section, rng = block.section, block.section.rng
     types = want & v.STORED
     found = block.visible(types)
-    data = [] if want & v.SMALL else [each for each in found if not each.is_constant]
-    if unread := [each for each in data if each.is_unread]:
-        return block.read(unread[0] if rng.random() < 0.3 else unread[-1])
-    if (types & v.OBJECTS and len(data) > 1) or types & ~v.OBJECTS:
+    if want & v.SMALL:
+        return _constant(block, [each for each in found if each.is_constant and not each.initial], want)
+    unread = [each for each in found if each.is_unread]
+    if unread and (not unread[0].is_constant or rng.random() < 0.5):
+        return block.read(unread[0] if rng.random() < 0.7 else rng.choice(unread))
+    data = [each for each in found if not each.is_constant]
+    if types & ~v.OBJECTS or len(data) > 1:
         data = [each for each in data if each.name != "self"]
-    parameter = None if want & v.SMALL else block.parameter(types, may_add=not data)
-    if parameter or (data and (rng.random() < 0.95 or section.room < 0)):
+    host = None if section.is_bare else block.host()
+    if host and types & v.DATA:
+        hosts = (each for each in host.outward() if each.deferred and each.open_set_ups < DEEPEST_SET_UP)
+        if (earlier := next(hosts, None)) and earlier.home is block.home:
+            section.set(earlier, deferred=earlier.deferred - 1)
+            return _computed(earlier, types)
+    parameter = block.parameter(types, may_add=not data)
+    if parameter or data:
         return block.read(parameter or rng.choice(data))
-    own = None if want & v.SMALL or is_planned(block, tree) else receiver_of(block)
+    own = None if is_planned(block, tree) else receiver_of(block)
     if own and types & _FIELDS & ~v.OBJECTS:
         owner = section.class_of(own.type)
         if any(each.type & types for each in owner.fields) or not (owner.is_sealed or owner.fields[3:]):
             field = field_of(block, owner, types)
             return Value(f"{block.read(own).text}.{field.name}", field.type, hint=field.name)
-    host = None if want & v.SMALL or section.is_bare else block.host()
-    constants = [each for each in found if each.is_constant and not (want & v.SMALL and each.initial)]
-    if constants and rng.random() < (0.5 if host and not host.is_setting_up else 0.95):
-        return block.read(rng.choice(constants))
-    if host and host.function and host.clause != "class" and not host.is_setting_up:
-        return block.read(_computed(host, types))
-    type_ = section.pick_type(types)
-    if section.is_bare or (
-        want & v.SMALL and type_ & v.NUMBERS and (section.style.minimal or rng.random() < 0.6)
-    ):
-        return Value(section.literal(type_), type_, Precedence.AWAIT if type_ & v.INTS else Precedence.ATOM)
+    constants = [each for each in found if each.is_constant]
     if host and not host.function:
+        type_ = section.pick_type(types)
         return block.read(block.set_up(type_, section_input(block, type_)))
+    if host and host.clause != "class" and not host.open_set_ups and not (constants and rng.random() < 0.3):
+        return _computed(host, types)
+    return _constant(block, constants, want)
+
+
+def _constant(block: Block, known: list[VariableSymbol], want: int) -> Value:
+    section, rng = block.section, block.section.rng
+    if known and rng.random() < 0.9:
+        return block.read(rng.choice(known))
+    type_ = section.pick_type(want & v.STORED)
+    is_plain = want & v.SMALL and type_ & v.NUMBERS and (section.style.minimal or rng.random() < 0.6)
+    if section.is_bare or is_plain or type_ == v.FUNCTION:
+        return Value(section.literal(type_), type_, Precedence.AWAIT if type_ & v.INTS else Precedence.ATOM)
     return block.read(section.new_constant(type_))
 
 
-def _computed(host: Block, want: int) -> VariableSymbol:
+def _computed(host: Block, want: int) -> Value:
     """A new local variable, whose assignment is derived like any other and goes before this statement."""
     section = host.section
-    in_field, section.in_field, host.is_setting_up = section.in_field, 0, True
+    in_field, depth, reads = section.in_field, section.depth, section.reads
+    section.in_field, section.depth, host.open_set_ups = 0, 0, host.open_set_ups + 1
     try:
-        tree = section.tree("expression", "assignment")
-        value = varying(host, tree, want & ~v.NONE, ("NAME", "yield_expression", "named_expression"))
+        never = ("NAME", "constant", "yield_expression", "named_expression")
+        value = varying(host, section.tree("expression", "assignment"), want & ~v.NONE, never)
     finally:
-        section.in_field, host.is_setting_up = in_field, False
-    if value.text.isidentifier() and value.text.isupper():
-        return VariableSymbol(value.text, value.type, is_unread=False, is_constant=True)
-    return host.set_up(value.type, value.at(), value.hint)
+        section.in_field, section.depth, host.open_set_ups = in_field, depth, host.open_set_ups - 1
+    if value.text.isidentifier():
+        return value
+    variable = host.set_up(value.type, value.at(), value.hint)
+    variable.is_literal = section.reads == reads
+    return host.read(variable)
 
 
 def section_input(block: Block, type_: int) -> str:
@@ -175,6 +192,7 @@ def subscript(block: Block, tree: DerivationTree, want: int) -> Value:
     section = block.section
     base, *indexes = tree.all("expression", "index")
     sliced = v.LISTS * bool(want & v.LIST) | v.TEXTS * bool(want & v.TEXT) | v.TUPLES * bool(want & v.TUPLE)
+    sliced |= want & v.WORDS
     indexed = (v.ROW | v.PAIR | v.TRIPLE | v.TABLE) * bool(want & v.INT) | v.KEYS * bool(want & v.KEY)
     sliced, indexed = sliced & possible(base), indexed & possible(base)
     if planned_kind(indexes[0]) and indexes[0].route[0].children == ("expression",):
@@ -205,9 +223,14 @@ def subscript(block: Block, tree: DerivationTree, want: int) -> Value:
 
 
 def changed(block: Block, name: str) -> None:
-    """A variable that was changed in place has to be read again."""
+    """A variable that was changed in place has to be read again, unless it belongs to the caller."""
     for variable in block.visible(v.VALUES):
         if variable.name == name.partition(".")[0] != "self":
             if variable.is_constant and block.host() and not variable.type & v.DICTS:
                 raise Unwritable("a constant would change")
-            block.section.set(variable, is_unread=not variable.is_constant and variable.type < v.FIRST_CLASS)
+            is_local = not (
+                variable.is_constant or (block.function and variable in block.function.parameters)
+            )
+            block.section.set(
+                variable, is_unread=is_local and variable.type < v.FIRST_CLASS, is_literal=False
+            )

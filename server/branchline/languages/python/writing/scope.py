@@ -7,7 +7,7 @@ goes through its journal, so a shape that cannot be finished leaves no unused de
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -26,7 +26,7 @@ _STRING, _FLOAT = re.compile(r'"[^"\n]*"'), re.compile(r"\d+\.\d+")
 _MOST_PARAMETERS = 4
 _FAVOURITES = (
     *[v.INT, v.TEXT] * 4,
-    *(v.FLOAT, v.ROW, v.KEY, v.BOOL, v.LIST, v.TABLE, v.OPTIONAL, v.FIRST_CLASS),
+    *(v.FLOAT, v.ROW, v.KEY, v.BOOL, v.LIST, v.WORDS, v.TABLE, v.OPTIONAL, v.FIRST_CLASS),
 )
 _RARITIES = (v.KEY, v.INDEX, v.PAIR, v.TRIPLE, v.KEYS, v.DICT, v.SET, v.ITEMS, v.PAIRS, v.FUNCTION, v.STREAM)
 
@@ -41,6 +41,8 @@ class VariableSymbol:
     is_constant: bool = False
     initial: str = ""
     """A parameter's default, or what the constructor assigns to a field that it does not take."""
+    is_literal: bool = False
+    """Whether it still holds a value that depends on no data."""
 
 
 @dataclass(slots=True, eq=False)
@@ -90,7 +92,7 @@ class ProgramSection:
     ) -> None:
         self.engine, self.words, self.rng = engine, words, rng
         self.style, self.permits = engine.style, engine.choices.permits
-        self.room = size
+        self.size = self.room = size
         """About how many more statements it should have."""
         self.spare = (size + 8) // 13
         """About how many more functions may be declared on demand. A class counts as three."""
@@ -101,13 +103,13 @@ class ProgramSection:
         """Whether it ends the program."""
         self.planned: DerivationTree | None = None
         """The expression whose kind a path has fixed. It has no route of its own, but must be written."""
+        self.further: list[Iterable[DerivationTree]] = []
+        """For each path that is to follow the first in a function of its own, the trees to try."""
         self.padding = 0
         """How many lines a bare section should add, to be long enough."""
         self._foreign, self.names = taken, set[str]()
         self.local_names: set[str] = set()
         self.imports: list[str] = []
-        self.shared: list[str] = []
-        """Fixed definitions, of which a program has one copy for all its sections."""
         self.constants: list[str] = []
         self.instances: list[str] = []
         """The constants that must come after the classes."""
@@ -166,7 +168,8 @@ class ProgramSection:
     def require(self, module: str, member: str = "") -> str:
         line = f"from {module} import {member}" if member else f"import {module}"
         self.check(line)
-        if self.is_bare or (member and member in self._foreign):
+        is_rebound = member in self._foreign if member else module.partition(".")[0] in self.names
+        if self.is_bare or is_rebound:
             raise Unwritable(module)
         if line not in self.imports:
             self.add(self.imports, line)
@@ -235,7 +238,7 @@ class ProgramSection:
         self.add(
             self.instances if type_ & v.OBJECTS else self.constants, f"{name} = {text or self.literal(type_)}"
         )
-        return self.add(self.top.variables, VariableSymbol(name, type_, False, False, True, text))
+        return self.add(self.top.variables, VariableSymbol(name, type_, True, False, True, text))
 
     def new_field(
         self, owner: ClassSymbol, type_: int, is_parameter: bool = False, hint: str = ""
@@ -243,8 +246,8 @@ class ProgramSection:
         if owner.is_sealed:
             raise Unwritable(owner.name)
         name = self.words.variable(type_, self.members(owner).__contains__, hint or self.word_for(type_))
-        is_empty = type_ in (v.LIST, v.DICT, v.OPTIONAL)
-        initial = {v.LIST: "[]", v.DICT: "{}"}.get(type_, "None") if is_empty else self.literal(type_, name)
+        is_empty = type_ in (v.LIST, v.WORDS, v.DICT, v.OPTIONAL)
+        initial = v.EMPTY.get(type_, "None") if is_empty else self.literal(type_, name)
         is_parameter |= (
             owner.is_open and len(owner.parameters) < (5 if type_ & ~v.SCALARS else 3) and not is_empty
         )
@@ -304,7 +307,13 @@ class Block:
         """Whether it can take no statement but those that are planned."""
         self.is_last = False
         """Whether the statement that is being written is its last."""
-        self.has_ended = self.is_setting_up = False
+        self.has_ended = False
+        self.deferred = 0
+        """How many of its assignments wait for a later statement to need a variable."""
+        self.open_set_ups = 0
+        """How many such assignments are being written, each for the one before."""
+        self.afterwards: list[str] = []
+        """Lines that are to follow the statement that is being written."""
         self.last_start = 0
         """The index in `lines` of its latest statement."""
 
@@ -350,10 +359,15 @@ class Block:
         """The nearest block of the same scope that can take a statement before the present one."""
         return next((each for each in self.outward() if each.home is self.home and not each.is_exact), None)
 
+    def outer_host(self) -> Block | None:
+        """The same, for a statement that goes before the one that holds this block."""
+        return self.parent.host() if self.parent and self.home is not self else None
+
     def set_up(self, type_: int, text: str = "", hint: str = "") -> VariableSymbol:
         """A new variable of this scope that already has a value."""
         if host := self.host():
             variable = host.declare(type_, hint)
+            variable.is_literal = not text
             self.section.add(
                 host.lines, f"{variable.name} = {text or self.section.literal(type_, variable.name)}"
             )
@@ -377,6 +391,11 @@ class Block:
         section.set(found, type=type_, name=body.fresh_name(type_), is_assignable=bool(type_ & v.DATA))
         return section.add(body.variables, found)
 
+    def assign(self, variable: VariableSymbol) -> str:
+        """Its name. The new value has yet to be read."""
+        self.section.set(variable, is_unread=True, is_literal=False)
+        return variable.name
+
     def forget(self, variable: VariableSymbol) -> None:
         for block in self.outward():
             if variable in block.variables:
@@ -385,7 +404,7 @@ class Block:
     def read(self, variable: VariableSymbol) -> v.Value:
         if variable.is_unread:
             self.section.set(variable, is_unread=False)
-        self.section.reads += not variable.is_constant
+        self.section.reads += not (variable.is_constant or (variable.is_literal and self.function))
         return v.Value(variable.name, variable.type)
 
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 
 from branchline.grammar.graph import Context, Path
 from branchline.languages.derivation import DerivationTree, Engine, Unwritable
 from branchline.languages.python.semantics.feasibility import can_stand, is_possible
-from branchline.languages.python.syntax.spelling import SPELLINGS
 
 # These register their writers.
 from branchline.languages.python.writing import (  # noqa: F401
+    calls,
     compounds,
     definitions,
     imports,
@@ -25,8 +26,7 @@ from branchline.languages.python.writing import (  # noqa: F401
 )
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.blocks import fill, statement
-from branchline.languages.python.writing.dispatch import expression
-from branchline.languages.python.writing.references import section_input
+from branchline.languages.python.writing.dispatch import expression, kind_of
 from branchline.languages.python.writing.results import use_definitions
 from branchline.languages.python.writing.scope import ProgramSection, indented
 from branchline.languages.python.writing.vocabulary import PythonNamer
@@ -49,13 +49,13 @@ _ONLY_INSIDE = {
     "star_pattern": ("sequence_pattern",),
 }
 _WITH_METHODS = ("constant", "binary_operation", "f_string", "list_display", "dict_display")
+WORD = re.compile(r"\w+")
 _ASYNC = re.compile(r"async|ASYNC|await")
 
 
 @dataclass(eq=False)
 class WrittenSection:
     imports: list[str]
-    shared: list[str]
     readers: list[str]
     """The statements that read its inputs."""
     constants: list[str]
@@ -74,22 +74,14 @@ class WrittenSection:
     def lines(self) -> int:
         single = (*self.imports, *self.readers, *self.constants, *self.uses)
         return sum(text.count("\n") + 1 for text in single) + sum(
-            text.count("\n") + 3 for text in self.shared + self.paragraphs
+            text.count("\n") + 3 for text in self.paragraphs
         )
 
 
-def _surroundings(engine: Engine, path: Path, rng: Random) -> Context:
-    """The clauses to put around a path. Its function is a method as often as the profile's functions are."""
-    within = _needed_around(path)
-    outermost = (*within, *(path.context if path.rule == "block" else ()))[:1]
-    is_definition = path.rule.endswith(("function_def", "parameter"))  # `self` would change a list of them
-    if outermost in (("def",), ("async def",)) or (is_definition and not within):
-        methods, functions = (
-            engine.choices.occurrences(each, "block") for each in (("class", "def"), ("def",))
-        )
-        if not engine.style.minimal and rng.random() * functions < methods:
-            return ("class", *within)
-    return within
+def is_in_function(path: Path) -> bool:
+    """Whether the path lies inside one function, which could as well be a method."""
+    clauses = (*_needed_around(path), *(path.context if path.rule == "block" else ()))
+    return clauses[:1] in (("def",), ("async def",))
 
 
 def _needed_around(path: Path) -> Context:
@@ -119,7 +111,7 @@ def _needed_around(path: Path) -> Context:
     return special.get(path.rule, ("def",))
 
 
-def planned_trees(engine: Engine, path: Path, rng: Random) -> Iterator[DerivationTree]:
+def planned_trees(engine: Engine, path: Path, rng: Random, outer: Context = ()) -> Iterator[DerivationTree]:
     is_receiver = path.context == ("attribute",) and path.symbols[0] in _WITH_METHODS
     is_argument = path.rule.endswith("argument") or path.context in (
         ("keyword argument",),
@@ -127,11 +119,8 @@ def planned_trees(engine: Engine, path: Path, rng: Random) -> Iterator[Derivatio
         ("double star",),
     )
     through = ("call",) if is_receiver or is_argument else _ONLY_INSIDE.get(path.rule, ())
-    within = _surroundings(engine, path, rng)
-    if not all(engine.choices.permits(engine.language.clauses[clause].rule) for clause in within):
-        within = tuple(
-            clause for clause in within if engine.choices.permits(engine.language.clauses[clause].rule)
-        )
+    clauses = (*outer, *_needed_around(path))
+    within = tuple(each for each in clauses if engine.choices.permits(engine.language.clauses[each].rule))
     trees = engine.trees(path, rng, through=through, within=within)
     is_ordinary = path.rule != "block" and not path.context
     for tree in trees:
@@ -152,25 +141,29 @@ def write(
     most_lines: int,
     padding: int,
     foreign_signs: re.Pattern[str] | None,
+    further: Sequence[Path] = (),
 ) -> WrittenSection | None:
-    """`plan` is a tree with a route, the path of a fact, or a kind of program."""
+    """`plan` is a tree with a route, the path of a fact, or a kind of program.
+
+    The `further` paths get functions beside that of the tree, so that they share a class and helpers.
+    """
     section = ProgramSection(engine, words, words.rng, taken, size)
     section.foreign_signs = foreign_signs if isinstance(plan, str) else None
     module, uses = section.module, []
     try:
         if isinstance(plan, DerivationTree):
             section.is_bare = module.is_exact = plan.is_goal
-            section.padding, section.spare = padding, 0
+            section.padding, section.spare = padding, len(further)
+            section.further = [islice(planned_trees(engine, each, words.rng), 4) for each in further]
             fill(module, plan)
-        elif isinstance(plan, Path) and plan.rule not in SPELLINGS:
+            if section.padding > len(module.lines):
+                raise Unwritable("the file is too short")
+        elif isinstance(plan, Path):
             uses = setups.set_up(section, plan.symbols[0])
         elif plan == "script":
             fill(module)
         else:
-            if isinstance(plan, Path):
-                uses = _sample(section, plan.rule)
-            else:
-                _definitions(section, plan)
+            _definitions(section, plan)
         for function in section.helpers:
             if not function.lines:
                 section.room = min(size // 3, 8)
@@ -198,34 +191,15 @@ def _definitions(section: ProgramSection, kind: str) -> None:
 
 
 def _constant(section: ProgramSection) -> None:
-    """A constant that the module offers, which its functions may use."""
+    """A constant for the functions that follow. It is left out if none reads it."""
     section.room -= 1
     if section.style.runnable or section.room < 8 or len(section.constants) > 4:
         return
     tree = section.tree("expression", "assignment")
+    kind_of(tree, "constant", "list_display", "tuple_display", "dict_display")
     value = expression(section.top, tree, v.DATA & ~v.NONE | v.OTHER, ("NAME",))
     if not value.text.isidentifier():
         section.new_constant(value.type, value.at())
-
-
-def _sample(section: ProgramSection, fact: str) -> list[str]:
-    """A small function with a literal, an assignment, a tuple and a call, to be spelled in another way."""
-    module, words = section.module, section.words
-    name = section.claim(words.function(v.ACTION, section.is_taken))
-    count, amount = words["count"], words["amount"]
-    number = section.rng.choice(
-        ("0.25", "0.5", "2.0", "10.0") if fact == "float_spelling" else ("12", "64", "255")
-    )
-    lines = [
-        f"{amount} = {count} * {number}",
-        f'print("{words.text()}", {amount})',
-        f"return ({count}, {amount})",
-    ]
-    module.lines += indented(
-        f"def {name}({count}):",
-        [*lines[:1], f"if {count} > {section.literal(v.INT)}:", "    " + lines[1], f"{count} += 1", lines[2]],
-    )
-    return [f"print({name}({section_input(module, v.INT)}))"]
 
 
 def _paragraphs(section: ProgramSection) -> list[str]:
@@ -273,8 +247,13 @@ def _guarded(section: ProgramSection, uses: list[str]) -> list[str]:
 def _tried(section: ProgramSection, uses: list[str], most_lines: int) -> WrittenSection | None:
     """Runs the section. What it raises on purpose is caught in the main block, or that use is left out."""
     paragraphs = _paragraphs(section)
+    constants, needed = list[str](), set(WORD.findall(" ".join([*paragraphs, *uses])))
+    for line in reversed(section.constants):
+        if line.partition(" ")[0] in needed:
+            constants.insert(0, line)
+            needed.update(WORD.findall(line))
     readers = [f"{each.name} = {inputs.READERS[each.type]}" for each in section.inputs]
-    head = "\n".join([*section.imports, *section.shared, *readers, *section.constants, *paragraphs])
+    head = "\n".join([*section.imports, *readers, *constants, *paragraphs])
 
     def source(statements: list[str]) -> str:
         return trial.instrumented(f"\n{trial.PASSED}\n".join([head, *statements, ""]))
@@ -301,9 +280,8 @@ def _tried(section: ProgramSection, uses: list[str], most_lines: int) -> Written
         return None
     return WrittenSection(
         section.imports,
-        section.shared,
         readers,
-        section.constants,
+        constants,
         paragraphs,
         uses,
         section.names,

@@ -8,10 +8,13 @@ The lines after `---` go into the file's main block.
 from __future__ import annotations
 
 import re
-from pathlib import Path
+from pathlib import Path as FilePath
 from string import Template
 
+from branchline.grammar.graph import Path
+from branchline.languages.derivation.productions import Productions
 from branchline.languages.python.syntax.facts import SPECIAL_METHODS
+from branchline.languages.python.syntax.spelling import SPELLINGS
 from branchline.languages.python.writing import special_methods
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.dispatch import varying
@@ -19,7 +22,7 @@ from branchline.languages.python.writing.references import section_input
 from branchline.languages.python.writing.results import shown
 from branchline.languages.python.writing.scope import Block, FunctionSymbol, ProgramSection, VariableSymbol
 
-_FILE = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
+_FILE = FilePath(__file__).with_suffix(".txt").read_text(encoding="utf-8")
 TEMPLATES = dict(part.strip().split("\n", 1) for part in _FILE.split("=== ")[1:])
 _SPECIAL = {symbol: name for name, symbol in SPECIAL_METHODS.items()}
 BY_STATEMENT = {
@@ -30,6 +33,17 @@ BY_STATEMENT = {
     "METHOD_AITER": "async_for_stmt",
 }
 """The special methods that a statement declares by itself."""
+
+
+def bearers(path: Path, productions: Productions) -> list[Path]:
+    """Ordinary paths whose code shows a fact, or can be spelled so that it does. Others have templates."""
+    if statement := BY_STATEMENT.get(path.symbols[0]):
+        return [Path(statement, (), (), children) for children in productions.basis(statement)[:1]]
+    if path.rule not in SPELLINGS:
+        return []
+    rule, *terminals = SPELLINGS[path.rule].requires or ("call",)
+    listed = [tuple(terminals)] if terminals else productions.basis(rule)
+    return [Path(rule, (), (), children) for children in listed]
 
 
 def set_up(section: ProgramSection, choice: str) -> list[str]:

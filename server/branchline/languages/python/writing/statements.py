@@ -24,7 +24,6 @@ from branchline.languages.python.writing.references import (
     changed,
     field_of,
     instance,
-    receiver_of,
     special_method,
 )
 from branchline.languages.python.writing.results import shown
@@ -87,26 +86,22 @@ def place(block: Block, tree: DerivationTree, want: int) -> tuple[int, Binder]:
             return f"{base}.{section.new_field(owner, v.stored(value.type), hint=hint).name}"
 
         return want & v.DATA, bind_field
-    is_inner = block.home is not block
     known = [each for each in block.assignable(want) if not (each.is_unread and each in block.variables)]
-    if is_inner and (block.is_last or block.is_exact) and not section.is_bare:
+    if block.home is not block and (block.is_last or block.is_exact) and not section.is_bare:
         known = [each for each in known if each not in block.variables]
-        if not known and want & v.INT and block.parent and block.parent.host():
-            known = [block.parent.set_up(v.INT)]
-    elif rng.random() > (0.4 if is_inner else 0.1):
+        known = [each for each in known if each.is_unread] or known * (
+            not block.outer_host() or rng.random() < 0.5
+        )
+    elif rng.random() > (0.1 if block.home is block else 0.4):
         known = []
     if not known:
-        return (
-            want,
-            lambda value: block.declare(v.stored(value.type), value.hint).name,
-        )
+        return want, lambda value: block.declare(v.stored(value.type), value.hint).name
     variable = rng.choice(known)
 
     def bind_again(value: Value) -> str:
         if value.text == variable.name:
             raise Unwritable("a variable is assigned to itself")
-        section.set(variable, is_unread=True)
-        return variable.name
+        return block.assign(variable)
 
     return v.accepted_by(variable.type) & want, bind_again
 
@@ -150,9 +145,9 @@ def _reported(block: Block, target: str, type_: int, value: str) -> list[str]:
 def assignment(block: Block, tree: DerivationTree) -> list[str]:
     targets, right = tree.all("target"), tree.children[-1]
     lead = next((each for each in targets if each.route), targets[0])
-    is_inner_end = block.is_last and block.home is not block and not (tree.route or targets[1:])
-    if is_inner_end and receiver_of(block) and not block.assignable(v.DATA):
-        kind_of(lead, "attribute", "subscript")
+    is_dead_end = block.is_last and block.function and (block.is_exact or block.home is not block)
+    if is_dead_end and not (tree.route or targets[1:] or block.section.is_bare or block.outer_host()):
+        kind_of(lead, "attribute", "subscript")  # nothing could read a variable
     is_simple = right.route or targets[1:] or block.clause == "class" or block.section.is_bare
     if (kind_of(lead, "NAME") if is_simple and not lead.route else kind_of(lead)) in _UNPACKING:
         (shape,) = lead.children
@@ -168,23 +163,21 @@ def assignment(block: Block, tree: DerivationTree) -> list[str]:
     if block.clause == "class" and not right.route:
         kind_of(right, "constant", "list_display", "tuple_display", "dict_display")
         return [f"{bind(value := expression(block, right, v.DATA | v.OTHER, _NOT_LITERAL))} = {value.at()}"]
-    value = expression(
-        block,
-        right,
-        want,
-        ("NAME",) if is_new and not right.route and block.section.rng.random() < 0.4 else (),
-    )
+    reads = block.section.reads
+    value = expression(block, right, want, ("NAME",) * (is_new and not right.route))
     names = [bind(value) if each is lead else block.declare(value.type).name for each in targets]
+    for variable in block.variables:
+        if variable.name in names and block.section.reads == reads:
+            block.section.set(variable, is_literal=True)
     text = value.text if value.precedence == Precedence.YIELD else _bare(block, value)
     return [" = ".join([*names, text]), *_reported(block, names[0], value.type, text)]
 
 
 @writes("annotated_assignment")
 def annotated_assignment(block: Block, tree: DerivationTree) -> list[str]:
+    tree.expand(lambda children: "EQUAL" in children or bool(tree.route) or block.clause == "class")
     target, hint, *right = tree.all("target", "expression")
     if not right:
-        if not tree.route and block.clause != "class":
-            raise Unwritable("a bare annotation")
         type_ = block.section.pick_type(v.DATA)
         text, name = "", block.fresh_name(type_)
     else:
@@ -193,6 +186,10 @@ def annotated_assignment(block: Block, tree: DerivationTree) -> list[str]:
         is_name = not target.route or kind_of(target) == "NAME"
         name = block.declare(type_, value.hint).name if is_name else place(block, target, v.DATA)[1](value)
     return [f"{name}: {annotation(block, hint, type_)}{text}"]
+
+
+def _accumulator(host: Block, type_: int, sign: str) -> VariableSymbol:
+    return host.set_up(type_, v.EMPTY.get(type_, "") if sign in ("+=", "|=") else "")
 
 
 @writes("augmented_assignment")
@@ -216,7 +213,7 @@ def augmented_assignment(block: Block, tree: DerivationTree) -> list[str]:
     if kind == "NAME":
         known = block.assignable(types)
         host = block.parent if block.parent and block.home is not block else block
-        variable = section.rng.choice(known) if known else host.set_up(section.pick_type(types))
+        variable = section.rng.choice(known) if known else _accumulator(host, section.pick_type(types), sign)
         text, type_ = variable.name, variable.type
     elif kind == "attribute":
         base, owner = instance(block, target.children[0].children[0], bool(target.route) or block.is_exact)
@@ -233,7 +230,7 @@ def augmented_assignment(block: Block, tree: DerivationTree) -> list[str]:
     if value.text in (text, "0"):
         raise Unwritable("a pointless update")
     if kind == "NAME":
-        section.set(variable, is_unread=True)
+        block.assign(variable)
     return [f"{text} {sign} {value.at()}", *_reported(block, text, type_, f" {sign[:-1]} ")]
 
 
@@ -241,17 +238,12 @@ def augmented_assignment(block: Block, tree: DerivationTree) -> list[str]:
 def del_stmt(block: Block, tree: DerivationTree) -> list[str]:
     section, texts = block.section, []
     for target in tree.all("target"):
-        kind = (
-            kind_of(target)
-            if target.route
-            else kind_of(target, "NAME", *["subscript"] * (not section.is_bare))
-        )
         spent = [
             each for each in block.variables if each.is_assignable and (section.is_bare or not each.is_unread)
         ]
+        among = ["NAME"] * bool(spent or section.is_bare) + ["subscript"] * (not section.is_bare)
+        kind = kind_of(target) if target.route else kind_of(target, *among)
         if kind == "NAME":
-            if not (spent or block.is_exact or tree.route):
-                raise Unwritable("nothing to delete")
             variable = spent[-1] if spent else block.set_up(v.ROW, hint="scratch")
             block.forget(variable)
             texts.append(variable.name)
@@ -307,12 +299,9 @@ def return_stmt(block: Block, tree: DerivationTree) -> list[str]:
         raise Unwritable("the function ends here anyway")
     has_value = function.result != v.ACTION and not (function.yields and not tree.route)
     if not tree.route:
-        is_needed = function.result & ~v.ACTION or block.home is block
-        tree.expand(
-            lambda children: (
-                len(children) == 2 if has_value and is_needed else has_value or len(children) == 1
-            )
-        )
+        is_needed = has_value and (function.result or block.home is block)
+        sizes = (2,) if is_needed else (1, 2) if has_value else (1,)
+        tree.expand(lambda children: len(children) in sizes)
     right = tree.child("expression")
     if (function.result == v.ACTION and right) or (function.result & ~v.ACTION and not right):
         raise Unwritable("return_stmt")
@@ -334,16 +323,14 @@ def return_stmt(block: Block, tree: DerivationTree) -> list[str]:
 def _complaint(block: Block) -> str:
     """An exception's message, in the form that the profile has."""
     section = block.section
-    tree, fault = (
-        section.tree("expression", "raise_stmt", "call.argument"),
-        section.rng.choice(section.words.subject.faults),
-    )
-    kind = kind_of(tree, "constant", "binary_operation", "f_string", "call")
-    if kind == "constant":
+    tree = section.tree("expression", "raise_stmt", "call.argument")
+    fault = section.rng.choice(section.words.subject.faults)
+    if kind_of(tree, "constant", "binary_operation", "f_string", "call", "NAME") == "constant":
         return f'"{fault}"'
-    detail = atom(block, v.NUMBERS | v.KEY)
-    forms = {"f_string": f'f"{fault}: {{{detail}}}"', "call": f'"{fault}: {{}}".format({detail})'}
-    return forms.get(kind, f'"{fault}: %s" % {detail}')
+    value = varying(block, tree, v.TEXT)
+    if value.hint == "message" and value.text.lstrip("f")[0] == '"':
+        return value.text.replace('"', f'"{fault}, ', 1)
+    return value.text if value.text.isidentifier() else f'"{fault}: " + {value.at(Precedence.SUM)}'
 
 
 @writes("raise_stmt")
@@ -351,15 +338,9 @@ def raise_stmt(block: Block, tree: DerivationTree) -> list[str]:
     section = block.section
     is_handler = block.clause.startswith("except")
     is_fatal = not block.function
-    tree.expand(
-        lambda children: (
-            bool(tree.route)
-            or (
-                (len(children) > 1 or (is_handler and bool(block.lines)))
-                and (len(children) < 3 or is_handler)
-            )
-        )
-    )
+    if not tree.route:
+        sizes = (1, 2, 4) if is_handler and block.lines else (2, 4) if is_handler else (2,)
+        tree.expand(lambda children: len(children) in sizes)
     block.has_ended = True
     if is_fatal and not tree.route:
         section.set(section, exits=True)
@@ -369,10 +350,8 @@ def raise_stmt(block: Block, tree: DerivationTree) -> list[str]:
             section.add(section.raised, name)
         return ["raise"]
     error, *cause = tree.all("expression")
-    kind, text = (
-        kind_of(error) if error.route else kind_of(error, "call", "NAME"),
-        section.rng.choice(("ValueError", "ValueError", "RuntimeError")),
-    )
+    kind = kind_of(error) if error.route else kind_of(error, "call", "NAME")
+    text = section.rng.choice(("ValueError", "ValueError", "RuntimeError"))
     section.add(section.raised, "ValueError" if kind == "attribute" else text)
     if kind == "attribute":
         text = f"{section.require('statistics')}.StatisticsError"
@@ -422,9 +401,10 @@ def declaration(block: Block, tree: DerivationTree) -> list[str]:
             name = section.module.fresh_name(v.INT)
             section.add(section.constants, f"{name} = {section.literal(v.INT)}")
         names.append(name)
-        section.add(block.variables, VariableSymbol(name, v.INT, initial="elsewhere"))
-    updates = [f"{name} += 1" for name in names if not block.is_exact and block.function]
-    return [f"{tree.symbol.removesuffix('_stmt')} {', '.join(names)}", *updates]
+        section.add(block.variables, VariableSymbol(name, v.INT, is_unread=False, initial="elsewhere"))
+        if block.function and (host := block.host()):
+            section.add(host.afterwards, f"{name} += 1")
+    return [f"{tree.symbol.removesuffix('_stmt')} {', '.join(names)}"]
 
 
 @writes("type_alias")

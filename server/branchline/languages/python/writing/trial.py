@@ -99,8 +99,6 @@ class _Run:
         self.output.append(line)
 
     def load(self, name: str, *more: Any) -> Any:
-        if name == "logging":
-            return SimpleNamespace(debug=lambda *_: None, info=lambda *_: None)
         return SimpleNamespace(run=self._run, sleep=_sleep) if name == "asyncio" else __import__(name, *more)
 
     def _run(self, coroutine: Coroutine[Any, Any, Any]) -> Any:

@@ -35,6 +35,7 @@ OPAQUE = 1 << 22  # anything at all
 MIXED = 1 << 23  # only its truth may be used
 STARRED = 1 << 24
 ACTION = 1 << 25  # a call that is made for its effect
+WORDS = 1 << 26  # a list of strings
 
 SMALL = 1 << 30
 """A flag, not a type: the value must be a constant, so that it cannot make another grow without bound."""
@@ -53,13 +54,13 @@ DICTS = DICT | TABLE
 SCALARS = NUMBERS | TEXTS | BOOL
 SEQUENCES = LISTS | TUPLES
 ITERABLES = SEQUENCES | STREAM
-SIZED = SEQUENCES | DICTS | TEXTS | KEYS | SET
-DATA = SCALARS | SEQUENCES | DICTS | KEYS | OPTIONAL | NONE
+SIZED = SEQUENCES | DICTS | TEXTS | KEYS | WORDS | SET
+DATA = SCALARS | SEQUENCES | DICTS | KEYS | WORDS | OPTIONAL | NONE
 PRINTABLE = DATA | OTHER
 VALUES = DATA | SET | OBJECTS
 ANYTHING = VALUES | OTHER | STREAM | FUNCTION | OPAQUE
 STORED = ANYTHING | ITEMS | PAIRS
-TRUTHS = BOOL | INT | TEXT | LIST | DICT | OPTIONAL | MIXED
+TRUTHS = BOOL | INT | TEXT | LIST | WORDS | DICT | OPTIONAL | MIXED
 
 _SUBTYPES = {
     INT: INTS,
@@ -72,6 +73,8 @@ _SUBTYPES = {
     OPAQUE: ANYTHING,
 }
 _SUPERTYPES = {INDEX: INT, KEY: TEXT, ROW: LIST, PAIR: TUPLE, TRIPLE: TUPLE, TABLE: DICT, NONE: OPTIONAL}
+EMPTY = {INT: "0", FLOAT: "0.0", BOOL: "False", TEXT: '""', LIST: "[]", WORDS: "[]", TUPLE: "()", DICT: "{}"}
+"""What a variable of each type holds before it has a value. Any other holds None."""
 
 
 def accepted_by(type_: int) -> int:

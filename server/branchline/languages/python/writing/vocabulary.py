@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable
+from itertools import chain
 from random import Random
 
 from branchline.languages.python.writing import values as v
@@ -18,6 +19,7 @@ _VARIABLES = {
     v.TEXT: "{label} {label} message title note",
     v.LISTS: "{count}_history {count}_per_{record} {record}_ids counts values",
     v.KEYS: "{key}_names known_{key}_names",
+    v.WORDS: "{label}_list {record}_names words lines",
     v.PAIR: "bounds span {count}_range",
     v.TUPLES: "sizes limits {record}_sizes",
     v.DICTS: "{count}_by_{key} totals {record}_counts",
@@ -33,6 +35,7 @@ _FUNCTIONS = {
     v.BOOL: "is_{flag} can_{verb} should_{verb} needs_{record}",
     v.TEXTS: "describe_{record} format_{label} get_{label} label_{record}",
     v.SEQUENCES | v.KEYS | v.SET | v.STREAM: "collect_{count} list_{record}s split_{count} recent_{count}",
+    v.WORDS: "list_{record}_names split_{label} describe_{record}s",
     v.DICTS: "tally_{count} group_{count} summarize_{record}s",
     v.OPTIONAL: "find_{count} lookup_{count}",
     v.OBJECTS: "load_{record} make_{record} find_{record}",
@@ -106,6 +109,11 @@ class PythonNamer:
         """A string that suits a variable of this name."""
         return self.rng.choice(self.subject.samples.get(name, self.subject.texts))
 
+    def strings(self, type_: int) -> list[str]:
+        """Different literals of a type, the keys first."""
+        more = chain(self.subject.texts, *self.subject.samples.values()) if type_ == v.TEXT else ()
+        return [f'"{text}"' for text in dict.fromkeys((*self.keys, *more))]
+
     def integer(self) -> int:
         return self.rng.choice(
             (0, 1, 1, 2, 2, 3, 4, 5, 6, 8)
@@ -121,13 +129,15 @@ class PythonNamer:
                 rng.randint(2, 9) if self._is_modest or rng.random() < 0.6 else rng.choice((10, 12, 20, 50))
             )
         if type_ & v.FLOAT:
-            return rng.choice(("0.25", "0.5", "1.5", "2.5", "4.75", "12.5"))
+            return rng.choice(("0.25", "0.5", "1.5", "2.0", "4.75", "12.5"))
         if type_ & (v.TEXTS | v.OTHER | v.OPAQUE):
             return f'"{rng.choice(self.keys) if type_ == v.KEY else self.text(name)}"'
         if type_ & (v.INDEX | v.BOOL | v.MIXED):
             return "1" if type_ == v.INDEX else rng.choice(("True", "False"))
         if type_ & (v.NONE | v.ACTION):
             return "None"
+        if type_ == v.WORDS:
+            return '["' + '", "'.join(rng.sample(self.subject.texts, rng.randint(2, 5))) + '"]'
         numbers = rng.sample(
             range(1, 10),
             {v.PAIR: 2, v.TRIPLE: 3}.get(type_, 3 + (not type_ & v.DICTS and rng.random() < 0.3)),
