@@ -1,8 +1,12 @@
-"""Counts in words, for messages and pages."""
+"""Counts and nouns in words, for messages and pages."""
 
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def indefinite(noun: str) -> str:
+    return f"{'an' if noun.startswith(('a', 'e', 'i', 'o', 'f-')) else 'a'} {noun}"
 
 
 def ordinal(number: int) -> str:

@@ -71,6 +71,20 @@ def test_a_statement_that_the_input_lacks_is_one_construct_with_all_its_uses(com
     assert not any("assert" in gap.construct for gap in ranked_gaps(coverage) if gap.is_sequence)
 
 
+@pytest.mark.parametrize(
+    ("known", "wanted", "name"),
+    [
+        ("f()", "f(a)", "call with an argument"),
+        ("while a: b\nelse: c", "while a: b", "while statement without an else clause"),
+        ("def f(): pass", "def f(*, a): pass", "keyword-only parameter"),
+        ("with a: b", "with a, a: b", "item of a with statement, 2 times"),
+        ("a = {b: c}", "a = {**b}", "`**` in a dict"),
+    ],
+)
+def test_python_gaps_are_named_as_a_programmer_would(compare, known, wanted, name):
+    assert name in [name for name, *_ in listed(compare(known, [wanted]))]
+
+
 def test_another_order_of_known_statements_lowers_only_the_figure_for_sequences(compare):
     coverage = compare("x = 1\nprint(x)", ["print(x)\nx = 1"])
     assert (coverage.constructs.percent, coverage.sequences) == (100, (0, 2))

@@ -8,6 +8,7 @@ from functools import cache
 from branchline.grammar.graph import Context, Node
 from branchline.grammar.rules import Grammar
 from branchline.languages.pli.data_files import read_data
+from branchline.wording import indefinite
 
 _CLAUSES = {"procedure": "a procedure", "begin": "a BEGIN block", "do": "a DO group", "on": "an ON-unit"}
 _KEYWORDS = ("exports", "reserves", "returns", "options")
@@ -35,7 +36,7 @@ def describe(grammar: Grammar, symbol: str) -> str:
     if symbol in _KEYWORDS or ending == "option":
         return (stem or ending).upper()
     if ending in ("attribute", "builtin"):
-        return f"{'an' if stem[0] in 'aeio' else 'a'} {stem} {ending.replace('builtin', 'built-in')}"
+        return indefinite(f"{stem} {ending.replace('builtin', 'built-in')}")
     if stem == "macro":
         return f"%{ending.upper()}"
     return f"{stem.upper()} statement" if ending == "stmt" else symbol.replace("_", " ")

@@ -5,13 +5,14 @@ from __future__ import annotations
 from branchline.grammar.graph import Context, Node
 from branchline.languages.base import Language
 from branchline.languages.python.syntax.nesting import BY_NAME
+from branchline.wording import indefinite
 
 IN_WORDS = {
     "function_def": "function definition",
     "async_function_def": "async function definition",
     "class_def": "class definition",
     "from_import": "from ... import statement",
-    "try_star_stmt": "try statement with except*",
+    "try_star_stmt": "try ... except* statement",
     "except_star_clause": "except* clause",
     "loop_else_clause": "else clause of a loop",
     "try_else_clause": "else clause of a try statement",
@@ -32,6 +33,8 @@ IN_WORDS = {
     "double_star_parameter": "**kwargs",
     "star_argument": "*-argument",
     "double_star_argument": "**-argument",
+    "positional_only_parameters": "positional-only parameter",
+    "keyword_only_parameters": "keyword-only parameter",
     "NAME": "name",
     "DOTTED_NAME": "dotted name",
     "RELATIVE_NAME": "relative name",
@@ -64,6 +67,8 @@ _WITHOUT = {
     "star_parameter COLON": "*args without an annotation",
     "double_star_parameter COLON": "**kwargs without an annotation",
     "type_parameter COLON": "type parameter without a bound",
+    "parameters parameter": "parameters without an ordinary one",
+    **{f"{kind}_target": f"unpacking into an empty {kind}" for kind in ("tuple", "list")},
     "replacement_field AS_REPR": "replacement field without a conversion",
 }
 """By rule, or by a rule and the first symbol of the part that is left out."""
@@ -89,25 +94,77 @@ _WITH = {
     "type_parameter COLON expression": "type parameter with a bound",
 }
 """By a rule and the symbols that go together in it."""
+_PARTS = {
+    "loop_else_clause": "an else clause",
+    "try_else_clause": "an else clause",
+    "star_parameter": "*args",
+    "double_star_parameter": "**kwargs",
+    "type_parameters": "type parameters",
+    "TEXT": "text",
+}
+"""What a symbol is called within the name of the construct that holds it."""
+_ALONE = {
+    "parameters parameter": "ordinary parameter",
+    "index expression": "subscript by a value",
+    "index slice": "subscript by a slice",
+    "dict_item expression": "key and value in a dict",
+    "dict_item DOUBLE_STAR": "`**` in a dict",
+    "dict_display dict_item": "dict with an item",
+    "imported_module NAME": "import of a module",
+    "imported_module DOTTED_NAME": "import of a dotted name",
+    "from_import imported_name": "from ... import of a name",
+    "class_def argument": "class definition with a base",
+    "import_stmt imported_module": "module in an import statement",
+    "try_star_stmt except_star_clause": "except* clause",
+    "match_stmt case_clause": "case clause",
+    "positional_only_parameters parameter": "positional-only parameter",
+    "keyword_only_parameters parameter": "keyword-only parameter",
+    "type_parameters type_parameter": "type parameter",
+    "comparison comparator": "operator in a comparison",
+    "and_operation AND": "`and`",
+    "or_operation OR": "`or`",
+    "or_pattern VBAR": "`|` in a pattern",
+    "with_stmt with_item": "item of a with statement",
+    "async_with_stmt with_item": "item of an async with statement",
+    **{f"{kind}_display expression": f"{kind} with an item" for kind in ("tuple", "list", "set")},
+    **{f"{kind}_target target": f"unpacking into a {kind}" for kind in ("tuple", "list")},
+}
+"""By a rule and a symbol, where "a rule with a symbol" would only repeat the grammar."""
 
 
 def name(language: Language, context: Context, rule: str, node: Node) -> str | None:
     """None where the name that any language would give is good enough."""
     own, symbol = language.describe(rule), node.symbol
-    if rule in language.facts:
+    if rule in language.facts or (rule == "block" and symbol is None):
         return None
     if symbol is None:
-        return _WITHOUT.get(" ".join((rule, *node.omitted[:1]))) or _WITHOUT.get(rule)
+        omitted = min(node.omitted, key=language.grammar.is_punctuation, default="")
+        special = _WITHOUT.get(" ".join((rule, *node.omitted[:1]))) or _WITHOUT.get(rule)
+        return special or (f"{own} without {_part(language, omitted)}" if omitted else None)
     if rule == "comprehension_clause" and symbol == "expression" and node.length:
         return f"comprehension {'with' if node.length > 1 else 'without'} `if`"
-    if special := _WITH.get(" ".join((rule, *node.run))):
+    if special := _WITH.get(" ".join((rule, *node.run))) or _ALONE.get(f"{rule} {symbol}"):
         return special
-    is_word = symbol in language.grammar.rules or symbol in IN_WORDS
-    words = language.describe(symbol) if is_word else f"`{language.grammar.label(symbol)}`"
+    words = _words(language, symbol)
     if rule == "block":
-        return f"{words} in {' in '.join(reversed(context)) or 'a block'}"
+        clauses = ["a module" if each == "module" else f"`{each}`" for each in reversed(context)]
+        return f"{words} in {' in '.join(clauses) or 'a block'}"
     if context:
         return f"{words} {BY_NAME[context[0]].words}"
-    if rule in ("constant", "argument"):
-        return {"expression": "positional argument"}.get(symbol, words + " constant" * (rule == "constant"))
-    return f"{'comparison' if rule == 'comparator' else own} with {words}"
+    if rule == "constant":
+        return f"{words} constant"
+    if rule in ("argument", "parameters", "pattern", "expression"):
+        return "positional argument" if symbol == "expression" else words
+    if rule == "target":
+        return words if symbol.endswith("_target") else f"{words} as a target"
+    return f"{'comparison' if rule == 'comparator' else own} with {_part(language, symbol)}"
+
+
+def _words(language: Language, symbol: str) -> str:
+    is_word = symbol in language.grammar.rules or symbol in IN_WORDS
+    return language.describe(symbol) if is_word else f"`{language.grammar.label(symbol)}`"
+
+
+def _part(language: Language, symbol: str) -> str:
+    words = _words(language, symbol)
+    return _PARTS.get(symbol) or (words if words.startswith("`") else indefinite(words))
