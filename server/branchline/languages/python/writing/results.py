@@ -6,7 +6,6 @@ from itertools import takewhile
 
 from branchline.languages.python.syntax.clauses import LOOPS
 from branchline.languages.python.writing import values as v
-from branchline.languages.python.writing.dispatch import atom
 from branchline.languages.python.writing.references import receiver_of, section_input
 from branchline.languages.python.writing.scope import Block, ClassSymbol, FunctionSymbol, VariableSymbol
 from branchline.languages.python.writing.special_methods import usage
@@ -118,7 +117,7 @@ def use_definitions(block: Block) -> list[str]:
 
 def _argument(block: Block, type_: int) -> str:
     if block.function and (known := block.visible(type_)):
-        return atom(block, known[0].type)
+        return block.read(next((each for each in known if each.is_unread), known[0])).text
     return section_input(block, type_)
 
 
