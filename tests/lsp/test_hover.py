@@ -89,6 +89,13 @@ async def test_a_keyword_says_how_often_its_construct_occurs_and_a_passing_mouse
     assert [await passing(column) for column in (5, 7, 10, 12, 13, 16)] == [None] * 6
 
 
+async def test_a_cursor_at_the_end_of_a_word_gets_the_hover_of_that_word(editor):
+    await editor.start()
+    editor.open("a.py", "while  name: pass\n")
+    inside, at_the_end, apart = [await editor.hover("a.py", types.Position(0, at)) for at in (4, 5, 6)]
+    assert "while" in inside and at_the_end == inside and apart is None
+
+
 async def test_a_client_without_markdown_gets_plain_text(editor):
     await editor.start(capabilities=types.ClientCapabilities())
     position = editor.open("a.pli", " T: PROC;\n   D$0CL A_B FIXED;\n END T;\n")

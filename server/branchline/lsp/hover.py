@@ -19,7 +19,10 @@ def register(server: Server) -> None:
         if not (buffer and buffer.language):
             return None
         line, column = buffer.locate(params.position)
-        if not "".join(buffer.lines[line : line + 1])[column : column + 1].strip():
+        text = "".join(buffer.lines[line : line + 1])
+        if not passing and not text[column : column + 1].strip():
+            column = max(column - 1, 0)  # a cursor at the end of a word is on that word
+        if not text[column : column + 1].strip():
             return None
         uses = [use for use in buffer.document.uses(line) if use.span.holds(line, column)]
         keyword = coverage_hover.keyword_at(buffer, uses, line, column)
