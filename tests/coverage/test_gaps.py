@@ -59,10 +59,10 @@ def test_what_is_omitted_inside_a_missing_part_is_no_gap_of_its_own(compare):
 def test_a_construct_that_the_input_has_elsewhere_is_named_with_its_position(compare):
     coverage = compare("buy A", ["buy A buy B", "buy A buy B buy C buy D"], ".txt", SHOP)
     assert [name for name, *_ in listed(coverage)] == [
-        "start with item, 2 times",
-        "start with item, 3 or more times",
+        "start with item, 2 in a row",
+        "start with item, 3 or more in a row",
     ]
-    assert first_names(ranked_gaps(coverage), 1) == "start with item, 2 times; and 1 more"
+    assert first_names(ranked_gaps(coverage), 1) == "start with item, 2 in a row; and 1 more"
 
 
 def test_a_statement_that_the_input_lacks_is_one_construct_with_all_its_uses(compare):
@@ -77,7 +77,7 @@ def test_a_statement_that_the_input_lacks_is_one_construct_with_all_its_uses(com
         ("f()", "f(a)", "call with an argument"),
         ("while a: b\nelse: c", "while a: b", "while statement without an else clause"),
         ("def f(): pass", "def f(*, a): pass", "keyword-only parameter"),
-        ("with a: b", "with a, a: b", "item of a with statement, 2 times"),
+        ("with a: b", "with a, a: b", "item of a with statement, 2 in a row"),
         ("a = {b: c}", "a = {**b}", "`**` in a dict"),
     ],
 )

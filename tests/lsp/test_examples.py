@@ -59,7 +59,7 @@ async def test_a_client_without_action_literals_gets_a_command_that_selects_and_
     selection, lines = editor.client.shown_documents[0].selection, editor.documents["a.py"].lines
     assert len(lines) > 2
     assert lines[: selection.start.line] + lines[selection.end.line :] == ["x = 1\n", "y = 2\n"]
-    assert "inserted an example that fills the gap “" in editor.client.messages[-1].message
+    assert "this fills the gap “" in editor.client.messages[-1].message
 
 
 async def test_an_example_keeps_inside_the_margins_of_a_card_deck(editor):

@@ -39,6 +39,7 @@ HOST = """\
    RETURN;
  END HOST;
 """
+ACTS = r"\b(PUT(?! STRING)|GET|DISPLAY|DELAY|STOP|EXEC|FILE)\b"
 LAYOUT = layout_for(LANGUAGE, 2, 1)
 
 
@@ -70,8 +71,8 @@ def test_any_path_at_any_line_leaves_a_valid_program_that_takes_it():
             inserted += 1
             assert not LANGUAGE.check(text, SourceFormat()), text
             assert wanted in paths_taken(LAYOUT, LANGUAGE.read(text, SourceFormat()).summary, [wanted])
-            assert not re.search(r"\b[IN]\b", found.text.replace("'n'", ""), re.I), found.text
-            assert not re.search(r"\b(PUT|GET|DISPLAY|DELAY|STOP|EXEC|FILE)\b", found.text, re.I), found.text
+            assert not re.search(r"\b[IN]\b", re.sub("'[^']*'", "", found.text), re.I), found.text
+            assert not re.search(ACTS, found.text, re.I), found.text
     assert inserted > 40
 
 
@@ -84,7 +85,7 @@ def test_its_names_are_none_of_the_users():
     theirs = "".join(f" DCL {word} FIXED;\n" for word in sorted(words))
     for seed in range(10):
         found, _ = insert(f" P: PROC;\n{theirs} END P;\n", 3, seed=seed)
-        declared = re.findall(r"DCL (\w+)", found.text)
+        declared = re.findall(r"DCL (\w+)\b(?! BUILTIN)", found.text)
         assert declared and words.isdisjoint(declared)
 
 
@@ -99,10 +100,26 @@ def test_a_builtin_whose_name_the_user_has_taken_is_declared_as_one():
         path("close_stmt", "CLOSE", "every_file", "SEMICOLON"),
         path("block", "stop_stmt", context=("begin",)),
         path("block", "display_stmt", context=("do",)),
+        path("storage_builtin", "ALLOCATE"),
     ],
 )
 def test_what_needs_a_file_of_its_own_or_would_wait_or_act_is_refused(wanted):
     assert insert(HOST, 4, wanted)[0] is None
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        path("qualification", "UNQUALIFIED"),
+        path("qualification", "INNER_SUBSCRIPT"),
+        path("storage_builtin", "ADDR"),
+        path("string_builtin", "LOW"),
+    ],
+)
+def test_what_a_program_would_print_or_only_reads_from_the_system_can_be_inserted(wanted):
+    _, text = insert(HOST, 4, wanted)
+    assert not LANGUAGE.check(text, SourceFormat())
+    assert wanted in paths_taken(LAYOUT, LANGUAGE.read(text, SourceFormat()).summary, [wanted])
 
 
 def test_it_takes_the_files_margins_indentation_case_and_signs():

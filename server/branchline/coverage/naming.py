@@ -125,7 +125,7 @@ def _position(node: Node, unfold: int, is_every_copy: bool) -> str:
     if node.length <= 1:
         return "as the only one" if node.length else "in another form"
     if is_every_copy:
-        return f"{length} times"
+        return f"{length} in a row"
     if node.position > unfold:
         return f"as the {ordinal(node.position)} or later"
     return f"as the {ordinal(node.position)} of {length}"

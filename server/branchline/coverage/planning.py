@@ -9,10 +9,12 @@ import heapq
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from graphlib import TopologicalSorter
+from operator import add
 from random import Random
 from typing import Literal
 
 from branchline.coverage.counts import Coverage
+from branchline.coverage.gaps import shipped_coverage
 from branchline.coverage.layout import Diagram
 from branchline.grammar.graph import Graph, Path
 
@@ -20,6 +22,8 @@ Strategy = Literal["deficit", "shortest", "random"]
 
 SHORTEST_AT_ONCE = 20
 _TRIES = 40
+_PLAIN_STEP = 0.05
+"""What each node adds to a plain path, beside its rarity, so that the shorter of two common ones wins."""
 _NO_PATH = float("-inf")
 
 
@@ -73,9 +77,11 @@ class Planner:
         return self._best(diagram, gains, partial(_visits, node))
 
     def plainest(self, diagram: Diagram, node: int) -> Path | None:
-        """The path through one node that otherwise keeps to well-visited ones."""
-        scores = [-1 / (count + 1) - self.rng.random() / 100 for count in self.coverage.visits[diagram]]
-        scores[node] = 2 * len(scores)
+        """The path through one node that otherwise keeps to those that are common, here or in real code."""
+        usual = (self.coverage.against or shipped_coverage(self.layout)).visits[diagram]
+        counts = map(add, self.coverage.visits[diagram], usual)
+        scores = [-(1 + self.rng.random() / 100) * (_PLAIN_STEP + 1 / (count + 1)) for count in counts]
+        scores[node] = 3 * len(scores)
         paths = (self._highest(diagram, scores, strict) for strict in (True, False))
         return next((path for path in paths if path and node in path.nodes and self._acceptable(path)), None)
 

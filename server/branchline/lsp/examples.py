@@ -66,7 +66,7 @@ class _Aims:
     def purpose(self, path: Path) -> str:
         gaps, names = self.coverage.gaps(path), naming(self.coverage.layout).of((path.context, path.rule))
         name = self._gaps.get(path, names[(gaps or path.nodes)[0]].construct).replace("`", "")
-        return f"an example that fills the gap “{name}”" if gaps else f"an example of the rare “{name}”"
+        return f"fills the gap “{name}”" if gaps else f"shows the rare “{name}”"
 
 
 def register(server: Server) -> None:
@@ -102,7 +102,7 @@ def register(server: Server) -> None:
             server.window_show_document(
                 types.ShowDocumentParams(target["uri"], take_focus=True, selection=selection)
             )
-        server.tell(f"inserted {target['purpose']}", _INFO)
+        server.tell(f"this {target['purpose']}", _INFO)
 
     @server.command(NEW_EXAMPLE)
     async def new_example(uri: str) -> str | None:
@@ -127,7 +127,7 @@ def register(server: Server) -> None:
         project.touched([file])
         if server.supports("window.show_document.support"):
             server.window_show_document(types.ShowDocumentParams(file.as_uri(), take_focus=True))
-        server.tell(f"wrote {file.name}, {aims.purpose(program.paths[0])}", _INFO)
+        server.tell(f"{file.name} {aims.purpose(program.paths[0])}", _INFO)
         return file.as_uri()
 
     def warm_up() -> None:

@@ -61,7 +61,8 @@ def construct(grammar: Grammar, context: Context, rule: str, node: Node) -> str:
     ):
         return pattern.replace("{}", words).replace("{rule}", short)
     if symbol is None:
-        return f"{short} without {' or '.join(describe(grammar, each) for each in node.omitted)}"
+        omitted = [each for each in node.omitted if not grammar.is_punctuation(each)] or node.omitted
+        return f"{short} without {' or '.join(describe(grammar, each) for each in omitted)}"
     if rule.endswith("_builtin"):
         return f"the built-in {words}"
     is_own_keyword = words.removesuffix(" statement") in own.lstrip("%").split() or is_punctuation

@@ -8,10 +8,11 @@ inputs and results.
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from random import Random
+from typing import TypeVar
 
 from branchline.grammar.graph import Path
 from branchline.languages.base import Draft, Insertion, Language, Style, Writer
@@ -24,6 +25,7 @@ from branchline.languages.pli.writing import builtins, insertion, loops, operati
 from branchline.languages.pli.writing.composer import Composer, ProgramKind
 from branchline.languages.pli.writing.formatting import SHORT_FORMS, Formatter, OutputLine
 from branchline.languages.pli.writing.fragments import ways
+from branchline.languages.pli.writing.insertion import PliInsertionPoint
 from branchline.languages.pli.writing.program import Keywords, PliProgram, outside_words
 from branchline.languages.pli.writing.sequences import everyday_kinds, unplanned
 from branchline.settings import SourceFormat
@@ -40,8 +42,12 @@ _ROOM = 12
 _SECONDARY_ATTEMPTS = 8
 """A path that is not the first, and fails this often, will be the first of a later program."""
 _OVERFLOWS = 3
+_EXAMPLE_DRAWS = 4
+"""An example for the editor is the shortest of this many."""
 _MISSES = 4
 """A program is full when this many fragments have not fitted."""
+
+Written = TypeVar("Written", Draft, Insertion)
 
 
 class PliWriter(Writer):
@@ -71,6 +77,11 @@ class PliWriter(Writer):
         return Keywords(excluded, unwanted.keys() - excluded)
 
     def program(self, paths: Sequence[Path], rng: Random) -> Draft | None:
+        if self._style.minimal:
+            return _shortest(lambda: self._program(paths, rng))
+        return self._program(paths, rng)
+
+    def _program(self, paths: Sequence[Path], rng: Random) -> Draft | None:
         style = self._style
         if style.runnable and self._language.dialect == CLASSIC:
             paths = paths[:1]  # old compilers crash on many rare constructs, and one crash costs the program
@@ -94,7 +105,7 @@ class PliWriter(Writer):
             if program.formatter.holds(lines):
                 snippet = [line for line in lines if line.marked] or lines
                 return Draft(_text(lines), textwrap.dedent(_text(snippet)), inputs)
-        return self._relaxed.program(paths[:1], rng) if style.strict and paths else None
+        return self._relaxed._program(paths[:1], rng) if style.strict and paths else None
 
     def obstacle(self, path: Path) -> str | None:
         language = self._language
@@ -151,6 +162,9 @@ class PliWriter(Writer):
         point = insertion.insertion_point(text, line, self._style.source_format)
         if point is None or self._is_external(path):
             return None
+        return _shortest(lambda: self._insertion(path, rng, point))
+
+    def _insertion(self, path: Path, rng: Random, point: PliInsertionPoint) -> Insertion | None:
         composer = self._composer(ProgramKind.INSERTION, rng, point.words)
         program = PliProgram(composer, point.formatter, self._keywords, None)
         if not _add_path(program, path, 1):
@@ -198,6 +212,11 @@ def _add_path(program: PliProgram, path: Path, room: int, *, is_first: bool = Fa
         if not is_first and (program.overflows > overflows or attempt == _SECONDARY_ATTEMPTS):
             break
     return False
+
+
+def _shortest(write: Callable[[], Written | None]) -> Written | None:
+    written = (each for _ in range(_EXAMPLE_DRAWS) if (each := write()))
+    return min(written, key=lambda each: len(each.text.split()), default=None)
 
 
 def _clamped(lines: int) -> int:

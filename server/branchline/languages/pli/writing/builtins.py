@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.pli.data_files import read_data
-from branchline.languages.pli.writing.composer import Composer
+from branchline.languages.pli.writing.composer import Composer, Effect
 from branchline.languages.pli.writing.datatypes import Interval
 from branchline.languages.pli.writing.expansion import fill, registered, write
 from branchline.languages.pli.writing.references import LONG_ENOUGH, assign, reference
@@ -26,7 +26,7 @@ class Usage(NamedTuple):
     result: str
     arguments: tuple[str, ...]
     required: int
-    is_pure: bool
+    effect: Effect
 
     @property
     def category(self) -> str:
@@ -37,14 +37,16 @@ class Usage(NamedTuple):
 def usages() -> Mapping[str, Usage]:
     """By name. That of a pseudovariable starts with `=`."""
     table: dict[str, Usage] = {}
-    for impure, result, listed, names in re.findall(
-        r"(?m)^(!?)(\w+)\((.*)\): (.*)", read_data(__file__, "arguments.txt")
+    for marks, result, listed, names in re.findall(
+        r"(?m)^(!*)(\w+)\((.*)\): (.*)", read_data(__file__, "arguments.txt")
     ):
         arguments = [argument.strip() for argument in listed.split("\\") if argument.strip()]
         if arguments and arguments[-1].endswith("..."):
             arguments[-1:] = [arguments[-1].replace("...", "?")] * MAX_UNFOLD
         required = sum(not argument.endswith("?") for argument in arguments)
-        usage = Usage(result, tuple(argument.rstrip("?") for argument in arguments), required, not impure)
+        usage = Usage(
+            result, tuple(argument.rstrip("?") for argument in arguments), required, Effect(len(marks))
+        )
         table |= dict.fromkeys(names.split(), usage)
     return table
 
@@ -52,7 +54,7 @@ def usages() -> Mapping[str, Usage]:
 def _can_call(composer: Composer, tree: DerivationTree, name: str) -> bool:
     """Whether the built-in can stand here, with as many arguments as are planned."""
     usage, arguments = usages().get(name), tree.child("builtin_arguments", "call_arguments")
-    if usage is None or (composer.is_self_contained and not usage.is_pure):
+    if usage is None or usage.effect > composer.allowed_effect:
         return False
     if arguments and arguments.route:
         return usage.required <= len(arguments.all("argument")) <= len(usage.arguments)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from enum import Enum
+from enum import Enum, IntEnum
 from random import Random
 from typing import Any, NamedTuple
 
@@ -29,6 +29,14 @@ PARTS = {
     "after": "behind the fragment, outside all its clauses",
 }
 """Where `{part: text}` sends text. A fragment is one statement of the outer procedure, with its set-up."""
+
+
+class Effect(IntEnum):
+    """What a built-in does outside the program, such as with the clock, an address or the system."""
+
+    NONE = 0
+    READS = 1
+    CHANGES = 2
 
 
 class ProgramKind(Enum):
@@ -139,6 +147,12 @@ class Composer:
     def is_self_contained(self) -> bool:
         """Whether it must do without files, other programs, the clock and the operator."""
         return self.style.runnable or self.kind is ProgramKind.INSERTION
+
+    @property
+    def allowed_effect(self) -> Effect:
+        if self.style.runnable:
+            return Effect.NONE
+        return Effect.READS if self.kind is ProgramKind.INSERTION else Effect.CHANGES
 
     def require_outside(self) -> None:
         if self.is_self_contained:

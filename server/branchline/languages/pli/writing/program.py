@@ -10,7 +10,7 @@ from typing import NamedTuple
 from branchline.languages.derivation import Unwritable
 from branchline.languages.pli.semantics.builtins import signatures
 from branchline.languages.pli.writing.builtins import usages
-from branchline.languages.pli.writing.composer import Composer, ProgramKind
+from branchline.languages.pli.writing.composer import Composer, Effect, ProgramKind
 from branchline.languages.pli.writing.declarations import interface, report_results
 from branchline.languages.pli.writing.expansion import HOLES, registered
 from branchline.languages.pli.writing.formatting import CLOSES_ANOTHER, Formatter, OutputLine
@@ -24,14 +24,14 @@ _CALLED = re.compile(r"(?:[=(,+*/|&^<>-] ?|\b(?:IF|CALL|THEN|ELSE|TO) |; )([A-Z]
 _TAKES_NO_LABEL = re.compile(r"[\s\x01\x04]*(?:%|;|X?DCL\b|X?DECLARE\b|X?DEFINE\b|DEFAULT\b|\(|[\w()]+:)")
 _UNNEEDED = re.compile(rf"(?<=;)(\x02?)(?:\s*{NOTHING})+")
 _OTHER_PROGRAM = re.compile(r"\bDCL [^;]*\b(?:ENTRY|EXTERNAL)\b")
-_ACTS = frozenset({"PUT", "STOP", "EXIT"})
+_ACTS = re.compile(r"\b(?:PUT(?! STRING\()|STOP|EXIT)\b")
 
 
 @cache
-def outside_words() -> frozenset[str]:
-    """Those of the statements and built-ins that depend on something outside the program, or change it."""
+def outside_words(allowed: Effect = Effect.NONE) -> frozenset[str]:
+    """Those of the statements and built-ins that do more outside the program than is `allowed`."""
     statements = {"FILE", "TASK", "DISPLAY", "DELAY", "GET", "INCLUDE", "XINCLUDE", "INSCAN", "XINSCAN"}
-    impure = {name for name, usage in usages().items() if not usage.is_pure}
+    impure = {name for name, usage in usages().items() if usage.effect > allowed}
     also_keywords = {
         "ADDR",
         "ADDRDATA",
@@ -121,7 +121,7 @@ class PliProgram:
     def _check_words(self, texts: Sequence[str]) -> None:
         composer, code = self.composer, _STRING_OR_COMMAND.sub("", " ".join(texts))
         words = set(_WORD.findall(code))
-        if not words.isdisjoint(outside_words()) or _OTHER_PROGRAM.search(code):
+        if not words.isdisjoint(outside_words(composer.allowed_effect)) or _OTHER_PROGRAM.search(code):
             composer.require_outside()
         is_out_of_place = not words.isdisjoint(self._keywords.unused) or (
             composer.kind is ProgramKind.TRANSACTION and "FILE" in words
@@ -130,7 +130,7 @@ class PliProgram:
             not words.isdisjoint(self._keywords.excluded)
             or (composer.is_packaged and any("EXEC SQL" in text for text in texts))
             or (is_out_of_place and not composer.lenient)
-            or (composer.kind is ProgramKind.INSERTION and not words.isdisjoint(_ACTS))
+            or (composer.kind is ProgramKind.INSERTION and _ACTS.search(code))
         ):
             raise Unwritable("it holds a keyword that is not wanted")
 

@@ -10,7 +10,7 @@ from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.pli.semantics.dialects import CLASSIC
 from branchline.languages.pli.semantics.feasibility import DECLARATIVES, JUMPS
 from branchline.languages.pli.semantics.symbols import BlockScope
-from branchline.languages.pli.writing.composer import Composer
+from branchline.languages.pli.writing.composer import Composer, ProgramKind
 from branchline.languages.pli.writing.expansion import HOLES, WRITERS, fill, registered, write
 from branchline.languages.pli.writing.formatting import MARK, UNMARK
 
@@ -141,6 +141,15 @@ def _prefix(composer: Composer, tree: DerivationTree) -> str:
 
 
 @registered(HOLES, "show")
+def _use(composer: Composer, text: str) -> str:
+    """An insertion prints nothing, but the expression may be the very construct that was asked for."""
+    if composer.kind is not ProgramKind.INSERTION or text.isidentifier():
+        return show(composer, text)
+    buffer = composer.names.new("buffer")
+    composer.send("declare", f"DCL {buffer} CHAR(2000) VAR;")
+    return f"PUT STRING({buffer}) LIST({text});"
+
+
 def show(composer: Composer, text: str) -> str:
     caption = HOLES["caption"](composer, text)
     return say(composer, f"'{caption}:', {text}" if composer.prints else text)

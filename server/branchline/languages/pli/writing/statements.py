@@ -217,6 +217,8 @@ def _on_unit(composer: Composer, tree: DerivationTree) -> str:
 @registered(HOLES, "landing")
 def landing(composer: Composer) -> str:
     """A label further down the outer procedure. Nearby jumps share one."""
+    if composer.is_packaged and composer.position.clauses.count("procedure") > 1:
+        raise Unwritable("the other procedures of a package cannot see that label")
     composer.journal.set(composer, "has_jumps", True)
     here = len(composer.fragments)
     if composer.landings and here - composer.landings[-1][1] < 3 and composer.chance(0.6):
