@@ -183,8 +183,8 @@ def test_a_trial_stops_a_value_that_keeps_doubling(step):
 
 
 def test_no_name_from_a_subject_hides_a_function_that_programs_call():
-    called = {each.name for listed in library.SIGNATURES.values() for each in listed if not each.receiver}
-    called |= {each.module for listed in library.SIGNATURES.values() for each in listed}
+    called = {each.name for each in library.SIGNATURES if not each.receiver}
+    called |= {each.module for each in library.SIGNATURES}
     assert not called & {word for subject in SUBJECTS for role in subject[1:6] for word in role}
 
 

@@ -6,8 +6,8 @@ from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.python.semantics.feasibility import JUMPS, can_stand
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.dispatch import STATEMENTS, kind_of
-from branchline.languages.python.writing.results import pass_on, use_results
-from branchline.languages.python.writing.scope import Block, FunctionSymbol, indented
+from branchline.languages.python.writing.flow import settle
+from branchline.languages.python.writing.scope import DOCSTRING, Block, FunctionSymbol
 
 _DEEPEST = 4
 _DEFINITIONS = frozenset({"function_def", "async_function_def", "class_def"})
@@ -15,13 +15,6 @@ _SIMPLE = frozenset({"expression_stmt", "assignment", "augmented_assignment", "a
 _IN_CLASS = frozenset({"assignment", "annotated_assignment", "function_def", "async_function_def"})
 _ONLY_IF_PLANNED = frozenset({"nonlocal_stmt", "pass_stmt"})
 _CONDITIONAL = frozenset({"if", "elif", "else", "except", "case"})
-_EXITS = frozenset({"return_stmt", "raise_stmt"})
-_GUARDS = {
-    v.NUMBERS: ("{} < 0", "{} == 0", "not {}"),
-    v.BOOL: ("{}", "not {}"),
-    v.SIZED: ("not {}",),
-    -1: ("{} is None",),
-}
 
 
 def nested(parent: Block, clause: str, tree: DerivationTree, function: FunctionSymbol | None = None) -> Block:
@@ -50,9 +43,7 @@ def _suits(block: Block, kind: str) -> bool:
     assert parent
     if clause == "class":
         return kind in _IN_CLASS or kind == "expression_stmt"
-    if kind in _SIMPLE or (
-        kind == "pass_stmt" and clause == "except" and not (block.lines or block.variables)
-    ):
+    if kind in _SIMPLE or (kind == "pass_stmt" and clause == "except" and not block.lines):
         return True
     if kind in _ONLY_IF_PLANNED or not can_stand(kind, block.context) or section.is_bare:
         return False
@@ -61,20 +52,15 @@ def _suits(block: Block, kind: str) -> bool:
     if kind in JUMPS:
         if clause in ("def", "async def"):
             return kind == "return_stmt"
-        may_end_parent = not any(
-            each.is_exact and not each.is_last for each in parent.outward() if each.home is block.home
-        )
+        may_end_parent = all(x.is_last or not x.is_exact for x in parent.outward if x.home is block.home)
         if clause in ("try", "with"):
             return kind == "return_stmt" and may_end_parent and parent.is_last
         is_allowed = clause in _CONDITIONAL and (clause in ("if", "elif", "except") or may_end_parent)
         return is_allowed and (kind != "raise_stmt" or block.function is not None)
     if kind in _DEFINITIONS:
         return kind == "function_def" and clause == "def" and section.room > 8 and len(block.context) < 5
-    return (
-        section.room > 0
-        and len(block.context) - len(block.home.context) < _DEEPEST
-        and (kind != "assert_stmt" or bool(block.function))
-    )
+    is_shallow = len(block.context) - len(block.home.context) < _DEEPEST
+    return section.room > 0 and is_shallow and (kind != "assert_stmt" or bool(block.function))
 
 
 def statement(block: Block, tree: DerivationTree, tries: int = 2) -> bool:
@@ -85,7 +71,8 @@ def statement(block: Block, tree: DerivationTree, tries: int = 2) -> bool:
         mark, room, section.effort = len(section.journal), section.room, 0
         try:
             lines = STATEMENTS[tree.symbol](block, tree)
-            section.check("\n".join(lines))
+            if section.foreign_signs:
+                section.check("\n".join(lines))
         except Unwritable:
             section.roll_back(mark)
             block.has_ended, section.room, section.in_field, tree = False, room, 0, tree.fresh()
@@ -102,7 +89,7 @@ def statement(block: Block, tree: DerivationTree, tries: int = 2) -> bool:
 
 def _run(block: Block, most: int, is_whole: bool) -> None:
     """Up to `most` statements that the profile decides. Unless `is_whole`, another will follow them."""
-    section, rng = block.section, block.section.rng
+    section, rng, function = block.section, block.rng, block.function
 
     def keep(kind: str) -> bool:
         return _suits(block, kind) and (is_whole or kind not in JUMPS)
@@ -110,15 +97,10 @@ def _run(block: Block, most: int, is_whole: bool) -> None:
     kinds = section.engine.choices.statements(block.context[-1:], rng, keep, most)
     for at, kind in enumerate(kinds):
         block.is_last = is_whole and at == len(kinds) - 1
-        if (
-            kind == "return_stmt"
-            and block.home is block
-            and block.function
-            and block.function.result == v.ACTION
-        ):
+        if kind == "return_stmt" and block.home is block and function and function.result == v.ACTION:
             break
         tree = section.tree(kind)
-        if kind == "assignment" and block.function and block.home.owner is None and _can_wait(block, tree):
+        if kind == "assignment" and function and block.home.owner is None and _can_wait(block, tree):
             block.deferred += 1
         elif kind == "expression_stmt" and block.home is block and not block.lines and _is_docstring(block):
             block.lines.append(DOCSTRING)
@@ -130,11 +112,7 @@ def _run(block: Block, most: int, is_whole: bool) -> None:
 
 def _can_wait(block: Block, assignment: DerivationTree) -> bool:
     """A new variable is best assigned when a later statement needs it, since then it is sure to be read."""
-    return not block.is_last and kind_of(assignment.children[0]) == "NAME"
-
-
-DOCSTRING = '"""'
-"""Stands for a docstring until the definition has a name."""
+    return (block.home is block or not block.is_last) and kind_of(assignment.children[0]) == "NAME"
 
 
 def _is_docstring(block: Block) -> bool:
@@ -146,12 +124,7 @@ def _is_docstring(block: Block) -> bool:
 
 
 def fill(block: Block, tree: DerivationTree | None = None) -> list[str]:
-    section, rng = block.section, block.section.rng
-    most = (
-        1
-        if section.room < 1
-        else min(section.room // 2 + 1, 20 if block.clause == "class" else 12 if block.home is block else 6)
-    )
+    section, rng = block.section, block.rng
     if tree and tree.is_goal:
         for child in tree.children:
             block.is_last = child is tree.children[-1]
@@ -169,63 +142,31 @@ def fill(block: Block, tree: DerivationTree | None = None) -> list[str]:
         if section.room > 0 and block.clause == "class":
             _run(block, 2, is_whole=True)
     else:
-        _run(block, most, is_whole=True)
-    if block.is_exact:
-        pass_on(block)
-    else:
+        most = 20 if block.clause == "class" else 12 if block.home is block else 6
+        _run(block, max(min(section.room // 2 + 1, most), 1), is_whole=True)
+    if not block.is_exact:
         _finish(block)
+    if block.clause != "class":
+        settle(block)
     while block.lines and not block.lines[-1]:
         block.lines.pop()
     return block.lines
 
 
-def _guard_parameters(body: Block, function: FunctionSymbol) -> None:
-    """A parameter that the body did not use is tested at its start, to return early or to raise."""
-    section = body.section
-    given = [each for each in body.variables if each in function.parameters or each.name == "self"]
-    head = Block(section, body.parent, body.clause, function)
-    head.variables, head.names, head.is_exact = given, body.names, True
-    section.set(function, result=function.result or v.ACTION * (not function.yields))
-    for parameter in [each for each in given if each.is_unread]:
-        if not parameter.is_unread:
-            continue
-        inner, mark = Block(section, head, "if"), len(section.journal)
-        tests = next(forms for types, forms in _GUARDS.items() if types & parameter.type)
-        test = section.rng.choice(tests).format(head.read(parameter).text)
-        kinds = section.engine.choices.statements(("if",), section.rng, _EXITS.__contains__, 1)
-        if kinds and statement(inner, section.tree(kinds[0])) and inner.lines[-1:] != body.lines[-1:]:
-            at, lines = body.lines[:1] == [DOCSTRING], indented(f"if {test}:", inner.lines)
-            body.lines[at:at] = lines
-            body.last_start += len(lines)
-        else:
-            section.roll_back(mark)
-
-
 def _finish(block: Block) -> None:
+    """A function returns what it computed, and no block stays empty."""
     section, function = block.section, block.function
-    is_empty = block.lines in ([], [DOCSTRING])
+    block.is_last = True
     if function and block.clause in ("def", "async def") and not block.has_ended and not function.yields:
-        has_results = any(each.is_unread for each in block.variables) or is_empty
-        if function.result & ~v.ACTION or (
-            not function.result and has_results and section.permits("return_stmt")
-        ):
+        has_results = block.unread or block.deferred or block.lines in ([], [DOCSTRING])
+        may_return = not function.result and has_results and section.permits("return_stmt")
+        if function.result & ~v.ACTION or may_return:
             tree = section.tree("return_stmt")
             tree.fix(("RETURN", "expression"))
             if not statement(block, tree, tries=3):
                 raise Unwritable("return_stmt")
-    if block.clause != "class":
-        pass_on(block)
-        is_printed = section.style.runnable or section.style.minimal or not section.permits("if_stmt")
-        if function and block.home is block and not is_printed and block.lines not in ([], [DOCSTRING]):
-            _guard_parameters(block, function)
-        at = block.last_start if block.has_ended else len(block.lines)
-        block.lines[at:at] = use_results(block)
-    block.is_last = True
     for kind in ("assignment", "expression_stmt", "pass_stmt"):
-        if (
-            block.lines in ([], [DOCSTRING])
-            and statement(block, section.tree(kind))
-            and block.clause != "class"
+        if block.lines in ([], [DOCSTRING]) and not (
+            kind == "assignment" and block.home is block and function
         ):
-            pass_on(block)
-            block.lines += use_results(block)
+            statement(block, section.tree(kind))

@@ -11,13 +11,17 @@ from branchline.languages.python.writing.dispatch import (
     expression,
     kind_of,
     planned_kind,
+    usual,
+    usual_kind,
     writes,
 )
 from branchline.languages.python.writing.displays import iteration
 from branchline.languages.python.writing.references import field_of, special_method
 from branchline.languages.python.writing.scope import STEP, Block, indented
-from branchline.languages.python.writing.statements import place, unpacking
-from branchline.languages.python.writing.values import Precedence, Value
+from branchline.languages.python.writing.statements import integer_target, unpacking
+from branchline.languages.python.writing.values import Precedence
+
+_TEST = Precedence.LAMBDA, Precedence.WALRUS
 
 
 def _clause(block: Block, name: str, header: str, tree: DerivationTree) -> tuple[list[str], bool]:
@@ -28,16 +32,12 @@ def _clause(block: Block, name: str, header: str, tree: DerivationTree) -> tuple
 
 @writes("if_stmt")
 def if_stmt(block: Block, tree: DerivationTree) -> list[str]:
-    tree.expand(None if tree.route else lambda children: len(children) < 8)
+    usual(tree, lambda children: len(children) < 8)
     lines, ends = [], []
     for clause in (tree, *tree.all("elif_clause", "else_clause")):
         name, body = clause.symbol.partition("_")[0], clause.child("block")
         assert body
-        test = (
-            ""
-            if name == "else"
-            else " " + condition(block, clause.children[1], Precedence.LAMBDA, Precedence.WALRUS)
-        )
+        test = "" if name == "else" else " " + condition(block, clause.children[1], *_TEST)
         inner = nested(block, name, body)
         lines += indented(f"{name}{test}:", fill(inner, body))
         ends.append(inner.has_ended)
@@ -62,22 +62,23 @@ def for_stmt(block: Block, tree: DerivationTree) -> list[str]:
     is_async = tree.symbol == "async_for_stmt"
     inner = nested(block, "async for" if is_async else "for", tree.all("block")[0])
     if block.section.is_bare:
-        return _loop(
-            block, inner, f"for {inner.declare(v.INT).name} in {block.section.literal(v.ROW)}:", tree
-        )
-    return _loop(block, inner, iteration(block, inner, tree, is_async) + ":", tree)
+        header = f"for {inner.declare(v.INT).name} in {block.section.literal(v.ROW)}"
+    else:
+        header = iteration(block, inner, tree, is_async)
+    return _loop(block, inner, header + ":", tree)
 
 
 @writes("while_stmt")
 def while_stmt(block: Block, tree: DerivationTree) -> list[str]:
     """A loop has to end, so its test and its first statement are a set-up, in the form that was drawn."""
     section, test, body = block.section, tree.children[1], tree.children[3]
-    inner = nested(block, "while", body)
     if planned_kind(test) not in ("", "constant"):
         raise Unwritable("this test might never fail")
     host = block.host()
-    if not host or (inner.is_exact and body.route[0].children[-1] in ("break_stmt", "return_stmt")):
-        return _loop(block, inner, f"while {condition(block, test)}:", tree, "break" * (not inner.is_exact))
+    if not host or (body.is_goal and body.symbols[-1] in ("break_stmt", "return_stmt")):
+        header = f"while {condition(block, test)}:"
+        return _loop(block, nested(block, "while", body), header, tree, "break" * (not body.is_goal))
+    inner = nested(block, "while", body)
     kind = kind_of(test)
     if kind == "NAME" and not inner.is_exact:
         pending = block.set_up(v.LIST, f"list({atom(host, v.SEQUENCES)})", "pending")
@@ -106,7 +107,7 @@ def with_stmt(block: Block, tree: DerivationTree) -> list[str]:
             items.append(f'memoryview(b"{section.words.text()}")')
             continue
         manager, target = expression(block, item.children[0], v.OBJECTS), item.child("target")
-        kind = target and (kind_of(target) if target.route else kind_of(target, "NAME"))
+        kind = target and usual_kind(target, "NAME")
         count = f"self.{field_of(block, section.class_of(manager.type), v.INT).name}"
         result, entering = (v.PAIR if kind == "tuple_target" else v.INT), [f"return {count}"] * (not target)
         special_method(block, manager.type, f"__{a}enter__", [], result, entering)
@@ -118,12 +119,7 @@ def with_stmt(block: Block, tree: DerivationTree) -> list[str]:
             target.children[0].fix(("LPAR", "target", "COMMA", "target", "RPAR"))
             text += f" as {unpacking(inner, target.children[0])[0]}"
         elif target:
-            name = (
-                inner.declare(v.INT).name
-                if kind == "NAME"
-                else place(block, target, v.INT)[1](Value("", v.INT))
-            )
-            text += f" as {name}"
+            text += f" as {integer_target(block, inner, target)}"
         items.append(text)
     lines = indented(f"{'async ' * bool(a)}with {', '.join(items)}:", fill(inner, body))
     block.has_ended = inner.has_ended
@@ -141,7 +137,7 @@ _RISKS = {
 
 @writes("try_stmt", "try_star_stmt")
 def try_stmt(block: Block, tree: DerivationTree) -> list[str]:
-    section, body = block.section, tree.children[2]
+    section, body = block.section, usual(tree, lambda children: len(children) < 6)[2]
     handlers = tree.all("except_clause", "except_star_clause")
     errors = [*section.rng.sample(list(_RISKS), len(_RISKS)), "RuntimeError", "OverflowError", "TypeError"]
     inner = nested(block, "try", body)
@@ -156,19 +152,15 @@ def try_stmt(block: Block, tree: DerivationTree) -> list[str]:
         handler.expand(lambda children: "expression" in children or handler is handlers[-1])  # noqa: B023
         word = "except*" if handler.symbol == "except_star_clause" else "except"
         caught, error = handler.child("expression"), errors[at % len(errors)]
-        kind = caught and (kind_of(caught) if caught.route else kind_of(caught, "NAME", "tuple_display"))
+        kind = caught and usual_kind(caught, "NAME", "tuple_display")
         if kind == "attribute":
             error = f"{section.require('statistics')}.StatisticsError"
-        header = word + (f" ({error}, {errors[-1]})" if kind == "tuple_display" else f" {error}") * bool(
-            caught
-        )
-        inside = nested(block, word, handler.children[-1])
-        if "AS" in handler.symbols:
-            variable = inside.declare(v.OTHER, "error")
-            header += f" as {variable.name}"
-            if handler.children[-1].route:
-                inside.forget(variable)  # a planned function in the clause would outlive the name
-        lines += indented(f"{header}:", fill(inside, handler.children[-1]))
+        header = f"{word} ({error}, {errors[-1]})" if kind == "tuple_display" else f"{word} {error}"
+        header, clause = header if caught else word, handler.children[-1]
+        inside = nested(block, word, clause)
+        if "AS" in handler.symbols and not clause.route:
+            header += f" as {inside.declare(v.OTHER, 'error').name}"
+        lines += indented(f"{header}:", fill(inside, clause))
         inside.names.discard("error")
         handled.append(inside.has_ended)
     has_ended = inner.has_ended

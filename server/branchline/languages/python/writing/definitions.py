@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 
 from branchline.languages.derivation import DerivationTree, Unwritable
@@ -9,9 +10,10 @@ from branchline.languages.python.syntax.facts import SPECIAL_METHODS
 from branchline.languages.python.writing import special_methods
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.annotations import annotation, type_parameters
-from branchline.languages.python.writing.blocks import DOCSTRING, fill, nested
-from branchline.languages.python.writing.dispatch import expression, kind_of, writes
+from branchline.languages.python.writing.blocks import fill, nested
+from branchline.languages.python.writing.dispatch import expression, kind_of, usual, usual_kind, writes
 from branchline.languages.python.writing.scope import (
+    DOCSTRING,
     Block,
     ClassSymbol,
     FunctionSymbol,
@@ -30,17 +32,28 @@ _TAG = """def $(tag):
         return definition
 
     return attach"""
+_STARRED = {"star_parameter": ("*", v.TUPLE, "values"), "double_star_parameter": ("**", v.DICT, "options")}
+_DEFAULTS = v.SCALARS | v.NONE
+_RETURNED = re.compile(r"return (?:self\.)?([a-z][a-z_]*)")
 _METHOD_KINDS = {"PROPERTY": "property", "STATIC_METHOD": "staticmethod", "CLASS_METHOD": "classmethod"}
 
 
-def _decorator(block: Block, tree: DerivationTree, at: int) -> str:
-    section = block.section
-    kind = "call" if at and not tree.route else kind_of(tree.children[1])
-    if kind == "attribute":
-        return f"@{section.require('typing')}.final"
-    if kind == "call":
-        return f'@{section.template("tag", "tagged", _TAG)}("{section.words.text()}")'
-    return f"@{section.template('register', 'registered', _REGISTER)}"
+def _decorators(block: Block, tree: DerivationTree, may_cache: bool = False) -> list[str]:
+    """Those that a plan asks for. Otherwise a function whose result can be cached may have that done."""
+    section, trees, lines = block.section, tree.all("decorator"), []
+    if not (tree.is_goal or any(each.route for each in trees)):
+        if not (trees and may_cache):
+            return []
+        return [f"@{section.require('functools')}.{block.rng.choice(('cache', 'lru_cache(maxsize=128)'))}"]
+    for at, each in enumerate(trees):
+        kind = "call" if at and not each.route else kind_of(each.children[1])
+        if kind == "attribute":
+            lines.append(f"@{section.require('typing')}.final")
+        elif kind == "call":
+            lines.append(f'@{section.template("tag", "tagged", _TAG)}("{section.words.text()}")')
+        else:
+            lines.append(f"@{section.template('register', 'registered', _REGISTER)}")
+    return lines
 
 
 def _documented(lines: list[str], sentence: str) -> list[str]:
@@ -62,42 +75,31 @@ class _Signature:
     def __init__(self, body: Block, function: FunctionSymbol, tree: DerivationTree, skip_first: bool) -> None:
         self._body, self._function, self._is_planned = body, function, bool(tree.route)
         self._slots: list[tuple[str, VariableSymbol, DerivationTree]] = []
-        groups = tree.expand(None if tree.route else lambda children: len(children) < 10)
-        for group in groups:
+        for group in usual(tree, lambda children: len(children) < 10):
             is_list = group.symbol.endswith("only_parameters")
             for item in group.all("parameter") if is_list else [group] * (not group.is_terminal):
                 if skip_first and not self._is_planned and item.symbol == "parameter":
                     skip_first = False
                 else:
                     self._add(group.symbol, item)
-        function.is_open = not tree.route and all(
-            group == "parameter" and not each.initial for group, each, _ in self._slots
-        )
+        function.is_open = not tree.route and "positional_only_parameters" not in tree.symbols
 
     def _add(self, group: str, tree: DerivationTree) -> None:
         body, section = self._body, self._body.section
         variable = VariableSymbol("", 0)
         if tree.symbol != "parameter":
-            stars, type_, name = (
-                ("*", v.TUPLE, "values") if group == "star_parameter" else ("**", v.DICT, "options")
-            )
+            stars, type_, name = _STARRED[group]
             variable = VariableSymbol(stars + (name := body.fresh_name(type_, name)), type_)
             body.variables.append(VariableSymbol(name, type_))
         else:
-            follows_default = group != "keyword_only_parameters" and any(
-                each.initial for _, each, _ in self._slots
-            )
-            if "EQUAL" in [
-                child.symbol
-                for child in tree.expand(lambda children: "EQUAL" in children or not follows_default)
-            ]:
-                default = tree.children[-1]
-                value = expression(section.top, default, v.ANYTHING if default.route else v.SCALARS | v.NONE)
-                type_ = v.stored(value.type)
-                variable = VariableSymbol(
-                    body.fresh_name(type_), type_, is_assignable=bool(type_ & v.DATA), initial=value.at()
-                )
-                body.variables.append(variable)
+            follows_default = group != "keyword_only_parameters" and any(x[1].initial for x in self._slots)
+            parts = tree.expand(lambda children: "EQUAL" in children or not follows_default)
+            if "EQUAL" in tree.symbols:
+                value = expression(section.top, parts[-1], v.ANYTHING if parts[-1].route else _DEFAULTS)
+                variable = body.declare(v.stored(value.type))
+                variable.initial = value.at()
+            elif parts[2:] and not parts[2].route and kind_of(parts[2]) == "binary_operation":
+                variable = body.declare(v.OPTIONAL)
         self._function.parameters.append(variable)
         self._slots.append((group, variable, tree))
 
@@ -108,10 +110,10 @@ class _Signature:
             pass
         added = [("parameter", each, None) for each in function.parameters[len(self._slots) :]]
         slots = [slot for slot in (*self._slots, *added) if slot[1].type]
+        if added:  # they go before the first default or star
+            slots.sort(key=lambda slot: slot[0] != "parameter" or bool(slot[1].initial))
         function.parameters = [variable for _, variable, _ in slots]
-        function.positional = sum(
-            group in ("parameter", "positional_only_parameters") for group, _, _ in slots
-        )
+        function.positional = sum(slot[0] in ("parameter", "positional_only_parameters") for slot in slots)
         texts, before = [first] * bool(first), ""
         for group, variable, tree in slots:
             texts += ["/"] * (before == "positional_only_parameters" != group)
@@ -120,9 +122,7 @@ class _Signature:
             if tree and "COLON" in tree.symbols:
                 hint = tree.children[tree.symbols.index("COLON") + 1]
                 text += f": {annotation(body, hint, v.INT if '*' in text else variable.type)}"
-            texts.append(
-                text + (" = " if ":" in text else "=") + variable.initial if variable.initial else text
-            )
+            texts.append(text + ((" = " if ":" in text else "=") + variable.initial) * bool(variable.initial))
         return ", ".join(texts + ["/"] * (before == "positional_only_parameters"))
 
 
@@ -143,30 +143,15 @@ def function_def(block: Block, tree: DerivationTree) -> list[str]:
         _adopt_attributes(block.home, owner)
     if owner and not (tree.route or block.is_exact or is_async) and section.rng.random() < 0.15:
         name = _SPECIAL[kind_of(section.tree("special_method"))]
-        if name in special_methods.ROWS and (
-            special_methods.ROWS[name][1] or "other.$x" in special_methods.ROWS[name][3]
-        ):
+        if special_methods.is_harmless(name):
             special_methods.declare(block, owner, name)
             return []
-    tree.expand(
-        None
-        if tree.route
-        else lambda children: (
-            children.count("decorator") < 2 and not (section.is_bare and "decorator" in children)
-        )
-    )
     kind = ""
     if owner and not tree.route and tree.child("decorator"):
         kind = _METHOD_KINDS[kind_of(section.tree("decorator_kind"), *_METHOD_KINDS)]
-    decorators = (
-        [f"@{kind}"]
-        if kind
-        else [_decorator(block, each, at) for at, each in enumerate(tree.all("decorator"))]
-    )
     section.ranks += 1
-    function = FunctionSymbol(
-        "", [], 0, block.function.rank if block.function else -section.ranks, owner, is_async
-    )
+    rank = block.function.rank if block.function else -section.ranks
+    function = FunctionSymbol("", [], 0, rank, owner, is_async)
     function.is_property = kind == "property"
     body = nested(block, "async def" if is_async else "def", tree.children[-1], function)
     first = "" if not owner or kind == "staticmethod" else "cls" if kind == "classmethod" else "self"
@@ -183,15 +168,15 @@ def function_def(block: Block, tree: DerivationTree) -> list[str]:
     function.result = function.result or v.ACTION
     parameters, function.is_open = signature.render(first), False
     result = v.STREAM if function.yields else function.result
-    if owner:
-        is_taken = section.members(owner).__contains__
-        function.name = (
-            section.words.variable(result, is_taken)
-            if function.is_property
-            else section.words.function(result, is_taken)
-        )
-    else:
-        function.name = section.claim(section.words.function(result, section.is_taken))
+    found = _RETURNED.fullmatch(lines[-1])
+    returned = found[1] if found and found[1] not in [each.name for each in function.parameters] else ""
+    is_taken = section.members(owner).__contains__ if owner else section.is_taken
+    name = section.words.variable(result, is_taken) if function.is_property else ""
+    name = name or section.words.function(result, is_taken, returned)
+    function.name = name if owner else section.claim(name)
+    is_pure = not (owner or is_async or section.is_bare or "print(" in "".join(lines))
+    may_cache = is_pure and all(x & v.SCALARS for x in (result, *(each.type for each in function.parameters)))
+    decorators = [f"@{kind}"] if kind else _decorators(block, tree, may_cache)
     if function.yields:
         function.result = v.STREAM if not function.yields & ~v.INTS else v.OPAQUE
     if block.home is block or not owner:
@@ -211,10 +196,8 @@ def define(section: ProgramSection, function: FunctionSymbol) -> None:
     for parameter in function.parameters:
         parameter.name = parameter.name or body.fresh_name(parameter.type)
         parameter.is_assignable = bool(parameter.type & v.DATA & ~v.INDEX)
-        is_starred = "*" in parameter.name
-        body.variables.append(
-            VariableSymbol(parameter.name.lstrip("*"), parameter.type) if is_starred else parameter
-        )
+        name = parameter.name.lstrip("*")
+        body.variables.append(parameter if name == parameter.name else VariableSymbol(name, parameter.type))
     lines = fill(body)
     if function.name.startswith("__") and lines[0] == DOCSTRING:
         del lines[0]
@@ -257,12 +240,13 @@ def more_methods(section: ProgramSection, made: ClassSymbol) -> list[str]:
 
 def _base(block: Block, tree: DerivationTree, at: int) -> str:
     section = block.section
-    kind = kind_of(tree.children[0]) if tree.route and kind_of(tree) == "expression" else "NAME"
+    is_plain = kind_of(tree) == "expression" and (tree.route or not (at or section.is_bare))
+    kind = usual_kind(tree.children[0], "NAME", "attribute") if is_plain else "NAME"
     if kind == "attribute":
         return f"{section.require('abc')}.ABC"
     if kind == "subscript":
         return f'{section.require("typing")}.Generic[typing.TypeVar("T")]'
-    if kind == "NAME" and not at and section.rng.random() < 0.7:
+    if kind == "NAME" and not at and (section.is_bare or block.rng.random() < 0.4):
         return "object"
     name = section.words.class_name(section.is_taken, ("Base", "Mixin")[bool(at)])[0]
     if kind == "call":
@@ -274,26 +258,18 @@ def _base(block: Block, tree: DerivationTree, at: int) -> str:
 @writes("class_def")
 def class_def(block: Block, tree: DerivationTree) -> list[str]:
     section = block.section
-    tree.expand(
-        None
-        if tree.route
-        else lambda children: "decorator" not in children and children.count("argument") < 2 - section.is_bare
-    )
+    usual(tree, lambda children: children.count("argument") < 2)
     made = section.new_class(is_helper=False)
-    decorators = [_decorator(block, each, at) for at, each in enumerate(tree.all("decorator"))]
+    decorators = _decorators(block, tree)
     bases = ", ".join(_base(block, each, at) for at, each in enumerate(tree.all("argument")))
     body = nested(block, "class", tree.children[-1])
     body.owner, made.is_sealed, made.is_open = made, body.is_exact, True
-    lines = _documented(
-        fill(body, tree.children[-1]),
-        f"the {made.word.replace('_', ' ')} of one {section.words.key.replace('_', ' ')}",
-    )
+    purpose = f"the {made.word} of one {section.words.key}".replace("_", " ")
+    lines = _documented(fill(body, tree.children[-1]), purpose)
     _adopt_attributes(body, made)
     if not made.is_sealed:
-        at = next(
-            (at for at, line in enumerate(lines) if line.startswith(("def ", "async def ", "@"))), len(lines)
-        )
-        number = len(section.classes) - 1 - section.classes[::-1].index(made)
+        at = next((at for at, x in enumerate(lines) if x.startswith(("def ", "async def ", "@"))), len(lines))
+        number = section.classes.index(made)
         if at > 1 and lines[0].startswith(DOCSTRING):
             lines[0] += "\n"
         lines = [*lines[:at], "", f"{CONSTRUCTOR}{number}", *lines[at:], "", f"{MORE_METHODS}{number}"]

@@ -16,14 +16,16 @@ from branchline.languages.python.writing.dispatch import (
     kind_of,
     planned_kind,
     possible,
+    usual,
     varying,
 )
-from branchline.languages.python.writing.operators import caption
 from branchline.languages.python.writing.references import special_method
 from branchline.languages.python.writing.scope import Block
 from branchline.languages.python.writing.values import Precedence, Value
 
-_LONGEST, _LONGEST_TABLE = 5, 16
+_LONGEST, _LONGEST_LOCAL, _LONGEST_TABLE = 5, 8, 300
+_MOST_ROWS = 16
+_OF_TEXTS = v.DICT | v.TEXT | v.WORDS
 _CONVERSIONS = {"AS_REPR": "!r", "AS_STR": "!s", "AS_ASCII": "!a"}
 
 
@@ -32,7 +34,7 @@ _CONVERSIONS = {"AS_REPR": "!r", "AS_STR": "!s", "AS_ASCII": "!a"}
 def f_string(block: Block, tree: DerivationTree, want: int) -> Value:
     """Before Python 3.12 a field cannot hold the quotes of a string around it, so inner ones are single."""
     section = block.section
-    parts = tree.expand(None if tree.route else lambda children: "replacement_field" in children[:9])[1:-1]
+    parts = usual(tree, lambda children: "replacement_field" in children[:9])[1:-1]
     section.in_field += 1
     fields = {at: _field(block, part, not at > 1) for at, part in enumerate(parts) if part.symbol != "TEXT"}
     section.in_field -= 1
@@ -41,7 +43,7 @@ def f_string(block: Block, tree: DerivationTree, want: int) -> Value:
         if at in fields:
             texts.append(fields[at][0])
         elif at + 1 in fields:
-            texts.append(f"{', ' * bool(at)}{caption(block, fields[at + 1][1])}: ")
+            texts.append(f"{', ' * bool(at)}{section.words.caption(fields[at + 1][1])}: ")
         else:
             texts.append(section.rng.choice((" in all", " so far", " today")) if at else section.words.text())
     text = "".join(texts)
@@ -56,11 +58,8 @@ def _field(block: Block, tree: DerivationTree, may_be_text: bool) -> tuple[str, 
     inner, spec = tree.children[1], tree.child("format_spec")
     conversion = "".join(_CONVERSIONS.get(symbol, "") for symbol in tree.symbols)
     want = v.NUMBERS | v.KEY | v.TEXT * (may_be_text and not conversion)
-    value = varying(
-        block,
-        inner,
-        want if possible(inner) & want and planned_kind(inner) != "comparison" else v.PRINTABLE,
-    )
+    is_usual = possible(inner) & want and planned_kind(inner) != "comparison"
+    value = varying(block, inner, want if is_usual else v.PRINTABLE)
     if spec and not value.type & (v.NUMBERS | v.TEXTS) and not conversion:
         raise Unwritable("it takes no format")
     text = value.at(Precedence.OR) + conversion
@@ -82,9 +81,7 @@ def _format(block: Block, parts: list[DerivationTree], is_float: bool) -> str:
         elif has_width and len(parts) > 3:
             texts.append('{""}')
         else:
-            texts.append(
-                "{" + atom(block, v.INDEX | v.SMALL if at > 1 or len(parts) > 2 else v.INT | v.SMALL) + "}"
-            )
+            texts.append("{" + atom(block, v.SMALL | (v.INDEX if parts[2:] else v.INT)) + "}")
             has_width = True
     return "".join(texts)
 
@@ -94,11 +91,11 @@ def starred_expression(block: Block, tree: DerivationTree, want: int) -> Value:
     return Value("*" + expression(block, tree.children[1], v.ITERABLES).at(Precedence.BIT_OR), v.STARRED)
 
 
-_ANY_SIZE = ((v.OTHER, 0, 99), (v.OPAQUE, 0, 99))
+_ANY_SIZE = ((v.OTHER, 0, 999), (v.OPAQUE, 0, 999))
 _SEQUENCE_TYPES = {
-    "list_display": ((v.ROW, 2, 99), (v.LIST, 0, 99), (v.WORDS, 0, 99), (v.KEYS, 2, 3), *_ANY_SIZE),
-    "tuple_display": ((v.PAIR, 2, 2), (v.TRIPLE, 3, 3), (v.TUPLE, 0, 99), (v.KEYS, 2, 3), *_ANY_SIZE),
-    "set_display": ((v.SET, 1, 99),),
+    "list_display": ((v.ROW, 2, 999), (v.LIST, 0, 999), (v.WORDS, 0, 999), (v.KEYS, 2, 3), *_ANY_SIZE),
+    "tuple_display": ((v.PAIR, 2, 2), (v.TRIPLE, 3, 3), (v.TUPLE, 0, 999), (v.KEYS, 2, 3), *_ANY_SIZE),
+    "set_display": ((v.SET, 1, 999),),
 }
 """For each display, its types with the fewest and most elements that each can have."""
 _ELEMENTS = {
@@ -117,13 +114,14 @@ def _of_size(fewest: int, most: int) -> Filter:
 
 
 def _items(block: Block, tree: DerivationTree, fewest: int, most: int) -> list[DerivationTree]:
-    """Only a display that is stored can be empty, and only one in an assignment can be a long table."""
+    """Only a display that is stored can be empty, and only a constant can be a long table."""
     site = tree.context[-1] if tree.context else ""
     is_stored = site.startswith(("assign", "annot", "return", "param", "keyw")) and block.parent
-    longest = _LONGEST_TABLE if site == "assignment" and block.section.room > 4 else _LONGEST
+    is_table = block is block.section.top and block.section.room > 4
+    longest = _LONGEST if site != "assignment" else _LONGEST_TABLE if is_table else _LONGEST_LOCAL
     if not tree.route:
         tree.select(_of_size(max(fewest, not is_stored), min(most, longest)))
-    return tree.all("expression", "dict_item")
+    return tree.all("expression", "dict_item")[: None if tree.route else _MOST_ROWS]
 
 
 def _like(block: Block, tree: DerivationTree, first: DerivationTree, model: Value, want: int) -> Value:
@@ -170,22 +168,30 @@ def sequence_display(block: Block, tree: DerivationTree, want: int) -> Value:
     return Value(f"({text}{',' * (len(elements) == 1)})", types[0])
 
 
+def _has_number_as_key(item: DerivationTree) -> bool:
+    key = item.children[0]
+    return key.symbol == "expression" and kind_of(key) == "constant" and kind_of(key.children[0]) == "INTEGER"
+
+
 @gives(v.DICTS | v.OTHER | v.OPAQUE, "dict_display")
 def dict_display(block: Block, tree: DerivationTree, want: int) -> Value:
     is_table = not want & (v.DICT | v.OTHER | v.OPAQUE)
-    items = _items(block, tree, *((3, 3) if is_table else (0, 99)))
+    items = _items(block, tree, *((3, 3) if is_table else (0, 999)))
     entries: dict[str, str] = {}
     type_ = v.TABLE if len(items) == 3 else v.DICT
     like = v.PRINTABLE if want & (v.OTHER | v.OPAQUE) else v.INTS
     first: tuple[DerivationTree, Value] | None = None
-    for item, key in zip(items, block.section.words.strings(v.TEXT)):
+    keys = block.section.words.strings(v.TEXT)
+    if want & v.OTHER and items and not tree.route and _has_number_as_key(items[0]):
+        keys, type_ = list(map(str, range(1, len(items) + 1))), v.OTHER
+    for item, key in zip(items, keys):
         parts = item.expand(lambda children: not is_table or "COLON" in children)
         if parts[0].symbol != "expression":
             entries[key] = "**" + expression(block, parts[1], v.DICTS).at(Precedence.BIT_OR)
             type_ = v.widened(type_)
             continue
         if parts[0].route or not (is_table or first or kind_of(parts[0]) == "constant"):
-            computed = expression(block, parts[0], v.TEXTS, ("constant",) * (not parts[0].route)).at()
+            computed = expression(block, parts[0], v.TEXTS, ("constant",)).at()
             key, type_ = key if computed in entries else computed, v.widened(type_)
         if parts[2].route and not possible(parts[2]) & v.INT:
             value = expression(block, parts[2], v.ANYTHING)
@@ -210,29 +216,19 @@ def iteration(outer: Block, inner: Block, tree: DerivationTree, is_async: bool, 
         body = [f"for value in {section.literal(v.ROW)}:", "    yield value"]
         special_method(outer, value.type, "__aiter__", [], v.STREAM, body)
         return f"async for {inner.declare(v.INT, is_assignable=False).name} in {value.at(Precedence.OR)}"
-    kind = (
-        kind_of(target, "NAME")
-        if iterable.route or not is_first
-        else kind_of(target, "NAME", "tuple_target", "list_target")
-    )
+    kind = kind_of(target, "NAME", *("tuple_target", "list_target") * (is_first and not iterable.route))
     if kind != "NAME":
         value = expression(outer, iterable, v.ITEMS | v.PAIRS, ("NAME", "attribute", "subscript"))
         types = (v.KEY if value.type == v.ITEMS else v.INT, v.INT)
         names = ", ".join(inner.declare(each, is_assignable=False).name for each in types)
         return f"for {f'[{names}]' if kind == 'list_target' else names} in {value.at(Precedence.OR)}"
-    want = v.ITERABLES | v.KEYS | v.WORDS | v.TABLE if is_first else v.SEQUENCES | v.SMALL
+    want = v.LISTS | v.TUPLE | v.STREAM | v.KEYS | v.WORDS | v.TABLE if is_first else v.SEQUENCES | v.SMALL
     if iterable.route:
         # The order of a set must not reach an output that is kept as a test's expected one.
         is_orderless = not section.style.runnable or tree.context[-1:] == ("set_comprehension",)
-        want = want & ~v.SMALL | v.DICT | v.TEXT | v.SET * is_orderless
-    value = expression(outer, iterable, want, () if iterable.route else ("constant", "dict_display"))
-    type_ = (
-        v.KEY
-        if value.type & (v.KEYS | v.TABLE)
-        else v.TEXT
-        if value.type & (v.DICT | v.TEXT | v.WORDS)
-        else v.INT
-    )
+        want = want & ~v.SMALL | v.TUPLES | v.DICT | v.TEXT | v.SET * is_orderless
+    value = expression(outer, iterable, want, ("constant", "dict_display"))
+    type_ = v.KEY if value.type & (v.KEYS | v.TABLE) else v.TEXT if value.type & _OF_TEXTS else v.INT
     name = inner.declare(type_, "letter" * (value.type == v.TEXT), is_assignable=False).name
     return f"for {name} in {value.at(Precedence.OR)}"
 
@@ -245,23 +241,24 @@ def comprehension(block: Block, tree: DerivationTree, want: int) -> Value:
     inner = Block(block.section, block, "comprehension")
     clauses = []
     for at, clause in enumerate(tree.all("comprehension_clause")):
-        is_async = (
-            clause.expand(None if clause.route else lambda children: children[0] == "FOR")[0].symbol
-            == "ASYNC"
-        )
+        is_async = usual(clause, lambda children: children[0] == "FOR")[0].symbol == "ASYNC"
         if is_async and tree.symbol == "generator_expression":
             raise Unwritable("nothing could consume it")
         clauses.append(iteration(inner, inner, clause, is_async, is_first=not at))
-        loop_variables = inner.variables[:]
-        clauses += [f"if {condition(inner, test, Precedence.OR)}" for test in clause.all("expression")[1:]]
-        for variable in loop_variables:
+        for test in clause.all("expression")[1:]:
+            clauses.append(f"if {condition(inner, test, Precedence.OR)}")
+            if len(inner.unread) == len(inner.variables) and not tree.route:
+                raise Unwritable("the filter does not look at the element")
+        for variable in inner.variables:
             variable.is_unread = True
     *key, element = tree.all("expression")
     head = f"{varying(inner, key[0], v.TEXTS).at()}: " if key else ""
-    usual = v.INTS * bool(want & (v.LIST | v.SET | v.DICT | v.STREAM))
-    usual |= v.TEXTS * bool(want & v.WORDS and tree.symbol == "list_comprehension")
+    likely = v.INTS * bool(want & (v.LIST | v.SET | v.DICT | v.STREAM))
+    likely |= v.TEXTS * bool(want & v.WORDS and tree.symbol == "list_comprehension")
     unusual = v.ANYTHING if want & v.OPAQUE else v.PRINTABLE
-    value = varying(inner, element, usual if possible(element) & usual else unusual)
+    is_copy = not (key or clauses[1:] or inner.variables[1:])
+    never = ("constant", *["NAME"] * is_copy)
+    value = varying(inner, element, likely if possible(element) & likely else unusual, never)
     if inner.variables[0].is_unread and inner.variables[-1].is_unread and not tree.route:
         raise Unwritable("the loop's variable is not used")
     text = f"{head}{value.at()} {' '.join(clauses)}"

@@ -7,7 +7,7 @@ from itertools import cycle
 
 from branchline.languages.derivation import DerivationTree
 from branchline.languages.python.writing import values as v
-from branchline.languages.python.writing.dispatch import writes
+from branchline.languages.python.writing.dispatch import usual, writes
 from branchline.languages.python.writing.scope import Block, VariableSymbol
 
 _MEMBERS = {
@@ -45,9 +45,8 @@ def import_stmt(block: Block, tree: DerivationTree) -> list[str]:
         alias = block.fresh_name(v.OTHER, f"{module.rpartition('.')[2]}_lib") if has_alias else ""
         member, type_ = section.rng.choice(list(_MEMBERS[module].items()))
         section.claim(module.partition(".")[0])
-        section.add(
-            block.variables, VariableSymbol(f"{alias or module}.{member}", type_, is_assignable=False)
-        )
+        name = f"{alias or module}.{member}"
+        section.add(block.variables, VariableSymbol(name, type_, is_assignable=False, is_literal=True))
         texts.append(module + f" as {alias}" * has_alias)
     return [f"import {', '.join(texts)}"]
 
@@ -55,12 +54,12 @@ def import_stmt(block: Block, tree: DerivationTree) -> list[str]:
 @writes("from_import")
 def from_import(block: Block, tree: DerivationTree) -> list[str]:
     section, texts = block.section, []
-    tree.expand(None if tree.route else lambda children: "STAR" not in children and len(children) < 9)
+    usual(tree, lambda children: "STAR" not in children and len(children) < 9)
     module = _module(block, tree, len(tree.all("imported_name")))
     members = cycle(_MEMBERS[module].items())
     for item, (member, type_) in zip(tree.all("imported_name", "STAR"), members):
         has_alias = item.symbol != "STAR" and len(item.children) > 1
         name = block.fresh_name(type_, f"std_{member.lower()}") if has_alias else section.claim(member)
-        section.add(block.variables, VariableSymbol(name, type_, is_assignable=False))
+        section.add(block.variables, VariableSymbol(name, type_, is_assignable=False, is_literal=True))
         texts.append("*" if item.symbol == "STAR" else member + f" as {name}" * has_alias)
     return [f"from {module} import {', '.join(texts)}"]

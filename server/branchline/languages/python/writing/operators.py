@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from branchline.languages.derivation import DerivationTree, Unwritable
@@ -11,12 +13,12 @@ from branchline.languages.python.writing.dispatch import (
     expression,
     gives,
     kind_of,
-    labels,
     planned_kind,
     possible,
+    usual,
     varying,
 )
-from branchline.languages.python.writing.references import DEEPEST_SET_UP, special_method
+from branchline.languages.python.writing.references import DEEPEST_SET_UP, LITERALS, special_method
 from branchline.languages.python.writing.scope import Block
 from branchline.languages.python.writing.values import Precedence, Value
 
@@ -33,7 +35,7 @@ _CONSTANTS = {
 
 @gives(v.SCALARS | v.NONE | v.OTHER, "constant")
 def constant(block: Block, tree: DerivationTree, want: int) -> Value:
-    words, rng = block.section.words, block.section.rng
+    words, rng = block.section.words, block.rng
     kind = kind_of(tree, *[kind for kind, types in _CONSTANTS.items() if types & want])
     if kind == "INTEGER":
         if not want & v.INT:
@@ -99,8 +101,8 @@ def can_take(tree: DerivationTree, want: int) -> bool:
 
 @gives(v.NUMBERS | v.TEXT | v.LISTS | v.WORDS | v.TUPLE | v.SET | v.DICT, "binary_operation")
 def binary_operation(block: Block, tree: DerivationTree, want: int) -> Value:
-    rng, grammar = block.section.rng, block.section.engine.language.grammar
-    left, sign_node, right = tree.expand(lambda children: bool(tree.route) or children[1] != "AT")
+    rng, grammar = block.rng, block.section.engine.language.grammar
+    left, sign_node, right = usual(tree, lambda children: children[1] != "AT")
     sign = grammar.label(sign_node.symbol)
     if sign == "%" and want & v.TEXT and not left.route and kind_of(left) == "constant":
         return _formatting(block, right)
@@ -114,17 +116,15 @@ def binary_operation(block: Block, tree: DerivationTree, want: int) -> Value:
         options = overloads(sign)
     if not options:
         raise Unwritable(sign)
-    lefts = 0
-    for option in [each for each in options if not each.left & v.SMALL] or options[:1]:
-        lefts |= option.left
+    lefts = reduce(or_, [each.left for each in options if not each.left & v.SMALL] or [options[0].left])
     first = (expression if lefts & v.SMALL else varying)(block, left, lefts)
     fitting = [each for each in options if each.left & first.type and each.left & v.SMALL == lefts & v.SMALL]
     option = fitting[0] if rng.random() < 0.7 else rng.choice(fitting)
     second = expression(block, right, option.right)
-    if second.text == "0":
-        second = second._replace(text="1")
+    if second.text == "0" or (second.text == "1" and option.right & v.SMALL and sign in "*//%"):
+        second = second._replace(text="1" if option.result == v.INDEX or sign in "+-" else "2")
     if second.text == first.text and not option.right & v.SMALL:
-        second = expression(block, right.fresh(), option.right, () if right.route else ("NAME",))
+        second = expression(block, right.fresh(), option.right, ("NAME",))
     if second.text in (first.text, "0"):
         raise Unwritable("a pointless operation")
     if sign == "@":
@@ -141,22 +141,15 @@ def _formatting(block: Block, right: DerivationTree) -> Value:
         parts = right.children[0].expand(lambda children: 4 < len(children) < 10)[1::2]
     fields = [varying(block, part, v.NUMBERS | v.KEY | v.TEXT * (not at)) for at, part in enumerate(parts)]
     codes = ["%d" if each.type & v.INTS else "%.2f" if each.type == v.FLOAT else "%s" for each in fields]
-    text = ", ".join(f"{caption(block, each)} {code}" for each, code in zip(fields, codes))
+    text = ", ".join(f"{block.section.words.caption(each)} {code}" for each, code in zip(fields, codes))
     values = f"({', '.join(each.at() for each in fields)})" if parts[1:] else fields[0].at(Precedence.SIGN)
     return Value(f'"{text}" % {values}', v.TEXT, Precedence.PRODUCT, "message")
 
 
-def caption(block: Block, value: Value) -> str:
-    """The words that go before a value in a message."""
-    name = value.hint or value.text.rpartition(".")[2]
-    if not name.isidentifier():
-        name = block.section.words.variable(value.type, lambda _: False)
-    return name.lower().replace("_", " ").strip()
-
-
 @gives(v.NUMBERS | v.BOOL, "unary_operation")
 def unary_operation(block: Block, tree: DerivationTree, want: int) -> Value:
-    sign, operand = tree.expand(lambda children: bool(want & (v.BOOL if children[0] == "NOT" else v.NUMBERS)))
+    numbers = 0 if want & v.MIXED and not tree.route else v.NUMBERS  # a sign does not change a truth
+    sign, operand = tree.expand(lambda children: bool(want & (v.BOOL if children[0] == "NOT" else numbers)))
     if sign.symbol == "NOT":
         return Value(f"not {condition(block, operand, Precedence.NOT)}", v.BOOL, Precedence.NOT)
     text = {"MINUS": "-", "PLUS": "+", "TILDE": "~"}[sign.symbol]
@@ -173,37 +166,31 @@ _COMPARABLE = v.NUMBERS | v.TEXTS | v.SEQUENCES | v.SET | v.DICTS | v.BOOL
 @gives(v.BOOL, "comparison")
 def comparison(block: Block, tree: DerivationTree, want: int) -> Value:
     operands = tree.children[::2]
-    signs = [labels(block, each) for each in tree.children[1::2]]
+    label = block.section.engine.language.grammar.label
+    signs = [" ".join(map(label, each.symbols)) for each in tree.children[1::2]]
     lead = next((each for each in operands if each.route), operands[0])
     is_planned = any(each.route for each in tree.children[1::2])
     if operands[2:] and is_planned:
         raise Unwritable("comparator")
     if operands[2:] or (lead.route and not (signs[0] in _ORDERED and possible(lead) & v.INT)):
-        signs = [
-            block.section.rng.choice(("<", "<=")) if possible(lead) & v.INT and operands[2:] else "=="
-            for _ in signs
-        ]
+        is_range = possible(lead) & v.INT and operands[2:]
+        signs = [block.rng.choice(("<", "<=")) if is_range else "==" for _ in signs]
     if signs[0] in ("is", "is not") and not operands[1].route and kind_of(operands[1]) == "NAME":
-        first = varying(block, lead, v.LISTS | v.DICTS)
+        first = varying(block, lead, v.LISTS | v.DICTS | v.PLACE)
         texts = [first.at(Precedence.BIT_OR), expression(block, operands[1], first.type).text]
     elif signs[0] in ("is", "is not"):
         first = varying(block, lead, v.OPTIONAL, ("constant", "binary_operation"))
-        if first.text.isdigit():
-            raise Unwritable("a literal is never None")
         texts = [first.at(Precedence.BIT_OR), "None"]
     elif signs[0] in ("in", "not in"):
         member = expression(block, operands[0], v.INT | v.KEY | v.TEXT, ("binary_operation",))
-        holders = (
-            v.SEQUENCES | v.SET
-            if member.type == v.INT
-            else v.KEYS | v.WORDS | v.DICT | v.TEXT * (member.type == v.TEXT)
-        )
+        of_texts = v.KEYS | v.WORDS | v.DICT | v.TEXT * (member.type == v.TEXT)
+        holders = v.SEQUENCES | v.SET if member.type == v.INT else of_texts
         is_literal = member.text[0] in '"0123456789'
         holder = (varying if is_literal else expression)(block, operands[1], holders, ("constant",))
         texts = [member.at(Precedence.BIT_OR), holder.at(Precedence.BIT_OR)]
     else:
-        usual = v.NUMBERS if signs[0] in _ORDERED else v.INTS | v.TEXTS
-        first = varying(block, lead, usual if possible(lead) & usual else _COMPARABLE)
+        likely = v.NUMBERS if signs[0] in _ORDERED else v.INTS | v.TEXTS
+        first = varying(block, lead, likely if possible(lead) & likely else _COMPARABLE)
         like = {v.FLOAT: v.NUMBERS, v.KEY: v.KEY}.get(first.type) or v.accepted_by(v.widened(first.type))
         others = [first if each is lead else expression(block, each, like) for each in operands]
         texts = [each.at(Precedence.BIT_OR) for each in others]
@@ -214,22 +201,17 @@ def comparison(block: Block, tree: DerivationTree, want: int) -> Value:
 
 
 def _alike(
-    block: Block, trees: list[DerivationTree], want: int, is_last_free: bool = True
+    block: Block, trees: list[DerivationTree], want: int, never: tuple[str, ...] = ()
 ) -> tuple[list[Value], int]:
     """Alternatives for one value. The planned one, or else the first, decides the type."""
     lead = next((each for each in trees if each.route), trees[0])
-    first = expression(block, lead, want & ~v.ACTION, () if is_last_free or lead.route else ("constant",))
+    first = expression(block, lead, want & ~v.ACTION, never)
     like = v.accepted_by(v.widened(first.type)) & want if not first.type & (v.OTHER | v.OPAQUE) else v.INT
-    found = []
-    for tree in trees:
-        never = () if is_last_free or tree is trees[-1] else ("constant", "list_display", "tuple_display")
-        found.append(first if tree is lead else expression(block, tree, like & ~v.NONE or like, never))
+    like = like & ~v.NONE or like
+    found = [first if x is lead else expression(block, x, like, never * (x is not trees[-1])) for x in trees]
     if len({each.text for each in found}) < min(len(found), 3):
         raise Unwritable("the alternatives are the same")
-    type_ = first.type
-    for each in found:
-        type_ = v.common(type_, each.type)
-    return found, type_
+    return found, reduce(v.common, [each.type for each in found], first.type)
 
 
 @gives(v.BOOL | v.MIXED, "and_operation")
@@ -249,7 +231,7 @@ def boolean_operation(block: Block, tree: DerivationTree, want: int) -> Value:
         if len({each.text.removeprefix("not ") for each in found}) < min(len(found), 3):
             raise Unwritable("the same test twice")
     else:
-        found, type_ = _alike(block, operands, want & ~v.MIXED, is_last_free=False)
+        found, type_ = _alike(block, operands, want & ~v.MIXED, LITERALS)
     return Value(f" {word} ".join(each.at(level + 1) for each in found), type_, level)
 
 
@@ -279,8 +261,12 @@ def lambda_expression(block: Block, tree: DerivationTree, want: int) -> Value:
     inside, body = Block(block.section, block, "lambda"), tree.children[-1]
     parameter = inside.declare(v.INT)
     result = varying(inside, body, v.INTS if possible(body) & v.INT or not want & v.OPAQUE else v.ANYTHING)
+    if parameter.is_unread and not body.route:
+        raise Unwritable("the parameter is not used")
     type_ = v.FUNCTION if result.type & v.INTS else v.OPAQUE
-    return Value(f"lambda {parameter.name}: {result.at()}", type_, Precedence.LAMBDA)
+    return Value(
+        f"lambda {'_' if parameter.is_unread else parameter.name}: {result.at()}", type_, Precedence.LAMBDA
+    )
 
 
 @gives(v.VALUES | v.FUNCTION | v.ACTION, "await_expression")

@@ -5,7 +5,15 @@ from __future__ import annotations
 from branchline.languages.derivation import DerivationTree
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.blocks import fill, nested
-from branchline.languages.python.writing.dispatch import atom, condition, kind_of, varying, writes
+from branchline.languages.python.writing.dispatch import (
+    atom,
+    condition,
+    kind_of,
+    usual,
+    usual_kind,
+    varying,
+    writes,
+)
 from branchline.languages.python.writing.scope import Block, indented
 
 _SUBJECTS = {"sequence_pattern": v.ROW, "mapping_pattern": v.TABLE, "class_pattern": v.OTHER}
@@ -21,18 +29,14 @@ class _Patterns:
         self.block, self.section = block, block.section
         self.fields: list[str] = []
         self.name = ""
-        self._numbers = iter(range(block.section.rng.randint(0, 2), 10_000))
+        self._numbers = iter(range(block.rng.randint(0, 2), 10_000))
 
     def write(self, tree: DerivationTree, type_: int, *also: str, may_bind: bool = True) -> str:
         """Unless planned, it is the usual kind of pattern for `type_`, or one of `also`."""
         also = tuple(kind for kind in also if may_bind or kind == "wildcard_pattern")
-        kind = kind_of(tree) if tree.route else kind_of(tree, _KINDS.get(type_, "literal_pattern"), *also)
+        kind = usual_kind(tree, _KINDS.get(type_, "literal_pattern"), *also)
         (node,) = tree.children
-        node.expand(
-            None
-            if node.route
-            else lambda children: len(children) < 9 and (may_bind or "DOUBLE_STAR" not in children)
-        )
+        usual(node, lambda children: len(children) < 9 and (may_bind or "DOUBLE_STAR" not in children))
         block, section = self.block, self.section
 
         def inner(part: DerivationTree) -> str:
@@ -53,9 +57,7 @@ class _Patterns:
                 return f"[{', '.join(map(inner, node.all('pattern')))}]"
             case "mapping_pattern":
                 keys = (*section.words.keys, *section.words.subject.counts, *section.words.subject.amounts)
-                texts = [
-                    f'"{key}": {inner(item.children[2])}' for key, item in zip(keys, node.all("key_pattern"))
-                ]
+                texts = [f'"{key}": {inner(x.children[2])}' for key, x in zip(keys, node.all("key_pattern"))]
                 rest = [f"**{block.declare(v.DICT, 'others').name}"] if "DOUBLE_STAR" in node.symbols else []
                 return "{" + ", ".join(texts + rest) + "}"
             case "class_pattern":
@@ -69,9 +71,8 @@ class _Patterns:
             case "or_pattern":
                 return " | ".join(self.write(part, type_, may_bind=False) for part in node.all("pattern"))
             case "as_pattern":
-                return (
-                    f"{self.write(node.children[0], type_, may_bind=may_bind)} as {block.declare(type_).name}"
-                )
+                text = self.write(node.children[0], type_, may_bind=may_bind)
+                return f"{text} as {block.declare(type_).name}"
         return "_"
 
     def _need_fields(self, count: int) -> None:

@@ -19,7 +19,7 @@ from branchline.languages.python.writing.scope import Block, ClassSymbol, Functi
 from branchline.languages.python.writing.values import Precedence, Value
 
 _FIELDS = v.VALUES | v.FUNCTION
-_MODULE_MEMBERS = (("math", "pi", v.FLOAT), ("string", "digits", v.TEXT), ("string", "ascii_letters", v.TEXT))
+_MODULE_MEMBERS = (("math", "pi", v.FLOAT), ("string", "digits", v.TEXT))
 MOST_FIELDS = 7
 DEEPEST_SET_UP = 2
 LITERALS = ("constant", "list_display", "tuple_display", "dict_display")
@@ -28,7 +28,7 @@ LITERALS = ("constant", "list_display", "tuple_display", "dict_display")
 @gives(v.STORED & ~v.NONE, "NAME")
 def name(block: Block, tree: DerivationTree, want: int) -> Value:
     """A variable that nothing has read yet comes first, so that every value flows on."""
-    section, rng = block.section, block.section.rng
+    section, rng = block.section, block.rng
     types = want & v.STORED
     found = block.visible(types)
     if want & v.SMALL:
@@ -41,7 +41,7 @@ def name(block: Block, tree: DerivationTree, want: int) -> Value:
         data = [each for each in data if each.name != "self"]
     host = None if section.is_bare else block.host()
     if host and types & v.DATA:
-        hosts = (each for each in host.outward() if each.deferred and each.open_set_ups < DEEPEST_SET_UP)
+        hosts = (each for each in host.outward if each.deferred and each.open_set_ups < DEEPEST_SET_UP)
         if (earlier := next(hosts, None)) and earlier.home is block.home:
             section.set(earlier, deferred=earlier.deferred - 1)
             return _computed(earlier, types)
@@ -60,11 +60,13 @@ def name(block: Block, tree: DerivationTree, want: int) -> Value:
         return block.read(block.set_up(type_, section_input(block, type_)))
     if host and host.clause != "class" and not host.open_set_ups and not (constants and rng.random() < 0.3):
         return _computed(host, types)
+    if host and host.clause != "class" and not types & ~v.OBJECTS:
+        return block.read(block.set_up(section.pick_type(types)))
     return _constant(block, constants, want)
 
 
 def _constant(block: Block, known: list[VariableSymbol], want: int) -> Value:
-    section, rng = block.section, block.section.rng
+    section, rng = block.section, block.rng
     if known and rng.random() < 0.9:
         return block.read(rng.choice(known))
     type_ = section.pick_type(want & v.STORED)
@@ -87,7 +89,7 @@ def _computed(host: Block, want: int) -> Value:
     if value.text.isidentifier():
         return value
     variable = host.set_up(value.type, value.at(), value.hint)
-    variable.is_literal = section.reads == reads
+    variable.is_literal, variable.is_alias = section.reads == reads, value.text.startswith("self.")
     return host.read(variable)
 
 
@@ -98,12 +100,8 @@ def section_input(block: Block, type_: int) -> str:
         made = section.class_of(type_)
         return f"{made.name}({', '.join(section_input(block, each.type) for each in made.parameters)})"
     read = {v.LIST: v.ROW, v.TEXT: v.KEY, v.OPTIONAL: v.INT}.get(type_, type_)
-    if (
-        not section.style.runnable
-        or block.function
-        or section.is_bare
-        or not read & (v.SCALARS & ~v.INDEX | v.ROW)
-    ):
+    is_readable = read & (v.SCALARS & ~v.INDEX | v.ROW) and not (block.function or section.is_bare)
+    if not (section.style.runnable and is_readable):
         return section.literal(type_)
     known = [each for each in section.inputs if each.type == read]
     if len(known) < (3 if read == v.INT else 1):
@@ -131,29 +129,23 @@ def instance(block: Block, tree: DerivationTree, may_declare: bool = True) -> tu
 def field_of(block: Block, owner: ClassSymbol, want: int, is_needed: bool = True) -> VariableSymbol:
     section = block.section
     found = [each for each in owner.fields if each.type & want]
-    if found and (
-        len(owner.fields) >= MOST_FIELDS
-        or owner.is_sealed
-        or section.rng.random() < 1 - 0.3 / len(found) ** 2
-    ):
+    is_full = len(owner.fields) >= MOST_FIELDS
+    if found and (is_full or owner.is_sealed or section.rng.random() < 1 - 0.3 / len(found) ** 2):
         return section.rng.choice(found)
-    if len(owner.fields) >= MOST_FIELDS and not is_needed:
+    if is_full and not is_needed:
         raise Unwritable("the class has enough fields")
-    return section.new_field(
-        owner, section.pick_type(want & _FIELDS, after=owner.type if owner.is_helper else 0)
-    )
+    return section.new_field(owner, section.pick_type(want & _FIELDS, after=owner.type * owner.is_helper))
 
 
 @gives(_FIELDS & ~v.NONE, "attribute")
 def attribute(block: Block, tree: DerivationTree, want: int) -> Value:
     section, base = block.section, tree.children[0]
     members = [each for each in _MODULE_MEMBERS if each[2] & want]
-    if members and not is_planned(block, tree) and kind_of(base) == "NAME" and section.rng.random() < 0.15:
+    if members and not is_planned(block, tree) and kind_of(base) == "NAME" and section.rng.random() < 0.08:
         module, member, type_ = section.rng.choice(members)
         return Value(f"{section.require(module)}.{member}", type_)
     text, owner = instance(block, base, is_planned(block, tree))
     field = field_of(block, owner, want, is_planned(block, tree))
-    block.section.reads += 1
     return Value(f"{text}.{field.name}", field.type, hint=field.name)
 
 
@@ -164,9 +156,8 @@ def special_method(
     section = block.section
     owner = section.class_of(type_)
     if known := next((each for each in owner.methods if each.name == name), None):
-        if known.result != result or [each.type for each in known.parameters] != [*parameters]:
-            raise Unwritable(name)
-        if not block.can_call(known):
+        is_same = known.result == result and [each.type for each in known.parameters] == [*parameters]
+        if not (is_same and block.can_call(known)):
             raise Unwritable(name)
         return known
     function = section.new_helper([VariableSymbol("", each) for each in parameters], result, owner, name)
@@ -202,16 +193,16 @@ def subscript(block: Block, tree: DerivationTree, want: int) -> Value:
     planned = indexes[0].route[0].children[0] if indexes[0].route else ""
     if among and not indexes[1:] and (not planned or planned in among):
         if kind_of(indexes[0], *among) == "slice":
-            whole = expression(block, base, sliced, () if base.route else LITERALS)
+            whole = expression(block, base, sliced, LITERALS)
             text, type_ = _slice(block, indexes[0].children[0]), v.widened(whole.type)
         else:
-            whole = expression(block, base, indexed, () if base.route else LITERALS)
+            whole = expression(block, base, indexed, LITERALS)
             index = expression(block, indexes[0].children[0], v.KEY if whole.type == v.TABLE else v.INDEX)
             text, type_ = index.at(), v.KEY if whole.type == v.KEYS else v.INT
         return Value(f"{whole.at(Precedence.ATOM)}[{text}]", type_)
     if not is_planned(block, tree) and (section.spare < 3 or want & v.DATA):
         raise Unwritable(tree.symbol)
-    whole = expression(block, base, v.OBJECTS, () if base.route else ("subscript",))
+    whole = expression(block, base, v.OBJECTS, ("subscript",))
     parts = [
         _slice(block, each.children[0])
         if kind_of(each) == "slice"
@@ -228,9 +219,6 @@ def changed(block: Block, name: str) -> None:
         if variable.name == name.partition(".")[0] != "self":
             if variable.is_constant and block.host() and not variable.type & v.DICTS:
                 raise Unwritable("a constant would change")
-            is_local = not (
-                variable.is_constant or (block.function and variable in block.function.parameters)
-            )
-            block.section.set(
-                variable, is_unread=is_local and variable.type < v.FIRST_CLASS, is_literal=False
-            )
+            is_given = variable.is_constant or (block.function and variable in block.function.parameters)
+            is_own = not (is_given or variable.is_alias or variable.type & v.OBJECTS)
+            block.section.set(variable, is_unread=is_own, is_literal=False)

@@ -7,7 +7,7 @@ goes through its journal, so a shape that cannot be finished leaves no unused de
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -22,6 +22,8 @@ from branchline.languages.python.writing.vocabulary import PythonNamer
 
 T = TypeVar("T")
 STEP = "    "
+DOCSTRING = '"""'
+"""Stands for a docstring until the definition has a name."""
 _STRING, _FLOAT = re.compile(r'"[^"\n]*"'), re.compile(r"\d+\.\d+")
 _MOST_PARAMETERS = 4
 _FAVOURITES = (
@@ -43,6 +45,8 @@ class VariableSymbol:
     """A parameter's default, or what the constructor assigns to a field that it does not take."""
     is_literal: bool = False
     """Whether it still holds a value that depends on no data."""
+    is_alias: bool = False
+    """Whether it names the value of a field, so that a change to that value outlives it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -159,9 +163,13 @@ class ProgramSection:
     def tree(self, symbol: str, *context: str) -> DerivationTree:
         return self.engine.tree(symbol, self.rng, context)
 
+    def is_foreign(self, text: str) -> bool:
+        """Whether it has a keyword or a sign that is excluded, or that the code to resemble lacks."""
+        signs = self.foreign_signs
+        return bool(signs and signs.search(_FLOAT.sub("FLOAT", _STRING.sub("", text))))
+
     def check(self, text: str) -> str:
-        """Refuses text with a keyword or a sign that is excluded, or that the code to resemble lacks."""
-        if self.foreign_signs and self.foreign_signs.search(_FLOAT.sub("FLOAT", _STRING.sub("", text))):
+        if self.is_foreign(text):
             raise Unwritable(text)
         return text
 
@@ -201,29 +209,22 @@ class ProgramSection:
     def pick_type(self, want: int, after: int = 0) -> int:
         """A type in `want` that has literals. A class is newer than `after`, so instances nest finitely."""
         options = [type_ for type_ in _FAVOURITES if type_ & want]
-        type_ = (
-            self.rng.choice(options)
-            if options
-            else next((t for t in _RARITIES if t & want), want & v.OBJECTS)
-        )
-        if type_ & v.OBJECTS:
-            known = [
-                each.type
-                for each in self.classes
-                if each.is_helper and each.type & want and each.type > after
-            ]
-            if known:
-                return self.rng.choice(known)
-            if want > 0 or (want & v.DATA and (self.spare < 3 or after)):
-                return self.pick_type(want & ~v.OBJECTS)
-            if sum(each.is_helper for each in self.classes) > 1:
-                raise Unwritable("enough classes")
-            made = self.new_class(is_helper=True)
-            self.new_field(made, v.INT, is_parameter=True)
-            return made.type
+        rarity = (type_ for type_ in _RARITIES if type_ & want)
+        type_ = self.rng.choice(options) if options else next(rarity, want & v.OBJECTS)
         if not type_:
             raise Unwritable("no such type")
-        return type_
+        if not type_ & v.OBJECTS:
+            return type_
+        helpers = [each.type for each in self.classes if each.is_helper]
+        if known := [each for each in helpers if each & want and each > after]:
+            return self.rng.choice(known)
+        if want > 0 or (want & v.DATA and (self.spare < 3 or after)):
+            return self.pick_type(want & ~v.OBJECTS)
+        if helpers[1:]:
+            raise Unwritable("enough classes")
+        made = self.new_class(is_helper=True)
+        self.new_field(made, v.INT, is_parameter=True)
+        return made.type
 
     def literal(self, type_: int, name: str = "") -> str:
         if not type_ & v.OBJECTS:
@@ -235,9 +236,8 @@ class ProgramSection:
         if self.is_bare:
             raise Unwritable("no place for a constant")
         name = self.claim(self.words.constant(type_, self.is_taken))
-        self.add(
-            self.instances if type_ & v.OBJECTS else self.constants, f"{name} = {text or self.literal(type_)}"
-        )
+        line = f"{name} = {text or self.literal(type_)}"
+        self.add(self.instances if type_ & v.OBJECTS else self.constants, line)
         return self.add(self.top.variables, VariableSymbol(name, type_, True, False, True, text))
 
     def new_field(
@@ -246,14 +246,12 @@ class ProgramSection:
         if owner.is_sealed:
             raise Unwritable(owner.name)
         name = self.words.variable(type_, self.members(owner).__contains__, hint or self.word_for(type_))
-        is_empty = type_ in (v.LIST, v.WORDS, v.DICT, v.OPTIONAL)
-        initial = v.EMPTY.get(type_, "None") if is_empty else self.literal(type_, name)
-        is_parameter |= (
-            owner.is_open and len(owner.parameters) < (5 if type_ & ~v.SCALARS else 3) and not is_empty
-        )
-        return self.add(
-            owner.fields, VariableSymbol(name, type_, False, initial="" if is_parameter else initial)
-        )
+        if type_ in (v.LIST, v.WORDS, v.DICT, v.OPTIONAL):
+            initial = v.EMPTY.get(type_, "None")
+        else:
+            is_parameter |= owner.is_open and len(owner.parameters) < (4 if type_ & ~v.SCALARS else 2)
+            initial = "" if is_parameter else self.literal(type_, name)
+        return self.add(owner.fields, VariableSymbol(name, type_, False, initial=initial))
 
     def members(self, owner: ClassSymbol) -> list[str]:
         return [each.name for each in owner.fields] + [each.name for each in owner.methods]
@@ -289,7 +287,7 @@ class Block:
         clause: str,
         function: FunctionSymbol | None = None,
     ) -> None:
-        self.section, self.parent, self.clause = section, parent, clause
+        self.section, self.parent, self.clause, self.rng = section, parent, clause, section.rng
         self.context: Context = (*parent.context, clause) if parent else (clause,)
         self.home: Block = self if clause in SCOPES or parent is None else parent.home
         """The module, function or class whose variables it assigns."""
@@ -297,7 +295,7 @@ class Block:
         self.owner: ClassSymbol | None = None
         """The class whose body it is."""
         self.names: set[str] = (
-            set() if not parent or (clause in SCOPES and not parent.function) else parent.names
+            parent.names if parent and (parent.function or self.home is not self) else set()
         )
         self.variables: list[VariableSymbol] = []
         self.functions: list[FunctionSymbol] = []
@@ -316,25 +314,22 @@ class Block:
         """Lines that are to follow the statement that is being written."""
         self.last_start = 0
         """The index in `lines` of its latest statement."""
-
-    def outward(self) -> Iterator[Block]:
+        around = parent.outward if parent else ()
+        if self.home is self or clause in ("lambda", "comprehension"):
+            around = tuple(each for each in around if each.home.clause != "class")
+        self.outward: tuple[Block, ...] = (self, *around)
         """Itself and the blocks whose names it sees. Nothing nested sees into a class."""
-        block: Block | None = self
-        while block:
-            if block.home.clause != "class" or (
-                block.home is self.home
-                and "comprehension" not in self.context
-                and "lambda" not in self.context
-            ):
-                yield block
-            block = block.parent
 
     def visible(self, want: int) -> list[VariableSymbol]:
-        return [each for block in self.outward() for each in block.variables if each.type & want]
+        return [each for block in self.outward for each in block.variables if each.type & want]
 
     def assignable(self, want: int) -> list[VariableSymbol]:
-        own = [each for block in self.outward() if block.home is self.home for each in block.variables]
+        own = [each for block in self.outward if block.home is self.home for each in block.variables]
         return [each for each in own if each.type & want and each.is_assignable]
+
+    @property
+    def unread(self) -> list[VariableSymbol]:
+        return [each for each in self.variables if each.is_unread]
 
     def can_call(self, function: FunctionSymbol) -> bool:
         return self.function is None or function.rank > self.function.rank
@@ -357,7 +352,10 @@ class Block:
 
     def host(self) -> Block | None:
         """The nearest block of the same scope that can take a statement before the present one."""
-        return next((each for each in self.outward() if each.home is self.home and not each.is_exact), None)
+        for each in self.outward:
+            if each.home is self.home and not each.is_exact:
+                return each
+        return None
 
     def outer_host(self) -> Block | None:
         """The same, for a statement that goes before the one that holds this block."""
@@ -368,9 +366,8 @@ class Block:
         if host := self.host():
             variable = host.declare(type_, hint)
             variable.is_literal = not text
-            self.section.add(
-                host.lines, f"{variable.name} = {text or self.section.literal(type_, variable.name)}"
-            )
+            text = text or self.section.literal(type_, variable.name)
+            self.section.add(host.lines, f"{variable.name} = {text}")
             return variable
         if parameter := self.home.clause != "class" and self.parameter(type_, may_add=True):
             return parameter
@@ -379,7 +376,7 @@ class Block:
     def parameter(self, want: int, may_add: bool) -> VariableSymbol | None:
         """A parameter that nothing has used yet takes one of the wanted types, and a name to suit it."""
         section, function = self.section, self.function
-        body = next((each for each in self.outward() if each.clause in ("def", "async def")), None)
+        body = next((each for each in self.outward if each.clause in ("def", "async def")), None)
         if function is None or body is None:
             return None
         found = next((each for each in function.parameters if not each.type), None)
@@ -397,7 +394,7 @@ class Block:
         return variable.name
 
     def forget(self, variable: VariableSymbol) -> None:
-        for block in self.outward():
+        for block in self.outward:
             if variable in block.variables:
                 self.section.set(block, variables=[each for each in block.variables if each is not variable])
 

@@ -27,8 +27,8 @@ from branchline.languages.python.writing import (  # noqa: F401
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.blocks import fill, statement
 from branchline.languages.python.writing.dispatch import expression, kind_of
-from branchline.languages.python.writing.results import use_definitions
 from branchline.languages.python.writing.scope import ProgramSection, indented
+from branchline.languages.python.writing.uses import use_definitions
 from branchline.languages.python.writing.vocabulary import PythonNamer
 
 _SURROUNDINGS: tuple[Context, ...] = tuple(

@@ -19,8 +19,8 @@ from branchline.languages.python.writing import special_methods
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.dispatch import varying
 from branchline.languages.python.writing.references import section_input
-from branchline.languages.python.writing.results import shown
 from branchline.languages.python.writing.scope import Block, FunctionSymbol, ProgramSection, VariableSymbol
+from branchline.languages.python.writing.uses import shown
 
 _FILE = FilePath(__file__).with_suffix(".txt").read_text(encoding="utf-8")
 TEMPLATES = dict(part.strip().split("\n", 1) for part in _FILE.split("=== ")[1:])
@@ -68,17 +68,9 @@ def set_up(section: ProgramSection, choice: str) -> list[str]:
     value = varying(body, tree, v.INT).at()
     f, g = (section.claim(words.function(v.INT, section.is_taken)) for _ in range(2))
     made_name = section.claim(words.class_name(section.is_taken)[0])
-    names = {
-        "x": x,
-        "y": y,
-        "r": r,
-        "f": f,
-        "g": g if "def $g" in text else module.fresh_name(v.OTHER),
-        "C": made_name,
-    }
-    filled = Template(text).substitute(
-        names, e=value, k=section.rng.randint(2, 4), n=section_input(module, v.INT)
-    )
+    g = g if "def $g" in text else module.fresh_name(v.OTHER)
+    k, n = section.rng.randint(2, 4), section_input(module, v.INT)
+    filled = Template(text).substitute(x=x, y=y, r=r, f=f, g=g, C=made_name, e=value, k=k, n=n)
     definitions, _, use = filled.partition("\n---\n")
     module.lines += definitions.split("\n")
     return re.split(r"\n(?! )", use)

@@ -6,6 +6,7 @@ are derived. `$a` and `$b` are instances, `$n` is an integer, `$C` the class and
 
 from __future__ import annotations
 
+import re
 from string import Template
 
 from branchline.languages.python.writing import values as v
@@ -66,13 +67,8 @@ setstate | state | | print(copy.copy($a).$x) | vars(self).update(state)
 
 
 def _rows() -> dict[str, list[str]]:
-    rows = {
-        name: rest
-        for name, *rest in (
-            [cell.strip() for cell in f"{row} ".split(" | ")]
-            for row in _TABLE.replace("| |", "|  |").replace("| |", "|  |").strip().split("\n")
-        )
-    }
+    cells = (re.split(r"(?<= )\|(?= |$)", row, maxsplit=4) for row in _TABLE.strip().split("\n"))
+    rows = {name.strip(): [cell.strip() for cell in rest] for name, *rest in cells}
     for name, sign in zip(_OPERATORS[::2], _OPERATORS[1::2]):
         rows[name] = ["INT", "INT", f"print($a {sign} $n)", ""]
     for name, sign in zip(_COMPARISONS[::2], _COMPARISONS[1::2]):
@@ -86,6 +82,11 @@ ROWS = _rows()
 TAKES_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
+def is_harmless(name: str) -> bool:
+    """Whether a class can have it without changing how its other methods work."""
+    return name in ROWS and bool(ROWS[name][1] or "other.$x" in ROWS[name][3])
+
+
 def declare(block: Block, owner: ClassSymbol, name: str) -> None:
     parameters, result, _, body = ROWS[name]
     if result:
@@ -93,12 +94,9 @@ def declare(block: Block, owner: ClassSymbol, name: str) -> None:
         special_method(block, owner.type, name, types, getattr(v, result)).is_unread = True
     elif body:
         fields = ", ".join(f"self.{each.name}" for each in owner.parameters)
-        text = Template(body).substitute(
-            x=field_of(block, owner, v.INT).name, N=f"{owner.name}({fields})", F=fields
-        )
-        method = special_method(
-            block, owner.type, name, [v.OPAQUE] * len(parameters.split()), v.OPAQUE, text.split("; ")
-        )
+        field, types = field_of(block, owner, v.INT).name, [v.OPAQUE] * len(parameters.split())
+        text = Template(body).substitute(x=field, N=f"{owner.name}({fields})", F=fields)
+        method = special_method(block, owner.type, name, types, v.OPAQUE, text.split("; "))
         method.is_unread = True
         for parameter, given in zip(method.parameters, parameters.split()):
             parameter.name = given
@@ -110,11 +108,8 @@ def usage(block: Block, owner: ClassSymbol, name: str, instance: str) -> list[st
     for module in ("asyncio", "copy"):
         if f"({module}." in use:
             block.section.require(module)
-    words = {
-        "a": instance,
-        "C": owner.name,
-        "x": next((each.name for each in owner.fields if each.type == v.INT), ""),
-    }
+    field = next((each.name for each in owner.fields if each.type == v.INT), "")
+    words = {"a": instance, "C": owner.name, "x": field}
     for word, type_ in (("b", owner.type), ("n", v.INT), ("k", v.KEY)):
         words[word] = section_input(block, type_) if f"${word}" in use else ""
     return Template(use).substitute(words).split("; ") if use else []

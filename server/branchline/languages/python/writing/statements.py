@@ -16,6 +16,8 @@ from branchline.languages.python.writing.dispatch import (
     kind_of,
     planned_kind,
     possible,
+    usual,
+    usual_kind,
     varying,
     writes,
 )
@@ -26,19 +28,12 @@ from branchline.languages.python.writing.references import (
     instance,
     special_method,
 )
-from branchline.languages.python.writing.results import shown
 from branchline.languages.python.writing.scope import Block, VariableSymbol
+from branchline.languages.python.writing.uses import shown
 from branchline.languages.python.writing.values import Precedence, Value
 
 _UNPACKING = ("tuple_target", "list_target")
-_NOT_PLACES = (
-    "constant",
-    "call",
-    "list_display",
-    "dict_display",
-    "binary_operation",
-    "conditional_expression",
-)
+_EFFECTS = ("", "call", "await_expression", "yield_expression", "yield_from_expression")
 _NOT_LITERAL = ("NAME", "call", "attribute", "subscript")
 _OPERATOR = re.compile(r" (?:[-+*/%<>=!&|^]+|and|or) ")
 Binder = Callable[[Value], str]
@@ -46,27 +41,23 @@ Binder = Callable[[Value], str]
 
 def _bare(block: Block, value: Value) -> str:
     """The value of an assignment or a return. The profile decides whether a tuple has brackets."""
-    is_bare = (
-        value.precedence == Precedence.TUPLE and kind_of(block.section.tree("tuple_spelling")) == "BARE_TUPLE"
-    )
-    return value.text if is_bare else value.at()
+    spelling = value.precedence == Precedence.TUPLE and kind_of(block.section.tree("tuple_spelling"))
+    return value.text if spelling == "BARE_TUPLE" else value.at()
 
 
 def _item(block: Block, tree: DerivationTree) -> str:
     """An element of a list or a dict, to be changed."""
-    base, index = (
-        block.section.tree("expression", *tree.context[-1:], site)
-        for site in ("subscript", "subscript.index")
-    )
-    whole = expression(block, base, v.ROW | v.DICTS, (*_NOT_PLACES, "or_operation"))
-    key = expression(block, index, {v.ROW: v.INDEX, v.TABLE: v.KEY}.get(whole.type, v.TEXTS))
+    section, context = block.section, tree.context[-1:]
+    whole = expression(block, section.tree("expression", *context, "subscript"), v.ROW | v.DICTS | v.PLACE)
+    keys = {v.ROW: v.INDEX, v.TABLE: v.KEY}.get(whole.type, v.TEXTS)
+    key = expression(block, section.tree("expression", *context, "subscript.index"), keys)
     changed(block, whole.text)
     return f"{whole.at(Precedence.ATOM)}[{key.at()}]"
 
 
 def place(block: Block, tree: DerivationTree, want: int) -> tuple[int, Binder]:
     """The types that a simple target can take, and a function that binds it once the value is written."""
-    section, rng, (child,) = block.section, block.section.rng, tree.children
+    section, rng, (child,) = block.section, block.rng, tree.children
     if child.symbol == "subscript":
         text = _item(block, child)
         return want & v.INTS, lambda _: text
@@ -75,23 +66,17 @@ def place(block: Block, tree: DerivationTree, want: int) -> tuple[int, Binder]:
         changed(block, base)
 
         def bind_field(value: Value) -> str:
-            fields = [
-                each
-                for each in owner.fields
-                if v.accepted_by(each.type) & value.type and f"{base}.{each.name}" != value.text
-            ]
-            if fields and rng.random() < 0.85:
-                return f"{base}.{rng.choice(fields).name}"
-            hint = value.name
-            return f"{base}.{section.new_field(owner, v.stored(value.type), hint=hint).name}"
+            fields = [each for each in owner.fields if v.accepted_by(each.type) & value.type]
+            names = [each.name for each in fields if f"{base}.{each.name}" != value.text]
+            if names and (value.name in names or rng.random() < 0.85):
+                return f"{base}.{value.name if value.name in names else rng.choice(names)}"
+            return f"{base}.{section.new_field(owner, v.stored(value.type), hint=value.name).name}"
 
         return want & v.DATA, bind_field
     known = [each for each in block.assignable(want) if not (each.is_unread and each in block.variables)]
     if block.home is not block and (block.is_last or block.is_exact) and not section.is_bare:
         known = [each for each in known if each not in block.variables]
-        known = [each for each in known if each.is_unread] or known * (
-            not block.outer_host() or rng.random() < 0.5
-        )
+        known = [each for each in known if each.is_unread] or known
     elif rng.random() > (0.1 if block.home is block else 0.4):
         known = []
     if not known:
@@ -106,24 +91,29 @@ def place(block: Block, tree: DerivationTree, want: int) -> tuple[int, Binder]:
     return v.accepted_by(variable.type) & want, bind_again
 
 
+def integer_target(block: Block, scope: Block, target: DerivationTree) -> str:
+    """If it is a name, it is a new variable of `scope`."""
+    if kind_of(target) == "NAME":
+        return scope.declare(v.INT).name
+    return place(block, target, v.INT)[1](Value("", v.INT))
+
+
+def _has_two_or_three(children: tuple[str, ...]) -> bool:
+    return 4 < len(children) < 8
+
+
 def unpacking(block: Block, tree: DerivationTree) -> tuple[str, str]:
     """A tuple or list of new integer variables, and a value of the same shape."""
-    texts, values = [], []
-    for target in tree.expand(None if tree.route else lambda children: 4 < len(children) < 8)[1:-1:2]:
-        kind = kind_of(target) if target.route else kind_of(target, "NAME")
+    targets, parts = usual(tree, _has_two_or_three)[1:-1:2], {}
+    for target in sorted(targets, key=lambda each: not each.route):  # so that a subscript reads none of them
+        kind = usual_kind(target, "NAME")
         if kind in _UNPACKING:
-            text, value = unpacking(block, target.children[0])
-        elif kind == "starred_target":
-            text, value = "*" + block.declare(v.LIST, "rest").name, block.section.literal(v.INT)
+            parts[target] = unpacking(block, target.children[0])
         else:
-            value = block.section.literal(v.INT)
-            text = (
-                block.declare(v.INT).name
-                if kind == "NAME"
-                else place(block, target, v.INT)[1](Value("", v.INT))
-            )
-        texts.append(text)
-        values.append(value)
+            is_rest = kind == "starred_target"
+            text = "*" + block.declare(v.LIST, "rest").name if is_rest else integer_target(block, block, target)
+            parts[target] = text, block.section.literal(v.INT)
+    texts, values = ([parts[each][side] for each in targets] for side in (0, 1))
     comma = "," * (len(texts) == 1)
     text = f"[{', '.join(texts)}]" if tree.symbol == "list_target" else f"({', '.join(texts)}{comma})"
     return text, f"({', '.join(values)}{comma})"
@@ -149,22 +139,23 @@ def assignment(block: Block, tree: DerivationTree) -> list[str]:
     if is_dead_end and not (tree.route or targets[1:] or block.section.is_bare or block.outer_host()):
         kind_of(lead, "attribute", "subscript")  # nothing could read a variable
     is_simple = right.route or targets[1:] or block.clause == "class" or block.section.is_bare
-    if (kind_of(lead, "NAME") if is_simple and not lead.route else kind_of(lead)) in _UNPACKING:
+    is_simple = is_simple or bool(is_dead_end and kind_of(lead) in _UNPACKING)
+    if (usual_kind(lead, "NAME") if is_simple else kind_of(lead)) in _UNPACKING:
         (shape,) = lead.children
-        shape.expand(None if shape.route else lambda children: 4 < len(children) < 8)
-        is_flat = not shape.route or (shape.is_goal and 4 < len(shape.symbols) < 8)
+        usual(shape, _has_two_or_three)
+        is_flat = not shape.route or (shape.is_goal and _has_two_or_three(shape.symbols))
         value = is_flat and varying(block, right, v.PAIR if len(shape.symbols) == 5 else v.TRIPLE)
         text, literal = unpacking(block, shape)
         text = text[1:-1] if text[0] == "(" and ", " in text else text
         return [f"{text} = {_bare(block, value) if value else literal}"]
-    want = v.ANYTHING if right.route else v.VALUES | v.OTHER | v.FUNCTION * (block.clause != "class")
-    want, bind = place(block, lead, want if not right.route else want & possible(right) | v.OPAQUE)
+    want = v.ANYTHING & possible(right) | v.OPAQUE if right.route else v.VALUES | v.OTHER
+    want, bind = place(block, lead, want)
     is_new = bool(want & v.OTHER)
     if block.clause == "class" and not right.route:
         kind_of(right, "constant", "list_display", "tuple_display", "dict_display")
         return [f"{bind(value := expression(block, right, v.DATA | v.OTHER, _NOT_LITERAL))} = {value.at()}"]
     reads = block.section.reads
-    value = expression(block, right, want, ("NAME",) * (is_new and not right.route))
+    value = expression(block, right, want, ("NAME",) * is_new)
     names = [bind(value) if each is lead else block.declare(value.type).name for each in targets]
     for variable in block.variables:
         if variable.name in names and block.section.reads == reads:
@@ -175,7 +166,7 @@ def assignment(block: Block, tree: DerivationTree) -> list[str]:
 
 @writes("annotated_assignment")
 def annotated_assignment(block: Block, tree: DerivationTree) -> list[str]:
-    tree.expand(lambda children: "EQUAL" in children or bool(tree.route) or block.clause == "class")
+    usual(tree, lambda children: "EQUAL" in children or block.clause == "class")
     target, hint, *right = tree.all("target", "expression")
     if not right:
         type_ = block.section.pick_type(v.DATA)
@@ -188,21 +179,13 @@ def annotated_assignment(block: Block, tree: DerivationTree) -> list[str]:
     return [f"{name}: {annotation(block, hint, type_)}{text}"]
 
 
-def _accumulator(host: Block, type_: int, sign: str) -> VariableSymbol:
-    return host.set_up(type_, v.EMPTY.get(type_, "") if sign in ("+=", "|=") else "")
-
-
 @writes("augmented_assignment")
 def augmented_assignment(block: Block, tree: DerivationTree) -> list[str]:
     section = block.section
-    target, operator, right = tree.expand(lambda children: bool(tree.route) or children[1] != "AT_EQUAL")
+    target, operator, right = usual(tree, lambda children: children[1] != "AT_EQUAL")
     sign = section.engine.language.grammar.label(operator.symbol)
-    options = [
-        each
-        for each in OVERLOADS[sign[:-1]]
-        if each.result & each.left & ~v.INDEX and not each.left & v.SMALL
-    ]
-    options = [each for each in options if can_take(right, each.right)]
+    options = [each for each in OVERLOADS[sign[:-1]] if each.result & each.left & ~v.INDEX]
+    options = [each for each in options if not each.left & v.SMALL and can_take(right, each.right)]
     if sign == "@=":
         made = block.set_up(section.pick_type(v.OBJECTS))
         body = [f"self.{field_of(block, section.class_of(made.type), v.INT).name} *= other", "return self"]
@@ -213,7 +196,10 @@ def augmented_assignment(block: Block, tree: DerivationTree) -> list[str]:
     if kind == "NAME":
         known = block.assignable(types)
         host = block.parent if block.parent and block.home is not block else block
-        variable = section.rng.choice(known) if known else _accumulator(host, section.pick_type(types), sign)
+        if not known:
+            type_ = section.pick_type(types)
+            known = [host.set_up(type_, v.EMPTY.get(type_, "") * (sign in ("+=", "|=")))]
+        variable = section.rng.choice(known)
         text, type_ = variable.name, variable.type
     elif kind == "attribute":
         base, owner = instance(block, target.children[0].children[0], bool(target.route) or block.is_exact)
@@ -228,7 +214,7 @@ def augmented_assignment(block: Block, tree: DerivationTree) -> list[str]:
         raise Unwritable(sign)
     value = expression(block, right, fitting[0].right)
     if value.text in (text, "0"):
-        raise Unwritable("a pointless update")
+        value = Value(section.literal(type_), type_)
     if kind == "NAME":
         block.assign(variable)
     return [f"{text} {sign} {value.at()}", *_reported(block, text, type_, f" {sign[:-1]} ")]
@@ -238,11 +224,9 @@ def augmented_assignment(block: Block, tree: DerivationTree) -> list[str]:
 def del_stmt(block: Block, tree: DerivationTree) -> list[str]:
     section, texts = block.section, []
     for target in tree.all("target"):
-        spent = [
-            each for each in block.variables if each.is_assignable and (section.is_bare or not each.is_unread)
-        ]
+        spent = [x for x in block.variables if x.is_assignable and (section.is_bare or not x.is_unread)]
         among = ["NAME"] * bool(spent or section.is_bare) + ["subscript"] * (not section.is_bare)
-        kind = kind_of(target) if target.route else kind_of(target, *among)
+        kind = usual_kind(target, *among)
         if kind == "NAME":
             variable = spent[-1] if spent else block.set_up(v.ROW, hint="scratch")
             block.forget(variable)
@@ -266,29 +250,31 @@ def expression_stmt(block: Block, tree: DerivationTree) -> list[str]:
         if block.section.padding or not known:
             known.append(seed(block))
         return f"print({', '.join(known)})".split("\n")
-    if planned_kind(inner) not in (
-        "",
-        "call",
-        "await_expression",
-        "yield_expression",
-        "yield_from_expression",
-    ):
+    if planned_kind(inner) not in _EFFECTS:
         if len(inner.route) > 1:
             raise Unwritable("its value would be lost")
         return [expression(block, inner, v.ANYTHING).at(Precedence.TUPLE)]
+    want = v.ACTION | v.ANYTHING * bool(inner.route)
     try:
-        value = expression(
-            block, inner, v.ACTION | v.ANYTHING * bool(inner.route), ("conditional_expression",)
-        )
+        value = expression(block, inner, want, ("conditional_expression",))
     except Unwritable:
         if inner.route:
             raise
         return [f"print({atom(block, v.PRINTABLE)})"]
-    return [
-        value.text
-        if value.type & (v.ACTION | v.OPTIONAL)
-        else f"print({shown(block, value.at(Precedence.ATOM), value.type)})"
-    ]
+    is_effect = value.type & (v.ACTION | v.OPTIONAL)
+    return [value.text if is_effect else f"print({shown(block, value.at(Precedence.ATOM), value.type)})"]
+
+
+def _result(block: Block, tree: DerivationTree, result: int) -> Value:
+    """The last `return`, if it is free to choose the type, may give all that has not been read."""
+    is_final = block.home is block and not tree.route
+    want = v.accepted_by(result) or (v.ANYTHING if tree.route else v.DATA | v.OTHER)
+    unread = [each for each in block.unread if each.type & want and not each.is_literal]
+    if is_final and not result and unread[1:] and block.section.permits("tuple_display"):
+        return Value(", ".join(block.read(each).text for each in unread[-3:]), v.OTHER, Precedence.TUPLE)
+    if is_final and not (result & (v.BOOL | v.OPTIONAL) and block.lines):
+        return varying(block, tree, want)
+    return expression(block, tree, want)
 
 
 @writes("return_stmt")
@@ -307,13 +293,7 @@ def return_stmt(block: Block, tree: DerivationTree) -> list[str]:
         raise Unwritable("return_stmt")
     text, type_ = "return", v.ACTION
     if right:
-        want = v.accepted_by(function.result) or (v.ANYTHING if right.route else v.DATA | v.OTHER)
-        is_final = (
-            block.home is block
-            and not right.route
-            and not function.result & (v.BOOL | v.OPTIONAL) * bool(block.lines)
-        )
-        value = varying(block, right, want) if is_final else expression(block, right, want)
+        value = _result(block, right, function.result)
         text, type_ = f"return {_bare(block, value)}", v.widened(value.type)
     section.set(function, result=function.result or type_)
     block.has_ended = True
@@ -330,7 +310,7 @@ def _complaint(block: Block) -> str:
     value = varying(block, tree, v.TEXT)
     if value.hint == "message" and value.text.lstrip("f")[0] == '"':
         return value.text.replace('"', f'"{fault}, ', 1)
-    return value.text if value.text.isidentifier() else f'"{fault}: " + {value.at(Precedence.SUM)}'
+    return f'"{fault}: " + {value.at(Precedence.SUM)}'
 
 
 @writes("raise_stmt")
@@ -350,7 +330,7 @@ def raise_stmt(block: Block, tree: DerivationTree) -> list[str]:
             section.add(section.raised, name)
         return ["raise"]
     error, *cause = tree.all("expression")
-    kind = kind_of(error) if error.route else kind_of(error, "call", "NAME")
+    kind = usual_kind(error, "call", "NAME")
     text = section.rng.choice(("ValueError", "ValueError", "RuntimeError"))
     section.add(section.raised, "ValueError" if kind == "attribute" else text)
     if kind == "attribute":
@@ -379,7 +359,7 @@ def assert_stmt(block: Block, tree: DerivationTree) -> list[str]:
 def keyword_stmt(block: Block, tree: DerivationTree) -> list[str]:
     block.has_ended = tree.symbol != "pass_stmt"
     if tree.symbol == "pass_stmt" and (block.lines or not block.is_last):
-        return [f"pass  # TODO: {block.section.words.function(v.ACTION, lambda _: False).replace('_', ' ')}"]
+        return [f"pass  # TODO: {block.section.words.activity()}"]
     return [tree.symbol.removesuffix("_stmt")]
 
 

@@ -40,7 +40,7 @@ class TrialResult(NamedTuple):
 
 
 def instrumented(text: str) -> str:
-    return _HEADER.sub(r"\g<0>\n\1    __step__()", text)
+    return _HEADER.sub(r"\g<0>\n\1    __step__()", text.replace('"__main__"', "__name__"))
 
 
 def compiled(source: Any) -> CodeType | None:
@@ -99,6 +99,8 @@ class _Run:
         self.output.append(line)
 
     def load(self, name: str, *more: Any) -> Any:
+        if name == "logging":  # the real one would configure this process's own log
+            return SimpleNamespace(debug=lambda *_: None, info=lambda *_: None)
         return SimpleNamespace(run=self._run, sleep=_sleep) if name == "asyncio" else __import__(name, *more)
 
     def _run(self, coroutine: Coroutine[Any, Any, Any]) -> Any:

@@ -143,7 +143,7 @@ class _TypedParts(_Speller):
     """Spells one rule, and leaves its expressions and blocks to their own writers."""
 
     def __init__(self, block: Block) -> None:
-        super().__init__(block.section.engine.language, block.section.rng)
+        super().__init__(block.section.engine.language, block.rng)
         self._block = block
 
     def name(self, is_read: bool) -> str:

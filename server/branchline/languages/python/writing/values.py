@@ -37,8 +37,10 @@ STARRED = 1 << 24
 ACTION = 1 << 25  # a call that is made for its effect
 WORDS = 1 << 26  # a list of strings
 
+PLACE = 1 << 29
+"""A flag, not a type: the value must be a variable or a field, since it is changed or its type is tested."""
 SMALL = 1 << 30
-"""A flag, not a type: the value must be a constant, so that it cannot make another grow without bound."""
+"""A flag: the value must be a constant, so that it cannot make another grow without bound."""
 AWAITED = 1 << 31
 """A flag: the function that is called must be a coroutine."""
 FIRST_CLASS = 1 << 32

@@ -44,6 +44,8 @@ _FUNCTIONS = {
 _CLASS_ROLES = ("", "", "", "Log", "Plan", "Report", "Policy", "Summary", "Batch", "Tracker")
 _QUALIFIERS = ("new", "extra", "base", "last", "expected", "current", "net", "next", "spare", "prior")
 _CONSTANTS = ("default", "max", "min", "standard", "initial")
+_INTEGERS = (0, 0, 1, 1, 2, 3, 4, 5, 7, 10, 12, 30, 100)
+_MODEST = (0, 1, 1, 2, 2, 3, 4, 5, 6, 8)
 
 
 class PythonNamer:
@@ -66,8 +68,10 @@ class PythonNamer:
         return self.rng.choice(self._roles[role])
 
     def _word(self, table: dict[int, str], type_: int) -> str:
-        patterns = next((words for types, words in table.items() if types & type_), "{record}")
-        return self.rng.choice(patterns.split()).format_map(self)
+        for types, patterns in table.items():
+            if types & type_:
+                return self.rng.choice(patterns.split()).format_map(self)
+        return self["record"]
 
     def fresh(self, draw: Callable[[], str], is_taken: Callable[[str], bool], hint: str = "") -> str:
         name, attempts = hint or draw(), 0
@@ -92,8 +96,20 @@ class PythonNamer:
 
         return self.fresh(draw, is_taken)
 
-    def function(self, result: int, is_taken: Callable[[str], bool]) -> str:
-        return self.fresh(lambda: self._word(_FUNCTIONS, result or v.ACTION), is_taken)
+    def function(self, result: int, is_taken: Callable[[str], bool], returned: str = "") -> str:
+        """It is named after the variable that it returns, if there is one."""
+        verbs = ("get", "compute", "estimate") if result & v.NUMBERS else ("get", "build", "find")
+        hint = f"{self.rng.choice(verbs)}_{returned}" if returned and result != v.BOOL else ""
+        return self.fresh(lambda: self._word(_FUNCTIONS, result or v.ACTION), is_taken, hint)
+
+    def activity(self) -> str:
+        return f"{self['verb']} {self['record']}".replace("_", " ")
+
+    def caption(self, value: v.Value) -> str:
+        """The words that go before a value in a message."""
+        name = value.hint or value.text.rpartition(".")[2]
+        name = name if name.isidentifier() else self._word(_VARIABLES, value.type)
+        return name.lower().replace("_", " ").strip()
 
     def class_name(self, is_taken: Callable[[str], bool], role: str | None = None) -> tuple[str, str]:
         """With the word for one of its instances."""
@@ -115,19 +131,13 @@ class PythonNamer:
         return [f'"{text}"' for text in dict.fromkeys((*self.keys, *more))]
 
     def integer(self) -> int:
-        return self.rng.choice(
-            (0, 1, 1, 2, 2, 3, 4, 5, 6, 8)
-            if self._is_modest
-            else (0, 0, 1, 1, 2, 3, 4, 5, 7, 10, 12, 30, 100)
-        )
+        return self.rng.choice(_MODEST if self._is_modest else _INTEGERS)
 
     def literal(self, type_: int, name: str = "") -> str:
         """A plain value of any type but a class. No integer in it is zero."""
         rng = self.rng
         if type_ & (v.INT | v.OPTIONAL):
-            return str(
-                rng.randint(2, 9) if self._is_modest or rng.random() < 0.6 else rng.choice((10, 12, 20, 50))
-            )
+            return str(max(self.integer(), self.integer(), 2))
         if type_ & v.FLOAT:
             return rng.choice(("0.25", "0.5", "1.5", "2.0", "4.75", "12.5"))
         if type_ & (v.TEXTS | v.OTHER | v.OPAQUE):
@@ -138,10 +148,7 @@ class PythonNamer:
             return "None"
         if type_ == v.WORDS:
             return '["' + '", "'.join(rng.sample(self.subject.texts, rng.randint(2, 5))) + '"]'
-        numbers = rng.sample(
-            range(1, 10),
-            {v.PAIR: 2, v.TRIPLE: 3}.get(type_, 3 + (not type_ & v.DICTS and rng.random() < 0.3)),
-        )
+        numbers = rng.sample(range(1, 10), 2 if type_ == v.PAIR else rng.randint(3, 3 + (type_ == v.ROW)))
         row = ", ".join(map(str, numbers))
         table = "{" + ", ".join(f'"{key}": {number}' for key, number in zip(self.keys, numbers)) + "}"
         forms = {
