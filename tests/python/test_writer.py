@@ -20,7 +20,8 @@ from branchline.generation.writing import write_program
 from branchline.grammar.graph import Node, Path
 from branchline.languages.base import Style
 from branchline.languages.python.semantics.dialects import DIALECTS, RUNNING
-from branchline.languages.python.writing import dispatch, library, respelling, trial
+from branchline.languages.python.writing import dispatch, library, trial
+from branchline.languages.python.writing.layout import wrapped
 from branchline.languages.subjects import SUBJECTS
 from branchline.settings import SourceFormat
 
@@ -262,7 +263,7 @@ def test_annotations_and_line_breaks_follow_the_profile():
     ],
 )
 def test_a_broken_line_means_the_same(line):
-    broken = respelling.wrapped(line, has_trailing_comma=True)
+    broken = wrapped(line, has_trailing_comma=True)
     assert "\n" in broken and ast.dump(ast.parse(broken)) == ast.dump(ast.parse(line))
 
 

@@ -53,7 +53,8 @@ def annotation(block: Block, tree: DerivationTree, type_: int) -> str:
     is_optional = kind == "binary_operation" or (kind == "subscript" and not arguments)
     if not (is_optional if tree.route else type_ == v.OPTIONAL):
         return text
-    if kind != "subscript" and not is_newer("3.10", section.engine.language.dialect or "3.10"):
+    has_unions = not is_newer("3.10", section.engine.language.dialect or "3.10")
+    if has_unions and not (tree.route and kind == "subscript"):
         return f"{text} | None"
     return f"{_imported(block, 'typing.Optional', is_dotted)}[{text}]"
 

@@ -13,7 +13,7 @@ _DEEPEST = 4
 _DEFINITIONS = frozenset({"function_def", "async_function_def", "class_def"})
 _SIMPLE = frozenset({"expression_stmt", "assignment", "augmented_assignment", "annotated_assignment"})
 _IN_CLASS = frozenset({"assignment", "annotated_assignment", "function_def", "async_function_def"})
-_ONLY_IF_PLANNED = frozenset({"nonlocal_stmt", "pass_stmt"})
+_ONLY_IF_PLANNED = frozenset({"nonlocal_stmt", "pass_stmt", "import_stmt", "from_import"})
 _CONDITIONAL = frozenset({"if", "elif", "else", "except", "case"})
 
 
@@ -47,8 +47,8 @@ def _suits(block: Block, kind: str) -> bool:
         return True
     if kind in _ONLY_IF_PLANNED or not can_stand(kind, block.context) or section.is_bare:
         return False
-    if kind in ("global_stmt", "import_stmt", "from_import"):
-        return clause == "def" and not (section.style.minimal or (block.lines and kind == "global_stmt"))
+    if kind == "global_stmt":
+        return clause == "def" and not (section.style.minimal or block.lines)
     if kind in JUMPS:
         if clause in ("def", "async def"):
             return kind == "return_stmt"
@@ -66,7 +66,7 @@ def _suits(block: Block, kind: str) -> bool:
 def statement(block: Block, tree: DerivationTree, tries: int = 2) -> bool:
     """Adds one statement, unless none of a few shapes can be written."""
     section = block.section
-    section.room -= 1
+    section.room, section.mentioned = section.room - 1, []
     for _ in range(tries):
         mark, room, section.effort = len(section.journal), section.room, 0
         try:

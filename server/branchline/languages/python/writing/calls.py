@@ -39,6 +39,8 @@ _Arguments = list[tuple[str, Value]]
 @gives(v.STORED & ~v.NONE | v.ACTION, "call")
 def call(block: Block, tree: DerivationTree, want: int) -> Value:
     callee = (tree.children if tree.route else tree.select(_is_short))[0]
+    if want & v.MIXED and not is_planned(block, tree):
+        want &= v.BOOL | v.OPTIONAL | v.AWAITED  # what most other calls give is always true
     form = usual_kind(callee, "NAME", "attribute")
     if form == "NAME":
         return _Call(block, tree, want).of_function()
@@ -84,7 +86,7 @@ class _Call:
             and (not want & v.DATA or rng.random() < 0.4)
         ):
             return self._construction()
-        if self.may_declare:
+        if self.may_declare or want & v.AWAITED:
             return self._new("", None)
         if functions:
             return self._known("", rng.choice(functions))
@@ -113,7 +115,7 @@ class _Call:
         options = (
             [] if is_own else [each for each in self._library("method") if each.receiver & possible(base)]
         )
-        if not (options or is_own or self.may_declare):
+        if not (options or is_own or self.may_declare or want & v.AWAITED):
             options = signatures("method", None, want)
         if options and (not self.may_declare or not possible(base) & v.OBJECTS or rng.random() < 0.8):
             signature = self._favourite(options)

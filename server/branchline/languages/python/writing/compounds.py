@@ -33,11 +33,13 @@ def _clause(block: Block, name: str, header: str, tree: DerivationTree) -> tuple
 @writes("if_stmt")
 def if_stmt(block: Block, tree: DerivationTree) -> list[str]:
     usual(tree, lambda children: len(children) < 8)
-    lines, ends = [], []
+    lines, ends = list[str](), []
     for clause in (tree, *tree.all("elif_clause", "else_clause")):
         name, body = clause.symbol.partition("_")[0], clause.child("block")
         assert body
         test = "" if name == "else" else " " + condition(block, clause.children[1], *_TEST)
+        if not tree.is_goal and any(line.endswith(f"if{test}:") for line in lines):
+            raise Unwritable("the same test twice")
         inner = nested(block, name, body)
         lines += indented(f"{name}{test}:", fill(inner, body))
         ends.append(inner.has_ended)

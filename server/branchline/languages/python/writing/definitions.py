@@ -238,15 +238,15 @@ def more_methods(section: ProgramSection, made: ClassSymbol) -> list[str]:
     return [line for method in made.methods if method.lines for line in (*rendered(section, method), "")]
 
 
-def _base(block: Block, tree: DerivationTree, at: int) -> str:
+def _base(block: Block, tree: DerivationTree, at: int, is_alone: bool) -> str:
     section = block.section
-    is_plain = kind_of(tree) == "expression" and (tree.route or not (at or section.is_bare))
+    is_plain = kind_of(tree) == "expression" and (tree.route or (is_alone and not section.is_bare))
     kind = usual_kind(tree.children[0], "NAME", "attribute") if is_plain else "NAME"
     if kind == "attribute":
         return f"{section.require('abc')}.ABC"
     if kind == "subscript":
         return f'{section.require("typing")}.Generic[typing.TypeVar("T")]'
-    if kind == "NAME" and not at and (section.is_bare or block.rng.random() < 0.4):
+    if kind == "NAME" and is_alone and (section.is_bare or block.rng.random() < 0.4):
         return "object"
     name = section.words.class_name(section.is_taken, ("Base", "Mixin")[bool(at)])[0]
     if kind == "call":
@@ -261,7 +261,8 @@ def class_def(block: Block, tree: DerivationTree) -> list[str]:
     usual(tree, lambda children: children.count("argument") < 2)
     made = section.new_class(is_helper=False)
     decorators = _decorators(block, tree)
-    bases = ", ".join(_base(block, each, at) for at, each in enumerate(tree.all("argument")))
+    listed = tree.all("argument")
+    bases = ", ".join(_base(block, each, at, not listed[1:]) for at, each in enumerate(listed))
     body = nested(block, "class", tree.children[-1])
     body.owner, made.is_sealed, made.is_open = made, body.is_exact, True
     purpose = f"the {made.word} of one {section.words.key}".replace("_", " ")

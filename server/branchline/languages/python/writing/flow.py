@@ -94,7 +94,10 @@ def _hoist(block: Block, host: Block, variable: VariableSymbol) -> None:
     elif not (variable.is_assignable and type_ in (*v.EMPTY, v.OPTIONAL)):
         type_ = v.OTHER if type_ & v.PRINTABLE else v.MIXED
     block.forget(variable)
-    block.section.add(host.lines, f"{name} = {v.EMPTY.get(type_, 'None')}")
+    line = block.section.add(host.lines, f"{name} = {v.EMPTY.get(type_, 'None')}")
+    if line in block.lines[:-1] and not block.is_exact and host.clause not in LOOPS:
+        block.lines.remove(line)  # it came from a block further in
+        block.last_start -= 1
     block.section.add(host.variables, VariableSymbol(name, type_, is_assignable=bool(type_ & v.PRINTABLE)))
 
 
@@ -125,7 +128,9 @@ def _guard(body: Block, variable: VariableSymbol) -> None:
     assert function
     is_given = variable in function.parameters and f"{variable.name} = " not in "\n".join(body.lines)
     tests = next((forms for types, forms in _GUARDS.items() if types & variable.type), ())
-    if not (tests and section.permits("if_stmt") and (is_given or function.result & ~v.ACTION)):
+    may_be_none = variable.type == v.OPTIONAL or f"{variable.name} = None" in body.lines
+    is_open = tests and not variable.is_literal and (may_be_none or "None" not in tests[0])
+    if not (tests if is_given else is_open and function.result & ~v.ACTION):
         return
     empty = "None" if function.result == v.OPTIONAL else v.EMPTY.get(function.result)
     leaving = f"return {empty}" if empty else "return" * (not function.result & ~v.ACTION)

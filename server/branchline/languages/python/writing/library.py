@@ -23,12 +23,12 @@ round(FLOAT, =2) FLOAT; float(INTS) FLOAT; str(NUMBERS) TEXT; repr(NUMBERS|KEY) 
 all(ITERABLES) BOOL; list(TUPLES|STREAM) LIST; sorted(ITERABLES|SET) LIST ordered; sorted(ROW) ROW ordered
 tuple(LISTS|STREAM) TUPLE; sorted(ITERABLES, key=FUNCTION) LIST ranked; set(ITERABLES) SET distinct
 sorted(LISTS, reverse=BOOL) LIST ordered; max(ITERABLES, default=INTS) INT highest; dict(TABLE) TABLE
-dict(ITEMS) DICT; dict(total=INTS) DICT; reversed(LISTS) STREAM; range(SMALL|INT) STREAM
+dict(ITEMS) DICT; reversed(LISTS) STREAM; range(SMALL|INT) STREAM
 range(=1, SMALL|INT) STREAM; map(FUNCTION, SEQUENCES) STREAM; enumerate(SEQUENCES) PAIRS
-zip(SEQUENCES, SEQUENCES) PAIRS; zip(KEYS, SEQUENCES) ITEMS; next(STREAM, INTS) INT first
+zip(SEQUENCES, SEQUENCES) PAIRS; zip(KEYS, SEQUENCES) ITEMS
 divmod(INTS, SMALL|INT) PAIR; print(PRINTABLE) ACTION; print(=$, PRINTABLE) ACTION
 print(=$, PRINTABLE, PRINTABLE) ACTION
-TEXTS.split(=" ") WORDS words; TEXT.split() WORDS words; TEXT.partition(=" ") OTHER parts
+TEXTS.split(=" ") WORDS words; TEXT.split() WORDS words; DICT.copy() DICT
 TEXT.rstrip(=".") TEXT; TEXT.splitlines() WORDS lines; TEXT.split(=" ", SMALL|INT) WORDS words
 TEXT.encode(="utf-8") OTHER data; TEXTS.upper() TEXT; TEXTS.lower() TEXT; TEXTS.title() TEXT title
 TEXT.strip() TEXT; TEXT.isdigit() BOOL; TEXT.startswith(TEXTS) BOOL; TEXT.endswith(TEXTS) BOOL
@@ -40,7 +40,7 @@ LISTS.append(INTS) ACTION; LISTS.extend(SMALL|SEQUENCES) ACTION; LISTS.sort() AC
 LISTS.insert(=0, INTS) ACTION; LISTS.reverse() ACTION; LISTS.sort(key=FUNCTION) ACTION
 DICTS.get(TEXTS) OPTIONAL; DICTS.get(TEXTS, INTS) INT; DICT.pop(TEXTS, =None) OPTIONAL; TABLE.items() ITEMS
 DICTS.values() STREAM; TABLE.copy() TABLE; DICT.setdefault(KEY, INTS) INT; DICT.update(DICTS) ACTION
-DICT.update(total=INTS) ACTION; SET.add(INTS) ACTION; SET.discard(INTS) ACTION; SET.union(SEQUENCES) SET
+SET.add(INTS) ACTION; SET.discard(INTS) ACTION; SET.union(SEQUENCES) SET
 SET.isdisjoint(SEQUENCES) BOOL
 math.floor(FLOAT) INT; math.ceil(FLOAT) INT; math.isclose(FLOAT, FLOAT) BOOL; math.gcd(INT, INT) INT divisor
 math.hypot(NUMBERS, NUMBERS) FLOAT distance; statistics.fmean(ROW) FLOAT average; copy.copy(ROW) ROW

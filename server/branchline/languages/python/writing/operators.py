@@ -188,6 +188,8 @@ def comparison(block: Block, tree: DerivationTree, want: int) -> Value:
         is_literal = member.text[0] in '"0123456789'
         holder = (varying if is_literal else expression)(block, operands[1], holders, ("constant",))
         texts = [member.at(Precedence.BIT_OR), holder.at(Precedence.BIT_OR)]
+        if texts[0] in holder.text.strip("[]{}").split(", "):
+            raise Unwritable("it is always there")
     else:
         likely = v.NUMBERS if signs[0] in _ORDERED else v.INTS | v.TEXTS
         first = varying(block, lead, likely if possible(lead) & likely else _COMPARABLE)
@@ -207,8 +209,8 @@ def _alike(
     lead = next((each for each in trees if each.route), trees[0])
     first = expression(block, lead, want & ~v.ACTION, never)
     like = v.accepted_by(v.widened(first.type)) & want if not first.type & (v.OTHER | v.OPAQUE) else v.INT
-    like = like & ~v.NONE or like
-    found = [first if x is lead else expression(block, x, like, never * (x is not trees[-1])) for x in trees]
+    like, last = like & ~v.NONE or like, None if first.type == v.BOOL else trees[-1]
+    found = [first if x is lead else expression(block, x, like, never * (x is not last)) for x in trees]
     if len({each.text for each in found}) < min(len(found), 3):
         raise Unwritable("the alternatives are the same")
     return found, reduce(v.common, [each.type for each in found], first.type)

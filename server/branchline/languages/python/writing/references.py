@@ -45,15 +45,18 @@ def name(block: Block, tree: DerivationTree, want: int) -> Value:
         if (earlier := next(hosts, None)) and earlier.home is block.home:
             section.set(earlier, deferred=earlier.deferred - 1)
             return _computed(earlier, types)
-    parameter = block.parameter(types, may_add=not data)
-    if parameter or data:
-        return block.read(parameter or rng.choice(data))
+    others = [each for each in data if each not in section.mentioned or each.type & v.OBJECTS]
+    parameter = block.parameter(types, may_add=not others)
+    if parameter or others:
+        return block.read(parameter or rng.choice(others))
     own = None if is_planned(block, tree) else receiver_of(block)
     if own and types & _FIELDS & ~v.OBJECTS:
         owner = section.class_of(own.type)
         if any(each.type & types for each in owner.fields) or not (owner.is_sealed or owner.fields[3:]):
             field = field_of(block, owner, types)
             return Value(f"{block.read(own).text}.{field.name}", field.type, hint=field.name)
+    if data:
+        return block.read(rng.choice(data))
     constants = [each for each in found if each.is_constant]
     if host and not host.function:
         type_ = section.pick_type(types)
@@ -122,7 +125,7 @@ def instance(block: Block, tree: DerivationTree, may_declare: bool = True) -> tu
     elif is_scarce and not may_declare:
         raise Unwritable("no room for a class")
     else:
-        value = expression(block, tree, v.OBJECTS)
+        value = expression(block, tree, v.OBJECTS, ("call", "subscript") * (section.spare <= 0))
     return value.at(Precedence.ATOM), section.class_of(value.type)
 
 
@@ -131,7 +134,8 @@ def field_of(block: Block, owner: ClassSymbol, want: int, is_needed: bool = True
     found = [each for each in owner.fields if each.type & want]
     is_full = len(owner.fields) >= MOST_FIELDS
     if found and (is_full or owner.is_sealed or section.rng.random() < 1 - 0.3 / len(found) ** 2):
-        return section.rng.choice(found)
+        section.mentioned.append(block.rng.choice([x for x in found if x not in section.mentioned] or found))
+        return section.mentioned[-1]
     if is_full and not is_needed:
         raise Unwritable("the class has enough fields")
     return section.new_field(owner, section.pick_type(want & _FIELDS, after=owner.type * owner.is_helper))

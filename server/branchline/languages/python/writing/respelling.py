@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from itertools import pairwise
 from random import Random
 
 _TOKEN = re.compile(r'""".*?"""|#.*|\w*"[^"\n]*"|[A-Za-z_]\w*|\d+\.\d+|\d+\w*')
@@ -46,8 +45,6 @@ _LAYOUTS = {
     "BARE_TUPLE": (r"^( *)(return|[\w.]+ =) \(([^\n#()*:]+, [^\n#()*:]+)\)$", r"\1\2 \3"),
 }
 CHOICES = (*_LITERALS, *_LAYOUTS)
-_PUNCTUATION = re.compile(r""""[^"]*"|'[^']*'|[][(){},]""")
-_SHORTEST_WRAPPED = 20
 
 
 def respell(text: str, choice: str, rng: Random) -> str:
@@ -68,24 +65,3 @@ def respell(text: str, choice: str, rng: Random) -> str:
 
 def with_single_quotes(text: str) -> str:
     return text.translate({ord('"'): "'", ord("'"): '"'}).replace("'''", '"""')
-
-
-def wrapped(line: str, has_trailing_comma: bool) -> str:
-    """A statement broken inside its longest bracket: after it alone, or also after each comma in it."""
-    opened: list[list[int]] = []
-    longest: list[int] = []
-    for found in _PUNCTUATION.finditer(line):
-        if found[0] in "([{":
-            opened.append([found.start()])
-        elif found[0] in ",)]}" and opened:
-            opened[-1].append(found.start())
-            if found[0] != "," and (marks := opened.pop()) and not opened:
-                longest = max(longest, marks, key=lambda marks: marks[-1] - marks[0] if marks else 0)
-    if opened or not longest or longest[-1] - longest[0] < _SHORTEST_WRAPPED or "#" in line or '"""' in line:
-        return line
-    margin, inside = line[: len(line) - len(line.lstrip())], line[longest[0] + 1 : longest[-1]]
-    items = [line[start + 1 : end].strip() + "," for start, end in pairwise(longest)]
-    if not has_trailing_comma or len(items) < 2 or re.search(r"\bfor |\blambda |,$", inside):
-        items = [inside]
-    rows = [line[: longest[0] + 1], *(f"{margin}    {item}" for item in items), margin + line[longest[-1] :]]
-    return "\n".join(rows)

@@ -11,7 +11,6 @@ from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
-from random import Random
 from typing import Any, TypeVar
 
 from branchline.grammar.graph import Context
@@ -91,10 +90,8 @@ class ClassSymbol:
 class ProgramSection:
     """One definition or run of statements, with the constants, functions and classes that it needs."""
 
-    def __init__(
-        self, engine: Engine, words: PythonNamer, rng: Random, taken: Container[str], size: int
-    ) -> None:
-        self.engine, self.words, self.rng = engine, words, rng
+    def __init__(self, engine: Engine, words: PythonNamer, taken: Container[str], size: int) -> None:
+        self.engine, self.words, self.rng = engine, words, words.rng
         self.style, self.permits = engine.style, engine.choices.permits
         self.size = self.room = size
         """About how many more statements it should have."""
@@ -126,6 +123,8 @@ class ProgramSection:
         """How many functions there are, and how often anything but a constant has been read."""
         self.depth = self.effort = 0
         """How deep the present expression lies, and how many were attempted for the present statement."""
+        self.mentioned: list[VariableSymbol] = []
+        """The variables and fields that the present statement has read."""
         self.in_field = 0
         """How many f-strings are open."""
         self.journal: list[Callable[[], object]] = []
@@ -401,6 +400,7 @@ class Block:
     def read(self, variable: VariableSymbol) -> v.Value:
         if variable.is_unread:
             self.section.set(variable, is_unread=False)
+        self.section.mentioned.append(variable)
         self.section.reads += not (variable.is_constant or (variable.is_literal and self.function))
         return v.Value(variable.name, variable.type)
 

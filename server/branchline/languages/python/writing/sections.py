@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from random import Random
 
-from branchline.grammar.graph import Context, Path
-from branchline.languages.derivation import DerivationTree, Engine, Unwritable
-from branchline.languages.python.semantics.feasibility import can_stand, is_possible
+from branchline.grammar.graph import Path
+from branchline.languages.derivation import DerivationTree, Unwritable
 
 # These register their writers.
 from branchline.languages.python.writing import (  # noqa: F401
@@ -27,30 +23,11 @@ from branchline.languages.python.writing import (  # noqa: F401
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.blocks import fill, statement
 from branchline.languages.python.writing.dispatch import expression, kind_of
-from branchline.languages.python.writing.scope import ProgramSection, indented
+from branchline.languages.python.writing.scope import ClassSymbol, ProgramSection, indented
 from branchline.languages.python.writing.uses import use_definitions
-from branchline.languages.python.writing.vocabulary import PythonNamer
 
-_SURROUNDINGS: tuple[Context, ...] = tuple(
-    (*outer, *inner)
-    for outer in (("def",), ("async def",), ("def", "def"), ("def", "async def"))
-    for inner in ((), ("for",))
-)
-_TEMPLATED = frozenset(
-    str.split(
-        "function_def async_function_def class_def type_alias raise_stmt with_item async_for_stmt try_stmt "
-        "try_star_stmt del_stmt format_spec t_string literal_pattern class_pattern key_pattern"
-    )
-)
-"""Rules whose expressions come from templates. A route to an ordinary expression does not pass them."""
-_ONLY_INSIDE = {
-    "starred_target": ("tuple_target",),
-    "starred_expression": ("list_display",),
-    "star_pattern": ("sequence_pattern",),
-}
-_WITH_METHODS = ("constant", "binary_operation", "f_string", "list_display", "dict_display")
-WORD = re.compile(r"\w+")
-_ASYNC = re.compile(r"async|ASYNC|await")
+_WORD = re.compile(r"\w+")
+_MEMBERS = re.compile(rf"(?m)^( *)({definitions.CONSTRUCTOR}|{definitions.MORE_METHODS})(\d+)\n")
 
 
 @dataclass(eq=False)
@@ -72,89 +49,19 @@ class WrittenSection:
 
     @property
     def lines(self) -> int:
-        single = (*self.imports, *self.readers, *self.constants, *self.uses)
-        return sum(text.count("\n") + 1 for text in single) + sum(
-            text.count("\n") + 3 for text in self.paragraphs
-        )
-
-
-def is_in_function(path: Path) -> bool:
-    """Whether the path lies inside one function, which could as well be a method."""
-    clauses = (*_needed_around(path), *(path.context if path.rule == "block" else ()))
-    return clauses[:1] in (("def",), ("async def",))
-
-
-def _needed_around(path: Path) -> Context:
-    """The clauses that make a path valid. Almost everything goes into a function."""
-    if path.context[:1] == ("module",) or ("STAR" in path.symbols and path.rule == "from_import"):
-        return ()
-    if path.rule == "block":
-        for outer in ((),) * (path.context[:1] in (("def",), ("class",), ("async def",))) + _SURROUNDINGS:
-            whole = ("module", *outer, *path.context)
-            if is_possible(whole) and all(can_stand(kind, whole) for kind in path.symbols):
-                return outer
-    words = " ".join((path.rule, *path.context, *path.symbols))
-    if path.rule.endswith(("_def", "parameter", "parameters", "decorator")) or path.context in (
-        ("default",),
-        ("base",),
-        ("decorator",),
-    ):
-        return ()
-    if _ASYNC.search(words):
-        return ("async def",)
-    special: dict[str, Context] = {
-        "nonlocal_stmt": ("def", "def"),
-        "raise_stmt": ("def", "except" if len(path.symbols) != 2 else "if"),
-    }
-    special |= dict.fromkeys(("break_stmt", "continue_stmt"), ("def", "for", "if"))
-    special["return_stmt"] = ("def", "if") if len(path.symbols) == 1 else ("def",)
-    return special.get(path.rule, ("def",))
-
-
-def planned_trees(engine: Engine, path: Path, rng: Random, outer: Context = ()) -> Iterator[DerivationTree]:
-    is_receiver = path.context == ("attribute",) and path.symbols[0] in _WITH_METHODS
-    is_argument = path.rule.endswith("argument") or path.context in (
-        ("keyword argument",),
-        ("star",),
-        ("double star",),
-    )
-    through = ("call",) if is_receiver or is_argument else _ONLY_INSIDE.get(path.rule, ())
-    clauses = (*outer, *_needed_around(path))
-    within = tuple(each for each in clauses if engine.choices.permits(engine.language.clauses[each].rule))
-    trees = engine.trees(path, rng, through=through, within=within)
-    is_ordinary = path.rule != "block" and not path.context
-    for tree in trees:
-        rules = [step.rule for step in tree.route]
-        own = rules[len(rules) - rules[::-1].index("block") : -1]
-        if not (
-            is_ordinary and "expression" in own and _TEMPLATED.intersection(own[: own.index("expression")])
-        ):
-            yield tree
+        texts = (*self.imports, *self.readers, *self.constants, *self.uses, *self.paragraphs)
+        return "".join(texts).count("\n") + len(texts) + 2 * len(self.paragraphs)
 
 
 def write(
-    engine: Engine,
-    words: PythonNamer,
-    taken: Container[str],
-    size: int,
-    plan: DerivationTree | Path | str,
-    most_lines: int,
-    padding: int,
-    foreign_signs: re.Pattern[str] | None,
-    further: Sequence[Path] = (),
+    section: ProgramSection, plan: DerivationTree | Path | str, most_lines: int
 ) -> WrittenSection | None:
-    """`plan` is a tree with a route, the path of a fact, or a kind of program.
-
-    The `further` paths get functions beside that of the tree, so that they share a class and helpers.
-    """
-    section = ProgramSection(engine, words, words.rng, taken, size)
-    section.foreign_signs = foreign_signs if isinstance(plan, str) else None
+    """`plan` is a tree with a route, the path of a fact, or a kind of program."""
     module, uses = section.module, []
     try:
         if isinstance(plan, DerivationTree):
             section.is_bare = module.is_exact = plan.is_goal
-            section.padding, section.spare = padding, len(further)
-            section.further = [islice(planned_trees(engine, each, words.rng), 4) for each in further]
+            section.spare = len(section.further)
             fill(module, plan)
             if section.padding > len(module.lines):
                 raise Unwritable("the file is too short")
@@ -166,7 +73,7 @@ def write(
             _definitions(section, plan)
         for function in section.helpers:
             if not function.lines:
-                section.room = min(size // 3, 8)
+                section.room = min(section.size // 3, 8)
                 definitions.define(section, function)
         if not section.is_bare:
             uses += use_definitions(module)
@@ -203,55 +110,39 @@ def _constant(section: ProgramSection) -> None:
 
 
 def _paragraphs(section: ProgramSection) -> list[str]:
-    def members(found: re.Match[str]) -> str:
-        made = section.classes[int(found[3])]
-        lines = (
-            definitions.constructor if found[2] == definitions.CONSTRUCTOR else definitions.more_methods
-        )(section, made)
-        return "".join(f"{line and found[1] + line}\n" for line in lines)
+    def members(made: ClassSymbol, marker: str) -> list[str]:
+        write = definitions.constructor if marker == definitions.CONSTRUCTOR else definitions.more_methods
+        return write(section, made)
+
+    def filled(found: re.Match[str]) -> str:
+        return "".join(f"{x and found[1] + x}\n" for x in members(section.classes[int(found[3])], found[2]))
 
     texts = [text for _, text in section.templates]
     for made in filter(lambda each: each.is_helper, reversed(section.classes)):
-        texts.append(
-            "\n".join(
-                indented(
-                    f"class {made.name}:",
-                    definitions.constructor(section, made) + definitions.more_methods(section, made),
-                )
-            )
-        )
-    texts += [
-        "\n".join(definitions.rendered(section, each)) for each in reversed(section.helpers) if not each.owner
-    ]
-    texts += ["\n".join(section.instances), "\n".join(section.module.lines) + "\n"]
-    texts[-1] = re.sub(
-        rf"(?m)^( *)({definitions.CONSTRUCTOR}|{definitions.MORE_METHODS})(\d+)\n", members, texts[-1]
-    )
-    texts[-1] = re.sub(r"\n\n+(?=\S)", "\n\n\n", texts[-1])
-    return [
-        re.sub(r"\n{3,}(?= )", "\n\n", text).replace(":\n\n", ":\n").strip("\n")
-        for text in texts
-        if text.strip()
-    ]
+        body = members(made, definitions.CONSTRUCTOR) + members(made, definitions.MORE_METHODS)
+        texts.append("\n".join(indented(f"class {made.name}:", body)))
+    texts += ["\n".join(definitions.rendered(section, x)) for x in reversed(section.helpers) if not x.owner]
+    own = _MEMBERS.sub(filled, "\n".join(section.module.lines) + "\n")
+    texts += ["\n".join(section.instances), re.sub(r"\n\n+(?=\S)", "\n\n\n", own)]
+    texts = [re.sub(r"\n\n\n+(?= )", "\n\n", text).replace(":\n\n", ":\n").strip("\n") for text in texts]
+    return list(filter(None, texts))
 
 
 def _guarded(section: ProgramSection, uses: list[str]) -> list[str]:
     errors = sorted(set(section.raised))
     caught = errors[0] if len(errors) == 1 else f"({', '.join(errors)})"
-    lines = indented("try:", "\n".join(uses).split("\n")) + indented(
-        f"except {caught} as error:", ['print("failed:", error)']
-    )
-    return ["\n".join(lines)]
+    handler = indented(f"except {caught} as error:", ['print("failed:", error)'])
+    return ["\n".join(indented("try:", "\n".join(uses).split("\n")) + handler)]
 
 
 def _tried(section: ProgramSection, uses: list[str], most_lines: int) -> WrittenSection | None:
     """Runs the section. What it raises on purpose is caught in the main block, or that use is left out."""
     paragraphs = _paragraphs(section)
-    constants, needed = list[str](), set(WORD.findall(" ".join([*paragraphs, *uses])))
+    constants, needed = list[str](), set(_WORD.findall(" ".join([*paragraphs, *uses])))
     for line in reversed(section.constants):
         if line.partition(" ")[0] in needed:
             constants.insert(0, line)
-            needed.update(WORD.findall(line))
+            needed.update(_WORD.findall(line))
     readers = [f"{each.name} = {inputs.READERS[each.type]}" for each in section.inputs]
     head = "\n".join([*section.imports, *readers, *constants, *paragraphs])
 
@@ -276,15 +167,7 @@ def _tried(section: ProgramSection, uses: list[str], most_lines: int) -> Written
         elif result.error:
             uses = _guarded(section, uses[: len(result.printed)])
         cases = inputs.Cases([[]], 0, bool(result.output or result.error))
-    if cases is None:
-        return None
-    return WrittenSection(
-        section.imports,
-        readers,
-        constants,
-        paragraphs,
-        uses,
-        section.names,
-        section.exits,
-        cases,
+    names, exits = section.names, section.exits
+    return cases and WrittenSection(
+        section.imports, readers, constants, paragraphs, uses, names, exits, cases
     )

@@ -22,6 +22,7 @@ from branchline.languages.python.writing.dispatch import (
     writes,
 )
 from branchline.languages.python.writing.operators import OVERLOADS, can_take
+from branchline.languages.python.writing.plans import EFFECTS
 from branchline.languages.python.writing.references import (
     changed,
     field_of,
@@ -33,7 +34,6 @@ from branchline.languages.python.writing.uses import shown
 from branchline.languages.python.writing.values import Precedence, Value
 
 _UNPACKING = ("tuple_target", "list_target")
-_EFFECTS = ("", "call", "await_expression", "yield_expression", "yield_from_expression")
 _NOT_LITERAL = ("NAME", "call", "attribute", "subscript")
 _OPERATOR = re.compile(r" (?:[-+*/%<>=!&|^]+|and|or) ")
 Binder = Callable[[Value], str]
@@ -111,7 +111,9 @@ def unpacking(block: Block, tree: DerivationTree) -> tuple[str, str]:
             parts[target] = unpacking(block, target.children[0])
         else:
             is_rest = kind == "starred_target"
-            text = "*" + block.declare(v.LIST, "rest").name if is_rest else integer_target(block, block, target)
+            text = (
+                "*" + block.declare(v.LIST, "rest").name if is_rest else integer_target(block, block, target)
+            )
             parts[target] = text, block.section.literal(v.INT)
     texts, values = ([parts[each][side] for each in targets] for side in (0, 1))
     comma = "," * (len(texts) == 1)
@@ -250,9 +252,7 @@ def expression_stmt(block: Block, tree: DerivationTree) -> list[str]:
         if block.section.padding or not known:
             known.append(seed(block))
         return f"print({', '.join(known)})".split("\n")
-    if planned_kind(inner) not in _EFFECTS:
-        if len(inner.route) > 1:
-            raise Unwritable("its value would be lost")
+    if planned_kind(inner) not in ("", *EFFECTS):
         return [expression(block, inner, v.ANYTHING).at(Precedence.TUPLE)]
     want = v.ACTION | v.ANYTHING * bool(inner.route)
     try:
@@ -272,6 +272,8 @@ def _result(block: Block, tree: DerivationTree, result: int) -> Value:
     unread = [each for each in block.unread if each.type & want and not each.is_literal]
     if is_final and not result and unread[1:] and block.section.permits("tuple_display"):
         return Value(", ".join(block.read(each).text for each in unread[-3:]), v.OTHER, Precedence.TUPLE)
+    if is_final and not result and block.unread and block.unread[0].type & want:
+        want &= v.accepted_by(v.widened(block.unread[0].type)) | v.BOOL
     if is_final and not (result & (v.BOOL | v.OPTIONAL) and block.lines):
         return varying(block, tree, want)
     return expression(block, tree, want)
