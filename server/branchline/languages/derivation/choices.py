@@ -12,7 +12,9 @@ from collections.abc import Callable, Mapping
 from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate
 from random import Random
+from typing import NamedTuple
 
+from branchline.grammar.expression import symbols
 from branchline.grammar.graph import Context
 from branchline.languages.base import ELSEWHERE, Key, Language, Style
 from branchline.languages.derivation.productions import Production, Productions
@@ -35,9 +37,6 @@ class Distribution:
         self.novelty = len(counts) / (len(counts) + self.total)
         """The chance that the next outcome is one that was never seen."""
 
-    def sample(self, rng: Random) -> Production:
-        return self.outcomes[bisect(self._totals, rng.random() * self.total)]
-
     def draw(self, rng: Random, where: Filter) -> Production | None:
         totals = self._totals
         for _ in range(_TRIES):
@@ -49,6 +48,15 @@ class Distribution:
         return (
             self.outcomes[rng.choices(fitting, [self.counts[at] for at in fitting])[0]] if fitting else None
         )
+
+
+class Selection(NamedTuple):
+    """A distribution that is ready to be sampled, for one rule, context and filter."""
+
+    totals: list[float]
+    """The running sums of the outcomes' chances, less the last, which is 1."""
+    outcomes: list[tuple[Production, list[tuple[str, Context]]]]
+    """Each production, and its children with their contexts."""
 
 
 class ProductionCounts:
@@ -95,7 +103,7 @@ class Choices:
         self.openness = cache(self._openness)
         self.contexts = lru_cache(maxsize=50_000)(self._contexts)
         self.permitted = cache(self._permitted)
-        self.conditional = lru_cache(maxsize=50_000)(self._conditional)
+        self.selection = lru_cache(maxsize=50_000)(self._selection)
 
     def permits(self, symbol: str) -> bool:
         """False for what the user excluded, the dialect lacks, or the code compared against never uses."""
@@ -168,8 +176,11 @@ class Choices:
                 return production
         return None
 
-    def _conditional(self, context: Context, rule: str, where: Filter) -> Distribution | None:
-        """What `observed` gives for a filter, as one distribution. None if no profile has anything for it."""
+    def _selection(self, context: Context, rule: str, where: Filter) -> Selection | None:
+        """What `observed` gives for a filter. None if no profile has anything, or the style strays."""
+        sequence = self.language.sequence_rule  # whose context is made of clauses, not of sites
+        if self.openness(rule) or sequence in (rule, *symbols(self.language.grammar.rules[rule])):
+            return None
         permitted, weights = self.permitted(context, rule), defaultdict[Production, float](float)
         rest, latest = 1.0, dict[Production, float]()
         for level in self._levels(context, rule):
@@ -182,7 +193,8 @@ class Choices:
                 rest *= level.novelty
         for each, share in latest.items():
             weights[each] += rest * share
-        return Distribution(weights) if weights else None
+        outcomes = [(each, self.contexts(context, rule, each)) for each in weights]
+        return Selection(list(accumulate(weights.values()))[:-1], outcomes) if weights else None
 
     def uniform(self, rule: str, rng: Random, where: Filter) -> Production | None:
         """Every choice is equally likely, or in a strict style every production of the profile."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 from branchline.grammar.graph import Context
@@ -32,6 +33,11 @@ class StatementState:
     rng: Random
     clauses: Context = ()
     drawn: int = 0
+    free: int = field(init=False)
+    """How many productions follow the profile whatever their size."""
+
+    def __post_init__(self) -> None:
+        self.free = _FREE_IF_MINIMAL if self.choices.style.minimal else _FREE
 
 
 class DerivationTree:
@@ -90,16 +96,17 @@ class DerivationTree:
 
     def select(self, where: Filter) -> list[DerivationTree]:
         """Like `expand`, but faster, for a filter that is the same object each time and keeps its answers."""
-        statement, choices = self._statement, self._statement.choices
-        is_usual = statement.drawn < (_FREE_IF_MINIMAL if choices.style.minimal else _FREE)
-        if self.route or not is_usual or self._depth > _DEEPEST or choices.openness(self.symbol):
-            return self.expand(where)
         if self._children is not None and where(self._production):
             return self._children
-        if distribution := choices.conditional(self.context, self.symbol, where):
-            statement.drawn += 1
-            return self._grow(distribution.sample(statement.rng), -1)
-        return self.expand(where)
+        statement, depth = self._statement, self._depth + 1
+        is_free = statement.drawn < statement.free and depth <= _DEEPEST and not self.route
+        selection = statement.choices.selection(self.context, self.symbol, where) if is_free else None
+        if selection is None:
+            return self.expand(where)
+        statement.drawn += 1
+        self._production, children = selection.outcomes[bisect(selection.totals, statement.rng.random())]
+        self._children = [DerivationTree(statement, symbol, own, (), depth) for symbol, own in children]
+        return self._children
 
     def fix(self, production: Sequence[str]) -> list[DerivationTree]:
         """Give it these children. A route goes on in the child that it led to, if there is one like it."""

@@ -14,6 +14,7 @@ from branchline.languages.python.writing.dispatch import (
     gives,
     is_planned,
     kind_of,
+    parts,
     possible,
     usual_kind,
     varying,
@@ -45,7 +46,7 @@ def call(block: Block, tree: DerivationTree, want: int) -> Value:
     if form == "NAME":
         return _Call(block, tree, want).of_function()
     if form == "attribute":
-        return _Call(block, tree, want).of_method(callee.children[0].children[0])
+        return _Call(block, tree, want).of_method(parts(callee.children[0])[0])
     function = expression(block, callee, v.FUNCTION).at(Precedence.ATOM)
     argument = varying(block, block.section.tree("expression", "call.argument"), v.INTS)
     return Value(f"{function}({argument.at()})", v.INT)
@@ -58,7 +59,7 @@ def _is_short(children: tuple[str, ...]) -> bool:
 class _Call:
     def __init__(self, block: Block, tree: DerivationTree, want: int) -> None:
         self.block, self.section, self.rng, self.want = block, block.section, block.rng, want
-        self.arguments = [each.children[0] for each in tree.children[2:-1:2] if kind_of(each)]
+        self.arguments = [parts(each)[0] for each in tree.children[2:-1:2]]
         self.arguments.sort(key=lambda each: each.symbol in _BY_NAME)
         self.keywords = tuple([each.symbol == "keyword_argument" for each in self.arguments])
         self.is_plain = not want & v.AWAITED and all("star" not in each.symbol for each in self.arguments)
@@ -136,8 +137,8 @@ class _Call:
 
     def _of_string(self) -> Value:
         if not self.arguments[1:] and self.rng.random() < 0.6:
-            parts = varying(self.block, self.arguments[0], v.KEYS | v.WORDS)
-            return Value(f'", ".join({parts.at()})', v.TEXT, hint="listing")
+            words = varying(self.block, self.arguments[0], v.KEYS | v.WORDS)
+            return Value(f'", ".join({words.at()})', v.TEXT, hint="listing")
         fields = [varying(self.block, each, v.NUMBERS | v.KEY) for each in self.arguments]
         text = ", ".join(f"{self.section.words.caption(each)} {{}}" for each in fields)
         return Value(f'"{text}".format({", ".join(each.at() for each in fields)})', v.TEXT, hint="message")

@@ -85,6 +85,11 @@ def kind_of(tree: DerivationTree, *among: str) -> str:
     return tree.select(_starting_with(among))[0].symbol
 
 
+def parts(tree: DerivationTree) -> list[DerivationTree]:
+    """Its children, by the engine's faster way."""
+    return tree.select(_starting_with(()))
+
+
 def usual_kind(tree: DerivationTree, *among: str) -> str:
     """One of `among`, unless a route asks for another."""
     return kind_of(tree) if tree.route else kind_of(tree, *among)
@@ -139,8 +144,8 @@ def expression(block: Block, tree: DerivationTree, want: int, never: tuple[str, 
             section.depth = depth
         section.roll_back(mark)
         section.in_field, section.reads, tree = in_field, reads, tree.fresh()
-        if kind == "attribute" and not route:
-            never = (*never, kind)  # there is no object to take one from
+        if kind in ("attribute", "subscript") and not route:
+            never = (*never, kind)  # nothing at hand has such a part
     if route or want & v.AWAITED:
         raise Unwritable(tree.symbol)
     return EXPRESSIONS["NAME"](block, tree, want)

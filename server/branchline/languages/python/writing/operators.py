@@ -13,6 +13,7 @@ from branchline.languages.python.writing.dispatch import (
     expression,
     gives,
     kind_of,
+    parts,
     planned_kind,
     possible,
     usual,
@@ -136,13 +137,13 @@ def binary_operation(block: Block, tree: DerivationTree, want: int) -> Value:
 
 def _formatting(block: Block, right: DerivationTree) -> Value:
     """`"..." % (a, b)`, with as many fields as the tuple has elements."""
-    parts = [right]
+    trees = [right]
     if not right.route and kind_of(right) == "tuple_display":
-        parts = right.children[0].expand(lambda children: 4 < len(children) < 10)[1::2]
-    fields = [varying(block, part, v.NUMBERS | v.KEY | v.TEXT * (not at)) for at, part in enumerate(parts)]
+        trees = right.children[0].expand(lambda children: 4 < len(children) < 10)[1::2]
+    fields = [varying(block, part, v.NUMBERS | v.KEY | v.TEXT * (not at)) for at, part in enumerate(trees)]
     codes = ["%d" if each.type & v.INTS else "%.2f" if each.type == v.FLOAT else "%s" for each in fields]
     text = ", ".join(f"{block.section.words.caption(each)} {code}" for each, code in zip(fields, codes))
-    values = f"({', '.join(each.at() for each in fields)})" if parts[1:] else fields[0].at(Precedence.SIGN)
+    values = f"({', '.join(each.at() for each in fields)})" if trees[1:] else fields[0].at(Precedence.SIGN)
     return Value(f'"{text}" % {values}', v.TEXT, Precedence.PRODUCT, "message")
 
 
@@ -165,7 +166,7 @@ _COMPARABLE = v.NUMBERS | v.TEXTS | v.SEQUENCES | v.SET | v.DICTS | v.BOOL
 
 @gives(v.BOOL, "comparison")
 def comparison(block: Block, tree: DerivationTree, want: int) -> Value:
-    operands = tree.children[::2]
+    operands = parts(tree)[::2]
     label = block.section.engine.language.grammar.label
     signs = [" ".join(map(label, each.symbols)) for each in tree.children[1::2]]
     lead = next((each for each in operands if each.route), operands[0])

@@ -11,6 +11,7 @@ from branchline.languages.python.writing.dispatch import (
     gives,
     is_planned,
     kind_of,
+    parts,
     planned_kind,
     possible,
     varying,
@@ -143,7 +144,7 @@ def field_of(block: Block, owner: ClassSymbol, want: int, is_needed: bool = True
 
 @gives(_FIELDS & ~v.NONE, "attribute")
 def attribute(block: Block, tree: DerivationTree, want: int) -> Value:
-    section, base = block.section, tree.children[0]
+    section, base = block.section, parts(tree)[0]
     members = [each for each in _MODULE_MEMBERS if each[2] & want]
     if members and not is_planned(block, tree) and kind_of(base) == "NAME" and section.rng.random() < 0.08:
         module, member, type_ = section.rng.choice(members)
@@ -171,21 +172,21 @@ def special_method(
 
 
 def _slice(block: Block, tree: DerivationTree) -> str:
-    parts, colons = [], 0
+    texts, colons = [], 0
     for child in tree.children:
         colons += child.symbol == "COLON"
         bound = v.INT | v.SMALL if colons == 2 and not child.route else v.INTS
         if child.symbol == "expression" and not child.route and kind_of(child) == "constant":
             bound = v.SMALL | (v.INT if colons else v.INDEX)
-        parts.append(":" if child.symbol == "COLON" else expression(block, child, bound).at(Precedence.OR))
-    return "".join(parts)
+        texts.append(":" if child.symbol == "COLON" else expression(block, child, bound).at(Precedence.OR))
+    return "".join(texts)
 
 
 @gives(_FIELDS & ~v.NONE, "subscript")
 def subscript(block: Block, tree: DerivationTree, want: int) -> Value:
     """What no list or dict gives, such as `a[b, c]`, a class gives through `__getitem__`."""
     section = block.section
-    base, *indexes = tree.all("expression", "index")
+    base, *indexes = parts(tree)[:-1:2]
     sliced = v.LISTS * bool(want & v.LIST) | v.TEXTS * bool(want & v.TEXT) | v.TUPLES * bool(want & v.TUPLE)
     sliced |= want & v.WORDS
     indexed = (v.ROW | v.PAIR | v.TRIPLE | v.TABLE) * bool(want & v.INT) | v.KEYS * bool(want & v.KEY)
@@ -207,14 +208,14 @@ def subscript(block: Block, tree: DerivationTree, want: int) -> Value:
     if not is_planned(block, tree) and (section.spare < 3 or want & v.DATA):
         raise Unwritable(tree.symbol)
     whole = expression(block, base, v.OBJECTS, ("subscript",))
-    parts = [
+    texts = [
         _slice(block, each.children[0])
         if kind_of(each) == "slice"
         else varying(block, each.children[0], v.PRINTABLE).at()
         for each in indexes
     ]
     result = special_method(block, whole.type, "__getitem__", [v.OTHER], section.pick_type(want)).result
-    return Value(f"{whole.at(Precedence.ATOM)}[{', '.join(parts)}]", result)
+    return Value(f"{whole.at(Precedence.ATOM)}[{', '.join(texts)}]", result)
 
 
 def changed(block: Block, name: str) -> None:
