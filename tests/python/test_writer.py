@@ -11,6 +11,8 @@ from random import Random
 from unittest import mock
 
 import pytest
+from pyflakes import messages
+from pyflakes.checker import Checker
 
 from branchline import languages
 from branchline.coverage.counts import Coverage, paths_taken
@@ -242,6 +244,58 @@ def test_a_rule_with_no_writer_of_its_own_is_written_as_the_grammar_spells_it(ta
         for seed in "abc":
             program = write_program(layout_for(LANGUAGE, 2, 1), LANGUAGE.writer(style), [path], style, seed)
             assert program.paths == [path] and output_of(program.text)
+
+
+@pytest.fixture(scope="module")
+def ordinary():
+    """Programs that follow no path, so that nothing odd is asked of them."""
+    writer = LANGUAGE.writer(Style(lines=(60, 200)))
+    return [writer.program([], Random(seed)).text for seed in range(60)]
+
+
+def nodes_in(texts, *kinds):
+    found = [node for text in texts for node in ast.walk(ast.parse(text)) if isinstance(node, kinds)]
+    assert found
+    return found
+
+
+def names_read(tree):
+    return {node.id for node in ast.walk(tree) if type(node) is ast.Name and type(node.ctx) is ast.Load}
+
+
+def test_no_import_or_local_variable_goes_unused(ordinary):
+    unused = (messages.UnusedImport, messages.UnusedVariable)
+    found = [m for text in ordinary for m in Checker(ast.parse(text)).messages if isinstance(m, unused)]
+    assert not list(map(str, found))
+
+
+def test_every_condition_depends_on_a_variable(ordinary):
+    for node in nodes_in(ordinary, ast.If, ast.IfExp, ast.Assert):
+        assert names_read(node.test), ast.unparse(node)
+
+
+def test_a_function_reads_its_parameters(ordinary):
+    for node in nodes_in(ordinary, ast.FunctionDef, ast.Lambda):
+        changed = {
+            x.target.id for x in ast.walk(node) if type(x) is ast.AugAssign and type(x.target) is ast.Name
+        }
+        if not getattr(node, "name", "").startswith("__"):
+            assert {x.arg for x in node.args.args} - {"self", "cls"} <= names_read(node) | changed, (
+                ast.unparse(node)
+            )
+
+
+def test_an_import_that_a_path_leaves_no_room_to_use_is_marked():
+    path = Path("block", ("def",), (), ("import_stmt",))
+    snippet = LANGUAGE.writer(Style(minimal=True)).program([path], Random(0)).snippet
+    assert re.search(r"import [\w. ]+  # noqa: F401", snippet)
+
+
+def test_the_keys_of_a_dict_are_numbers_if_those_of_the_profile_are():
+    source = "A = {1: 2, 3: 4, 5: 6, 7: 8}\ndef f(a):\n  b = {1: 2, 3: 4}\n  return b\n"
+    profile = Counter({key: 500 * times for key, times in summary_of(source).items()})
+    writer = LANGUAGE.writer(Style(profile=profile, lines=(40, 80)))
+    assert re.search(r"\{\s*1: \d+,\s+2: ", "".join(writer.program([], Random(n)).text for n in range(20)))
 
 
 def test_annotations_and_line_breaks_follow_the_profile():

@@ -58,7 +58,8 @@ def _suits(block: Block, kind: str) -> bool:
         is_allowed = clause in _CONDITIONAL and (clause in ("if", "elif", "except") or may_end_parent)
         return is_allowed and (kind != "raise_stmt" or block.function is not None)
     if kind in _DEFINITIONS:
-        return kind == "function_def" and clause == "def" and section.room > 8 and len(block.context) < 5
+        is_first = clause == "def" and len(block.context) < 5 and not block.functions
+        return kind == "function_def" and is_first and section.room > 8
     is_shallow = len(block.context) - len(block.home.context) < _DEEPEST
     return section.room > 0 and is_shallow and (kind != "assert_stmt" or bool(block.function))
 
@@ -165,8 +166,6 @@ def _finish(block: Block) -> None:
             tree.fix(("RETURN", "expression"))
             if not statement(block, tree, tries=3):
                 raise Unwritable("return_stmt")
-    for kind in ("assignment", "expression_stmt", "pass_stmt"):
-        if block.lines in ([], [DOCSTRING]) and not (
-            kind == "assignment" and block.home is block and function
-        ):
+    for kind in ("assignment", "expression_stmt", "pass_stmt")[bool(function and block.home is block) :]:
+        if block.lines in ([], [DOCSTRING]):
             statement(block, section.tree(kind))

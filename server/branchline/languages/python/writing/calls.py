@@ -80,12 +80,8 @@ class _Call:
         built_in = self._library("function")
         if built_in and (not self.may_declare or section.is_bare or rng.random() < 0.7):
             return self._built_in("", self._favourite(built_in))
-        if (
-            want & v.OBJECTS
-            and self.is_plain
-            and not self.is_routed
-            and (not want & v.DATA or rng.random() < 0.4)
-        ):
+        may_construct = want & v.OBJECTS and self.is_plain and not self.is_routed
+        if may_construct and (not want & v.DATA or rng.random() < 0.4):
             return self._construction()
         if self.may_declare or want & v.AWAITED:
             return self._new("", None)
@@ -96,34 +92,23 @@ class _Call:
     def of_method(self, base: DerivationTree) -> Value:
         block, rng, want = self.block, self.rng, self.want
         kind, own = "" if base.route else kind_of(base), receiver_of(block)
-        if (
-            kind == "constant"
-            and want & v.TEXT
-            and self.is_plain
-            and self.keywords
-            and not any(self.keywords)
-        ):
+        if kind == "constant" and want & v.TEXT and self.is_plain and set(self.keywords) == {False}:
             return self._of_string()
         methods = self._callable(self.section.class_of(own.type).methods) if own else []
         is_own = kind == "NAME" and own and (self.may_declare or methods) and rng.random() < 0.6
         if kind and not is_own:
-            modules = [
-                each for each in self._library("module") if ("." in each.module) == (kind == "attribute")
-            ]
+            modules = [x for x in self._library("module") if ("." in x.module) == (kind == "attribute")]
             if modules and self.section.permits("import_stmt") and rng.random() < 0.3:
                 signature = self._favourite(modules)
                 return self._built_in(self.section.require(signature.module) + ".", signature)
-        options = (
-            [] if is_own else [each for each in self._library("method") if each.receiver & possible(base)]
-        )
+        options = [each for each in self._library("method") if each.receiver & possible(base) and not is_own]
         if not (options or is_own or self.may_declare or want & v.AWAITED):
             options = signatures("method", None, want)
         if options and (not self.may_declare or not possible(base) & v.OBJECTS or rng.random() < 0.8):
             signature = self._favourite(options)
             is_changed = signature.result == v.ACTION
-            receiver = expression(
-                block, base, signature.receiver | v.PLACE * (is_changed and not base.route), LITERALS
-            )
+            flags = v.PLACE * (is_changed and not base.route)
+            receiver = expression(block, base, signature.receiver | flags, LITERALS)
             value = self._built_in(receiver.at(Precedence.ATOM) + ".", signature, receiver.text)
             if is_changed:
                 changed(block, receiver.text)
@@ -164,14 +149,8 @@ class _Call:
         return self.rng.choice(handy if handy and self.rng.random() < 0.85 else options)
 
     def _callable(self, functions: Iterable[FunctionSymbol]) -> list[FunctionSymbol]:
-        return [
-            each
-            for each in functions
-            if each.result & self.want
-            and len(each.parameters) == each.positional
-            and not (each.is_async or each.is_property or each.name.startswith("__") or self.want & v.AWAITED)
-            and self.block.can_call(each)
-        ]
+        found = [x for x in functions if x.result & self.want and x.is_plain and self.block.can_call(x)]
+        return [] if self.want & v.AWAITED else found
 
     def _fitting(self, functions: list[FunctionSymbol]) -> list[FunctionSymbol]:
         return [each for each in functions if each.positional == len(self.arguments) and self.is_plain]
@@ -190,6 +169,11 @@ class _Call:
             found.append((keyword, values[-1] if isinstance(types, int) else Value(types, v.OTHER)))
         if len({receiver, *(each.text for each in values)}) <= len(values):
             raise Unwritable("the same argument twice")
+        subject = receiver or (values[0].text if values else "")
+        if not self.is_routed and (f"{signature.name}(" in subject or subject.endswith(".copy()")):
+            raise Unwritable("the second call changes nothing")
+        if signature.subject & v.OTHER and signature.subject & v.PLACE and self._is_local(subject):
+            raise Unwritable("its type is plain to see")
         if found and found[0][1].text == "$":
             captions = [words.caption(each) + " %s" * bool(signature.module) for each in values]
             message = ", ".join(captions) + ":" * (not signature.module) or words.activity()
@@ -197,6 +181,10 @@ class _Call:
         elif signature.result == v.ACTION and signature.module:
             changed(self.block, values[0].text)
         return Value(f"{prefix}{signature.name}({_listed(found)})", signature.result, hint=signature.hint)
+
+    def _is_local(self, name: str) -> bool:
+        given = self.block.function.parameters if self.block.function else []
+        return not name.startswith("self.") and all(each.name != name for each in given)
 
     def _known(self, prefix: str, function: FunctionSymbol) -> Value:
         found = _Arguments()
@@ -209,13 +197,12 @@ class _Call:
     def _construction(self) -> Value:
         """The first class that is declared on demand takes whatever arguments were drawn."""
         section = self.section
-        if any(each.is_helper for each in section.classes) or self.want > 0 or not self.arguments:
-            if not (self.may_declare or any(each.is_helper for each in section.classes)):
-                raise Unwritable("no room for a class")
+        has_class = any(each.is_helper for each in section.classes)
+        if not (has_class or self.may_declare):
+            raise Unwritable("no room for a class")
+        if has_class or self.want > 0 or not self.arguments:
             made = section.class_of(section.pick_type(self.want & v.OBJECTS))
             return self._known("", FunctionSymbol(made.name, made.parameters, made.type, 0))
-        if not self.may_declare:
-            raise Unwritable("no room for a class")
         found, parameters, _ = self._any(v.DATA)
         made = section.new_class(is_helper=True)
         made.fields += parameters
@@ -267,9 +254,8 @@ def _accepts(parameter: tuple[str, int | str], argument: DerivationTree) -> bool
 def _listed(arguments: _Arguments) -> str:
     if len(arguments) == 1 and not arguments[0][0]:
         return arguments[0][1].at(Precedence.LAMBDA, Precedence.GENERATOR)
-    return ", ".join(
-        x + value.at(Precedence.BIT_OR if "*" in x else Precedence.LAMBDA) for x, value in arguments
-    )
+    levels = {"*": Precedence.BIT_OR, "**": Precedence.BIT_OR}
+    return ", ".join(prefix + value.at(levels.get(prefix, Precedence.LAMBDA)) for prefix, value in arguments)
 
 
 def _result(prefix: str, function: FunctionSymbol, arguments: _Arguments) -> Value:

@@ -160,6 +160,7 @@ def function_def(block: Block, tree: DerivationTree) -> list[str]:
     listed = tree.all("parameters")[0]
     if function.is_property:
         listed.fix(())
+        function.result = section.pick_type(v.INT | v.TEXT | v.BOOL | v.FLOAT)
     signature = _Signature(body, function, listed, bool(first))
     function.is_open &= not function.is_property and (first != "self" or bool(function.parameters))
     lines = fill(body, tree.children[-1])

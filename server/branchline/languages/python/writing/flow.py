@@ -6,8 +6,10 @@ printed only if there is nothing else to do with it.
 
 from __future__ import annotations
 
+import re
 from itertools import takewhile
 
+from branchline.languages.derivation import Unwritable
 from branchline.languages.python.syntax.clauses import LOOPS
 from branchline.languages.python.writing import values as v
 from branchline.languages.python.writing.references import MOST_FIELDS, receiver_of
@@ -23,6 +25,7 @@ _ACCUMULATIONS = (
     (v.WORDS | v.DICTS, v.INT, "{} += len({})"),
 )
 """The types of a value, the type of the variable that gathers such values, and the statement."""
+_MAY_READ = re.compile(r"(?!import |from |global |nonlocal |pass|break|continue|del )\w")
 _GUARDS = {
     v.NUMBERS: ("{} < 0", "{} == 0", "{} > 100"),
     v.BOOL: ("{}", "not {}"),
@@ -37,16 +40,16 @@ def settle(block: Block) -> None:
     """The planned blocks around this one can take no statement for their own values, so it takes those."""
     section, host = block.section, block.outer_host()
     is_shown = section.style.runnable or section.style.minimal or not block.function
+    is_handler = block.clause.startswith("except")  # which deletes the name of its exception
     leaves = block.has_ended and block.lines[-1].startswith(("return", "raise"))
     for variable in block.unread if host and not leaves and (block.is_exact or not is_shown) else ():
         assert host
         if block.clause in LOOPS and not block.is_exact:
             _add(block, variable, _accumulated(host, variable))
-        elif block.home.clause != "class" and not (
-            block.clause.startswith("except") and variable.type == v.OTHER
-        ):
+        elif block.home.clause != "class" and not (is_handler and variable.type == v.OTHER):
             _hoist(block, host, variable)
     if block.is_exact:
+        _mark_unused_imports(block)
         return
     if block is not section.module:
         _add(block, None, use_definitions(block))
@@ -61,6 +64,16 @@ def settle(block: Block) -> None:
     if len(texts) == 1 and block.function and not is_shown:
         texts.insert(0, f'"{section.words.caption(values[0])}:"')
     _add(block, None, [f"print({', '.join(texts[at : at + 3])})" for at in range(0, len(texts), 3)])
+
+
+def _mark_unused_imports(block: Block) -> None:
+    """An import can go unused only if a plan leaves no room for its use. Then it tests for the module."""
+    names = {each.name.partition(".")[0] for each in block.unread} if block.home.clause != "class" else set()
+    for at, line in enumerate(block.lines if names else ()):
+        if line.startswith(("import ", "from ")) and not names.isdisjoint(re.split(r"[ ,.]", line)):
+            if _MAY_READ.match("\n".join(block.lines[at + 1 :])) and block.rng.random() < 0.8:
+                raise Unwritable("a later statement could use the import")
+            block.lines[at] += "  # noqa: F401 (fails here if it is missing)"
 
 
 def _add(block: Block, variable: VariableSymbol | None, lines: list[str], at: int | None = None) -> None:

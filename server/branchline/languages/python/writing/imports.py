@@ -39,7 +39,7 @@ def _module(block: Block, tree: DerivationTree, members: int = 1) -> str:
 @writes("import_stmt")
 def import_stmt(block: Block, tree: DerivationTree) -> list[str]:
     section, texts = block.section, []
-    for item in tree.all("imported_module"):
+    for item in usual(tree, lambda children: len(children) == 2)[1::2]:
         has_alias = len(item.children) > 1
         module = _module(block, item)
         alias = block.fresh_name(v.OTHER, f"{module.rpartition('.')[2]}_lib") if has_alias else ""
@@ -54,7 +54,7 @@ def import_stmt(block: Block, tree: DerivationTree) -> list[str]:
 @writes("from_import")
 def from_import(block: Block, tree: DerivationTree) -> list[str]:
     section, texts = block.section, []
-    usual(tree, lambda children: "STAR" not in children and len(children) < 9)
+    usual(tree, lambda children: "STAR" not in children and len(children) < (5 if block.is_exact else 9))
     module = _module(block, tree, len(tree.all("imported_name")))
     members = cycle(_MEMBERS[module].items())
     for item, (member, type_) in zip(tree.all("imported_name", "STAR"), members):

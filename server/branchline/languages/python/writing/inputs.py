@@ -26,20 +26,10 @@ MOST_CASES = 8
 _NO_OPERATORS = 0.7
 """The score of a section with no operator to change. It tests little, so most others are preferred."""
 _CANDIDATES = 30
-_SWAPS: dict[type, type] = {
-    ast.Mult: ast.Add,
-    ast.FloorDiv: ast.Mult,
-    ast.Div: ast.Mult,
-    ast.Mod: ast.FloorDiv,
-}
-for _one, _other in (
-    (ast.Add, ast.Sub),
-    (ast.Lt, ast.LtE),
-    (ast.Gt, ast.GtE),
-    (ast.And, ast.Or),
-    (ast.Eq, ast.NotEq),
-):
-    _SWAPS |= {_one: _other, _other: _one}
+_SWAPS: dict[type, type]
+_SWAPS = {ast.Add: ast.Sub, ast.Lt: ast.LtE, ast.Gt: ast.GtE, ast.And: ast.Or, ast.Eq: ast.NotEq}
+_SWAPS |= {other: one for one, other in _SWAPS.items()}
+_SWAPS |= {ast.Mult: ast.Add, ast.FloorDiv: ast.Mult, ast.Div: ast.Mult, ast.Mod: ast.FloorDiv}
 
 
 class Cases(NamedTuple):
@@ -77,28 +67,19 @@ def choose(section: ProgramSection, source: str, is_thorough: bool) -> Cases | N
     if code is None:
         return None
     tree = ast.parse(source)
-    literals = {
-        node.value for node in ast.walk(tree) if type(node) is ast.Constant and type(node.value) is int
-    }
+    literals = {x.value for x in ast.walk(tree) if type(x) is ast.Constant and type(x.value) is int}
     numbers = [*range(-2, 10), *range(4), *sorted(literals)]
     ties = [[number] for number in section.rng.sample(numbers, 6)]
-    pools = [[*range(2, 8)], *ties, *[numbers] * _CANDIDATES]
-    candidates = [
-        [_line(section, each.type, pool) for each in section.inputs]
-        for pool in pools[: _CANDIDATES if section.inputs else 1]
-    ]
+    pools = [[*range(2, 8)], *ties, *[numbers] * _CANDIDATES][: _CANDIDATES if section.inputs else 1]
+    candidates = [[_line(section, each.type, pool) for each in section.inputs] for pool in pools]
     results = [trial.run(code, lines) for lines in candidates]
     if any(result.error for result in results):
         return None
     chosen, exposed = [0], list[bool]()
     for mutant in filter(None, _mutants(tree)) if is_thorough else ():
-        order = chosen + [
-            at for at in range(len(candidates)) if at not in chosen and len(chosen) < MOST_CASES
-        ]
-        outcomes = ((at, trial.run(mutant, candidates[at])) for at in order)
-        found = next(
-            (at for at, outcome in outcomes if outcome.error or outcome.output != results[at].output), None
-        )
+        spare = [at for at in range(len(candidates)) if at not in chosen and len(chosen) < MOST_CASES]
+        outcomes = ((at, trial.run(mutant, candidates[at])) for at in chosen + spare)
+        found = next((at for at, got in outcomes if got.error or got.output != results[at].output), None)
         exposed.append(found is not None)
         chosen += [found] if found and found not in chosen else []
     for key in (lambda result: result.steps, lambda result: len(result.output), lambda result: result.output):
@@ -106,8 +87,5 @@ def choose(section: ProgramSection, source: str, is_thorough: bool) -> Cases | N
             if len(chosen) < MOST_CASES - 2 and key(result) not in [key(results[each]) for each in chosen]:
                 chosen.append(at)
     varies = len({results[at].output for at in chosen}) > 1
-    return Cases(
-        [candidates[at] for at in chosen],
-        varies * (sum(exposed) / len(exposed) if exposed else _NO_OPERATORS * is_thorough),
-        all(result.output for result in results),
-    )
+    share = sum(exposed) / len(exposed) if exposed else _NO_OPERATORS * is_thorough
+    return Cases([candidates[at] for at in chosen], varies * share, all(result.output for result in results))

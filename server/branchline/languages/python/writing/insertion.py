@@ -99,19 +99,13 @@ class PythonInsertionPoint:
         lines = self.file.lines
         following = lines[index] if index < len(lines) else None
         previous = lines[index - 1] if index else None
-        if (
-            previous
-            and previous.line.opens
-            and not (following and following.line.width > previous.line.width)
-        ):
+        has_body = previous and following and following.line.width > previous.line.width
+        if previous and previous.line.opens and not has_body:
             return (previous.line.indent or "") + self.step
         own = self.file.rows[row] if row < len(self.file.rows) else ""
         own = own[: len(own) - len(own.lstrip(" \t"))]
         if previous and not previous.line.opens and not (following and following.row == row):
-            levels = [
-                previous.line.indent,
-                *(h.line.indent for h in self._headers(index, previous.line.indent or "")),
-            ]
+            levels = [x.line.indent for x in (previous, *self._headers(index, previous.line.indent or ""))]
             if own in levels and len(own.expandtabs()) >= (following.line.width if following else 0):
                 return own
         return (following.line.indent or "") if following else ""
@@ -199,10 +193,8 @@ class PythonInsertionPoint:
         if isinstance(tree, ParseFailure) or not tree.body or self.shadows_something_in(program):
             return None
         for node in ast.walk(tree):
-            is_special = isinstance(node, ast.ImportFrom) and (
-                node.module == "__future__" or node.names[0].name == "*"
-            )
-            if is_special or isinstance(node, ast.Global):
+            names = [node.module, node.names[0].name] if isinstance(node, ast.ImportFrom) else []
+            if "__future__" in names or "*" in names or isinstance(node, ast.Global):
                 return None
         name = next(name for n in count(1) if (name := "example" + f"_{n}" * (n > 1)) not in self.file.words)
         scanner = LineScanner()

@@ -37,9 +37,8 @@ def joined(parts: Sequence[WrittenSection], has_main: bool = False, has_uses: bo
     paragraphs = [text for part in parts if not part.exits for text in part.paragraphs]
     paragraphs.append("\n".join(indented(f"if {IS_MAIN}:", main.split("\n"))) if has_main and main else main)
     paragraphs += [text for part in parts if part.exits for text in part.paragraphs]
-    head = "\n\n".join(
-        filter(None, (_imports(parts, "\n".join([constants, *paragraphs])), readers, constants))
-    )
+    imports = _imports(parts, "\n".join([constants, *paragraphs]))
+    head = "\n\n".join(filter(None, (imports, readers, constants)))
     return "\n\n\n".join(filter(None, [head, *paragraphs])) + "\n"
 
 

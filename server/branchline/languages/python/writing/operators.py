@@ -152,9 +152,11 @@ def unary_operation(block: Block, tree: DerivationTree, want: int) -> Value:
     numbers = 0 if want & v.MIXED and not tree.route else v.NUMBERS  # a sign does not change a truth
     sign, operand = tree.expand(lambda children: bool(want & (v.BOOL if children[0] == "NOT" else numbers)))
     if sign.symbol == "NOT":
+        if not operand.route and kind_of(operand) == "unary_operation":
+            kind_of(operand, "NAME", "attribute", "call")
         return Value(f"not {condition(block, operand, Precedence.NOT)}", v.BOOL, Precedence.NOT)
     text = {"MINUS": "-", "PLUS": "+", "TILDE": "~"}[sign.symbol]
-    value = expression(block, operand, want & (v.INT if text == "~" else v.NUMBERS))
+    value = expression(block, operand, want & (v.INT if text == "~" else v.NUMBERS), (tree.symbol,))
     if value.text == "0":
         value = value._replace(text="1")
     return Value(text + value.at(Precedence.POWER), value.type, Precedence.SIGN)
@@ -267,9 +269,8 @@ def lambda_expression(block: Block, tree: DerivationTree, want: int) -> Value:
     if parameter.is_unread and not body.route:
         raise Unwritable("the parameter is not used")
     type_ = v.FUNCTION if result.type & v.INTS else v.OPAQUE
-    return Value(
-        f"lambda {'_' if parameter.is_unread else parameter.name}: {result.at()}", type_, Precedence.LAMBDA
-    )
+    name = "_" if parameter.is_unread else parameter.name
+    return Value(f"lambda {name}: {result.at()}", type_, Precedence.LAMBDA)
 
 
 @gives(v.VALUES | v.FUNCTION | v.ACTION, "await_expression")

@@ -33,6 +33,7 @@ _ONLY_INSIDE = {
     "starred_expression": ("list_display",),
     "star_pattern": ("sequence_pattern",),
 }
+_IN_HEADERS, _IN_CALLS = ("default", "base", "decorator"), ("keyword argument", "star", "double star")
 _WITH_METHODS = ("constant", "binary_operation", "f_string", "list_display", "dict_display")
 
 
@@ -52,11 +53,7 @@ def _needed_around(path: Path) -> Context:
             whole = ("module", *outer, *path.context)
             if is_possible(whole) and all(can_stand(kind, whole) for kind in path.symbols):
                 return outer
-    if rule.endswith(("_def", "parameter", "parameters", "decorator")) or outermost in (
-        "default",
-        "base",
-        "decorator",
-    ):
+    if rule.endswith(("_def", "parameter", "parameters", "decorator")) or outermost in _IN_HEADERS:
         return ()
     if re.search("async|ASYNC|await", " ".join((rule, *path.context, *path.symbols))):
         return ("async def",)
@@ -80,11 +77,7 @@ def _is_promising(tree: DerivationTree) -> bool:
 
 def planned_trees(engine: Engine, path: Path, rng: Random, outer: Context = ()) -> Iterator[DerivationTree]:
     is_receiver = path.context == ("attribute",) and path.symbols[0] in _WITH_METHODS
-    is_argument = path.rule.endswith("argument") or "".join(path.context) in (
-        "keyword argument",
-        "star",
-        "double star",
-    )
+    is_argument = path.rule.endswith("argument") or "".join(path.context) in _IN_CALLS
     through = ("call",) if is_receiver or is_argument else _ONLY_INSIDE.get(path.rule, ())
     clauses = (*outer, *_needed_around(path))
     within = tuple(each for each in clauses if engine.choices.permits(engine.language.clauses[each].rule))

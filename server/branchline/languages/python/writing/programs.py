@@ -61,9 +61,8 @@ class PythonWriter(Writer):
         """What the code to resemble never uses. It is written only if a path cannot be set up without it."""
         is_restricted = style.strict or bool(style.excluded)
         self.foreign_signs = _pattern_for(language, self.unseen - self._too_new) if is_restricted else None
-        self.checks_everything = bool(style.excluded) or (
-            style.strict and any(not self.unseen.isdisjoint(key[2]) for key in language.shipped_profile)
-        )
+        common = (symbol for key in language.shipped_profile for symbol in key[2])
+        self.checks_everything = bool(style.excluded) or (style.strict and not self.unseen.isdisjoint(common))
         """Templates hold only common symbols, so a large profile lacks none of them."""
 
     def obstacle(self, path: Path) -> str | None:
@@ -238,9 +237,9 @@ class _Program:
             found.append(part)
             if part.lines > room or (part.unseen and len(found) < _RIVALS):
                 size //= 2
-            elif len(found) >= 2 * _RIVALS or (
-                part.lines <= _BRIEF if is_minimal else self._is_telling(part, _WELL_EXPOSED)
-            ):
+                continue
+            is_enough = part.lines <= _BRIEF if is_minimal else self._is_telling(part, _WELL_EXPOSED)
+            if is_enough or len(found) >= 2 * _RIVALS:
                 break
 
         def merit(part: WrittenSection) -> tuple[float, ...]:
@@ -306,9 +305,7 @@ class _Program:
             text, snippet = (re.sub(r"\n\n+", "\n", each) for each in (text, snippet))
         elif not is_spelled:
             broken = layout.line_breaks(text.split("\n"), most, choices.uses("statement_layout"), self.rng)
-            text, snippet = (
-                "\n".join([broken.get(x, x) for x in each.split("\n")]) for each in (text, snippet)
-            )
+            text, snippet = ("\n".join([broken.get(x, x) for x in y.split("\n")]) for y in (text, snippet))
         quotes = choices.observed((), "string_quotes", self.rng, lambda each: "TRIPLE" not in each[0])
         if quotes == ("SINGLE_QUOTES",) and not is_spelled:
             text, snippet = map(respelling.with_single_quotes, (text, snippet))

@@ -67,6 +67,12 @@ class FunctionSymbol:
     is_property: bool = False
     lines: list[str] = field(default_factory=list)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether an ordinary call with positional arguments can use it."""
+        is_special = self.is_async or self.is_property or self.name.startswith("__")
+        return len(self.parameters) == self.positional and not is_special
+
 
 @dataclass(slots=True, eq=False)
 class ClassSymbol:
@@ -196,9 +202,8 @@ class ProgramSection:
         return self.classes[(type_ // v.FIRST_CLASS).bit_length() - 1]
 
     def new_class(self, is_helper: bool) -> ClassSymbol:
-        if is_helper and (
-            self.is_bare or not all(map(self.permits, ("class_def", "function_def", "attribute")))
-        ):
+        needed = ("class_def", "function_def", "attribute")
+        if is_helper and (self.is_bare or not all(map(self.permits, needed))):
             raise Unwritable("class_def")
         name, word = self.words.class_name(self.is_taken)
         self.claim(name)
@@ -293,9 +298,8 @@ class Block:
         self.function: FunctionSymbol | None = function or (parent.function if parent else None)
         self.owner: ClassSymbol | None = None
         """The class whose body it is."""
-        self.names: set[str] = (
-            parent.names if parent and (parent.function or self.home is not self) else set()
-        )
+        is_inner = parent and (parent.function or self.home is not self)
+        self.names: set[str] = parent.names if parent and is_inner else set()
         self.variables: list[VariableSymbol] = []
         self.functions: list[FunctionSymbol] = []
         self.classes: list[ClassSymbol] = []

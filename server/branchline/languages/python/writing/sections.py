@@ -167,7 +167,5 @@ def _tried(section: ProgramSection, uses: list[str], most_lines: int) -> Written
         elif result.error:
             uses = _guarded(section, uses[: len(result.printed)])
         cases = inputs.Cases([[]], 0, bool(result.output or result.error))
-    names, exits = section.names, section.exits
-    return cases and WrittenSection(
-        section.imports, readers, constants, paragraphs, uses, names, exits, cases
-    )
+    texts = section.imports, readers, constants, paragraphs, uses
+    return cases and WrittenSection(*texts, section.names, section.exits, cases)

@@ -109,12 +109,10 @@ def unpacking(block: Block, tree: DerivationTree) -> tuple[str, str]:
         kind = usual_kind(target, "NAME")
         if kind in _UNPACKING:
             parts[target] = unpacking(block, target.children[0])
+        elif kind == "starred_target":
+            parts[target] = "*" + block.declare(v.LIST, "rest").name, block.section.literal(v.INT)
         else:
-            is_rest = kind == "starred_target"
-            text = (
-                "*" + block.declare(v.LIST, "rest").name if is_rest else integer_target(block, block, target)
-            )
-            parts[target] = text, block.section.literal(v.INT)
+            parts[target] = integer_target(block, block, target), block.section.literal(v.INT)
     texts, values = ([parts[each][side] for each in targets] for side in (0, 1))
     comma = "," * (len(texts) == 1)
     text = f"[{', '.join(texts)}]" if tree.symbol == "list_target" else f"({', '.join(texts)}{comma})"
@@ -172,7 +170,8 @@ def annotated_assignment(block: Block, tree: DerivationTree) -> list[str]:
     target, hint, *right = tree.all("target", "expression")
     if not right:
         type_ = block.section.pick_type(v.DATA)
-        text, name = "", block.fresh_name(type_)
+        owner = block.owner if block.owner and not block.owner.is_sealed else None
+        text, name = "", block.section.new_field(owner, type_).name if owner else block.fresh_name(type_)
     else:
         value = expression(block, right[0], v.ANYTHING if right[0].route else v.DATA)
         text, type_ = f" = {value.at()}", v.stored(value.type)

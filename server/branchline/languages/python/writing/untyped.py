@@ -90,9 +90,8 @@ class _Speller:
         if child.symbol == "NAME":
             if at < 2 and rule in _FIRST_NAMES:
                 return _FIRST_NAMES[rule]
-            return self.name(
-                rule == "target" and not {"del_stmt", "augmented_assignment"}.isdisjoint(self._rules)
-            )
+            is_changed = not {"del_stmt", "augmented_assignment"}.isdisjoint(self._rules)
+            return self.name(is_read=rule == "target" and is_changed)
         if rule.endswith("_pattern") and child.symbol in ("expression", "DOTTED_NAME"):
             literals = ("1", "-1", '"a"', "1 + 2j", "-0.5")
             return {"class_pattern": "a", "value_pattern": "a.b"}.get(rule) or self.rng.choice(literals)
@@ -115,11 +114,7 @@ def _joined(rule: str, kinds: tuple[str, ...], texts: list[str]) -> str:
             texts[at - 1] += ","
     if (rule.startswith("tuple_") and len(kinds) == 3) or kinds == ("parameter", "SLASH"):
         texts[-2] += ","
-    text = (
-        "".join(each if each.endswith("\n") else each + " " for each in texts)
-        .replace(" \n", "\n")
-        .rstrip(" ")
-    )
+    text = "".join(x if x.endswith("\n") else x + " " for x in texts).replace(" \n", "\n").rstrip(" ")
     return {"decorator": "{}\n", "or_pattern": "({})", "as_pattern": "({})"}.get(rule, "{}").format(text)
 
 
