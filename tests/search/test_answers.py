@@ -37,7 +37,7 @@ CASES = {
     "a sum over a body": ("sum(x * x * i for i, x in enumerate(a))", NUMBERS),
     "a sort key": ("sorted(a, key=lambda x: x % 10)", NUMBERS),
     "the fields of a tuple": ("(min(a), sum(a) / len(a))", NUMBERS),
-    "a polynomial": ("7 * a * a - 3 * a + 11", [1, 4, 9, 12, 20, 33]),
+    "a line": ("113 - 17 * a", [1, 4, 9, 12, 20, 33]),
     "a rate, rounded to cents": ("round(a * 1.2, 2)", [100, 19.99, 7.5, 3.33]),
     "a recurrence": ("round(1.618033988749895 ** a / 5 ** 0.5)", [3, 6, 10, 15, 21, 12]),
     "an empty input": ("max(a) - min(a) if a else 0", [[], *NUMBERS]),

@@ -2,15 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import combinations_with_replacement, product
+from itertools import product
 from operator import eq, floordiv, mod
 from typing import Any
 
 from branchline.execution.compare import same_value
 from branchline.execution.operators import BINARY_INVERSES
+from branchline.synthesis.search.bank import kind_of
 from branchline.synthesis.search.goals import Goal
 from branchline.synthesis.search.terms import Term, Values, combine, constant, literal_cost
 
@@ -113,13 +114,16 @@ def fit_line(goal: Goal) -> Iterator[Term]:
     order = sorted(range(len(target)), key=target.__getitem__)
     low, middle, high = order[0], order[len(order) // 2], order[-1]
     rise, part = target[high] - target[low], target[middle] - target[low]
-    for term in _numbers(goal, goal.count(4)):
+    terms = _numbers(goal, goal.count(4))
+    if goal.kind == "int":
+        terms += [term for term in goal.bank.variables if kind_of(term.values) == "float"]
+    for term in terms:
         v = term.values
         run = v[high] - v[low]
         if 0 < abs(run) < 1e40 and math.isclose(part * run, rise * (v[middle] - v[low]), rel_tol=1e-7):
             goal.bank.setting.check_time()
             if term.cost + 5 < goal.limit:
-                yield from _linear(goal, [term])
+                yield from _line(goal, term, rise / run, min((low, high), key=lambda row: abs(target[row])))
     if (places := _places(target)) <= 4:
         for term in _numbers(goal, goal.count(150, least=12))[:400]:
             yield from _rounded_multiple(goal, term, places)
@@ -145,92 +149,42 @@ def _plain(number: float) -> float:
     return int(number) if number == int(number) else number
 
 
-def fit_polynomial(goal: Goal) -> Iterator[Term]:
-    """A polynomial in one number, or a low one in several, if there are examples to spare."""
-    if not _is_numeric(goal) or goal.effort < 1500 or goal.bank.keep(("fitted", *goal.target), list):
+def _line(goal: Goal, term: Term, slope: float, row: int) -> Iterator[Term]:
+    """The line through one row, with simple fractions for its coefficients, perhaps both times pi."""
+    if not all(abs(value) < 1e40 for value in term.values):
         return
-    goal.bank.keep(("fitted", *goal.target), list[bool]).append(True)
-    numbers = [term for term in goal.bank.variables if {*map(type, term.values)} <= {int, float}]
-    numbers = [term for term in numbers if term.cost <= numbers[0].cost + 3][:4]
-    for term in numbers:
-        for degree in range(2, 6):
-            yield from _linear(goal, [_monomial([term] * power) for power in range(degree, 0, -1)])
-    if len(numbers) > 1:
-        yield from _linear(goal, numbers)
-        squares = [_monomial(pair) for pair in combinations_with_replacement(numbers, 2)]
-        yield from _linear(goal, squares)
-        yield from _linear(goal, squares + numbers)
-
-
-def _monomial(factors: Sequence[Term]) -> Term:
-    values = [math.prod(row) for row in zip(*(factor.values for factor in factors))]
-    if len(factors) == 1:
-        return factors[0]
-    if factors[0] is factors[1]:
-        return combine(f"$0 ** {len(factors)}", 2, factors[0], values=values)
-    return combine("$0 * $1", 2, *factors, values=values)
-
-
-def _linear(goal: Goal, features: list[Term]) -> Iterator[Term]:
-    """A sum of the features and 1, each times a simple fraction, perhaps all times pi."""
-    rows = dict(zip(zip(*(term.values for term in features), [1] * len(goal.target)), goal.target))
-    if len(rows) < len(features) + 1 + (len(features) > 1) or not all(abs(v) < 1e40 for r in rows for v in r):
-        return
-    solution = _solve([[*row, value] for row, value in sorted(rows.items(), key=lambda item: abs(item[1]))])
-    for unit in (_UNITS if goal.kind == "float" else (1,)) if solution else ():
+    solution = slope, goal.target[row] - slope * term.values[row]
+    for unit in _UNITS if goal.kind == "float" else (1,):
         weights = [Fraction(weight / unit).limit_denominator(1000) for weight in solution]
         if goal.kind == "float" and any(abs(w * unit - s) > 1e-9 for w, s in zip(weights, solution)):
             if unit != 1:
                 continue
             weights = [Fraction(f"{weight:.7f}") for weight in solution]
         scale = math.lcm(*(weight.denominator for weight in weights))
-        whole = [int(weight * scale) for weight in weights]
-        sums = [sum(w * v for w, v in zip(whole, row)) for row in zip(*(t.values for t in features))]
+        factor, offset = (int(weight * scale) for weight in weights)
         # Whole outputs from a fractional input, as in 98.6 °F to 37 °C, are whole by chance.
-        floors = goal.kind == "int" and all(isinstance(value, int) for value in sums)
-        values = [(v + whole[-1]) // scale if floors else (v + whole[-1]) * unit / scale for v in sums]
-        if not any(whole[:-1]) or not same_value(values, goal.target):
+        is_whole = all(isinstance(value, int) for value in term.values)
+        floors = goal.kind == "int" and is_whole
+        sums = (factor * value + offset for value in term.values)
+        values = [value // scale if floors else value * unit / scale for value in sums]
+        if not factor or not same_value(values, goal.target):
             continue
         if goal.kind == "float" and unit == 1 and 10**7 % scale == 0:
-            term = _sum([_plain(float(weight)) for weight in weights], features)
-            if scale == 1 and all(isinstance(value, int) for value in sums):
-                term = combine("float($0)", 3, term)
-            yield term
+            line = _scaled(term, _plain(float(weights[0])), _plain(float(weights[1])))
+            yield combine("float($0)", 3, line) if scale == 1 and is_whole else line
             continue
-        term = _sum(whole, features)
+        line = _scaled(term, factor, offset)
         if unit != 1:
-            term = combine(f"{_UNITS[unit]} * $0", 4, term)
-        if scale != 1:
-            term = combine("$0 // $1" if floors else "$0 / $1", 3, term, constant(scale))
-        yield term
+            line = combine(f"{_UNITS[unit]} * $0", 4, line)
+        yield line if scale == 1 else combine("$0 // $1" if floors else "$0 / $1", 3, line, constant(scale))
 
 
-def _sum(weights: Sequence[float], features: list[Term]) -> Term:
-    parts = [
-        (weight, constant(abs(weight)) if term is None else term if abs(weight) == 1 else
-         combine(f"{abs(weight)!r} * $0", 2 + literal_cost(abs(weight)), term))
-        for weight, term in zip(weights, [*features, None])
-        if weight
-    ]  # fmt: skip
-    if parts[0][0] < 0:
-        parts.sort(key=lambda part: part[0] < 0)
-    total = parts[0][1] if parts[0][0] > 0 else combine("-$0", 3, parts[0][1])
-    for weight, part in parts[1:]:
-        total = combine("$0 + $1" if weight > 0 else "$0 - $1", 3, total, part)
-    return total
-
-
-def _solve(equations: list[list[float]]) -> list[float]:
-    """Gauss-Jordan elimination on the first equations that are independent; empty if too few are."""
-    size = len(equations[0]) - 1
-    matrix = [[float(value) for value in row] for row in equations[: size + 3]]
-    for column in range(size):
-        pivot = max(range(column, len(matrix)), key=lambda row: abs(matrix[row][column]))
-        matrix[column], matrix[pivot] = matrix[pivot], matrix[column]
-        lead = matrix[column][column]
-        if abs(lead) < 1e-11:
-            return []
-        top = [value / lead for value in matrix[column]]
-        matrix = [[a - row[column] * b for a, b in zip(row, top)] for row in matrix]
-        matrix[column] = top
-    return [row[-1] for row in matrix[:size]]
+def _scaled(term: Term, factor: float, offset: float) -> Term:
+    """`factor * term + offset`, as a person would write it."""
+    if abs(factor) != 1:
+        term = combine(f"{abs(factor)!r} * $0", 2 + literal_cost(abs(factor)), term)
+    if factor < 0 < offset:
+        return combine("$0 - $1", 3, constant(offset), term)
+    if factor < 0:
+        term = combine("-$0", 3, term)
+    return combine("$0 + $1" if offset > 0 else "$0 - $1", 3, term, constant(abs(offset))) if offset else term

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import compress, islice
+from itertools import islice
 from typing import Any
 
 from branchline.synthesis.search.bank import Bank, Seed, kind_of
@@ -167,36 +167,6 @@ def _promise(source: Term) -> int:
 
 
 _SAME_ELEMENTS = {"$0[::-1]", "sorted($0, reverse=True)", "$0 + $1", "$0[:-1]", "$0[:$1]", "$0 * $1", "[$0]"}
-
-
-def filter_and_map(goal: Goal) -> Iterator[Term]:
-    """A test that keeps the right number of elements, or a body that gives the right values."""
-    if not _is_list(goal):
-        return
-    shape, wanted = shape_of(goal.target), flatten(goal.target)
-    longest = shape.index(max(shape))
-    for elements, share in main_loops(goal, 3):
-        if elements.shape == shape or any(map(int.__lt__, elements.shape, shape)):
-            continue
-        bank, spent, effort = elements.bank, _LOOP_COST + 2 + elements.source.cost, goal.effort * share
-        tests = (
-            (flags, test)
-            for mask, test in Conditions.of(bank, int(effort)).tests
-            if mask.bit_count() == len(wanted)
-            and (flags := mask.to_bytes(bank.rows, "little"))
-            and [sum(flags[span]) for span in elements.spans] == shape
-        )
-        for (flags, test), part in zip(tests, (0.8, 0.3, 0.1, 0.1, 0.05, 0.05, 0.05, 0.05)):
-            rows = list(compress(range(bank.rows), flags))
-            kept = bank.keep(("rows", flags), lambda: bank.select(rows))  # noqa: B023
-            if body := goal.solve(wanted, share * part, spent + test.cost, kept):
-                yield elements.loop(_LOOP_COST + 2, body, test)
-        parts = [0.5, 0.2, 0.1]
-        for body in bank.cheapest(goal.kind[5:-1], int(effort) // 4):
-            if parts and goal.target[longest][0] in body.values[elements.spans[longest]]:
-                chosen = _selections([body.values[span] for span in elements.spans], goal.target)
-                if chosen and (found := goal.solve(chosen, share * parts.pop(0), spent + body.cost, bank)):
-                    yield elements.loop(_LOOP_COST + 2, body, found)
 
 
 def running_state(goal: Goal) -> Iterator[Term]:

@@ -34,7 +34,6 @@ STRATEGIES: tuple[Strategy, ...] = (
     one_step_further,
     conditions.combine_tests,
     conditions.name_two_outcomes,
-    arithmetic.fit_polynomial,
     arithmetic.meet_in_the_middle,
     arithmetic.divide,
     arithmetic.fit_line,
@@ -45,13 +44,11 @@ STRATEGIES: tuple[Strategy, ...] = (
     loops.filter_elements,
     loops.take_while,
     loops.running_state,
-    loops.filter_and_map,
     structure.convert,
     aggregates.aggregate,
     folds.fold,
     folds.recur,
     conditions.choose_by_condition,
-    structure.cut_out,
     structure.repeat,
 )
 

@@ -1,4 +1,4 @@
-"""Inverses of operators that only arrange or convert: tuples, joins, reversal, slices, repetition."""
+"""Inverses of operators that only arrange or convert: tuples, joins, reversal, repetition."""
 
 import re
 from collections import Counter
@@ -92,50 +92,6 @@ def solve_each_part(goal: Goal) -> Iterator[Term]:
         holes = "".join(f"${place}, " for place in fields)
         holes = f"({holes})" if goal.kind.startswith("tuple") else f"[{holes}]"
     yield combine(holes, cost, *parts)
-
-
-def _places(whole: Any, part: Any) -> list[int]:
-    size = len(part)
-    return [at for at in range(len(whole) - size + 1) if whole[at : at + size] == part]
-
-
-def cut_out(goal: Goal) -> Iterator[Term]:
-    """The target is a slice of some sequence, and its ends are the smaller goals."""
-    if not _is_sequence(goal) or not any(goal.target):
-        return
-    target, shares = goal.target, [0.15, 0.06, 0.03, 0.02]
-    longest = max(range(len(target)), key=lambda row: len(target[row]))
-    for source in goal.bank.cheapest(goal.kind, goal.count(15, least=10)):
-        if source.cost + 6 >= goal.limit:
-            return
-        values = source.values
-        if len(values[longest]) < len(target[longest]) or target[longest][0] not in values[longest]:
-            continue
-        places = [_places(whole, part) for whole, part in zip(values, target)]
-        if all(places) and values != target:
-            yield from _slices(goal, source, places, shares.pop(0) if shares else 0)
-
-
-def _slices(goal: Goal, source: Term, places: list[list[int]], share: float) -> Iterator[Term]:
-    sizes, lengths, spent = shape_of(goal.target), shape_of(source.values), 4 + source.cost
-    rests = [length - size for length, size in zip(lengths, sizes)]
-    if all(0 in options for options in places):
-        if end := goal.solve(sizes, share, spent):
-            yield combine("$0[:$1]", 4, source, end)
-    elif all(rest in options for rest, options in zip(rests, places)):
-        if start := goal.solve(rests, share, spent):
-            yield combine("$0[$1:]", 4, source, start)
-        if all(sizes) and (size := goal.solve(sizes, share / 2, spent + 1)):
-            yield combine("$0[-$1:]", 5, source, size)
-    else:
-        for choice in (0, -1):
-            starts = [options[choice] for options in places]
-            if start := goal.solve(starts, share, spent + 2):
-                ends = [at + size for at, size in zip(starts, sizes)]
-                if end := goal.solve(ends, share, spent + start.cost):
-                    yield combine("$0[$1:$2]", 4, source, start, end)
-                if size := goal.solve(sizes, share / 2, spent + start.cost):
-                    yield combine("$0[$1:][:$2]", 5, source, start, size)
 
 
 def repeat(goal: Goal) -> Iterator[Term]:
