@@ -5,7 +5,7 @@ import json
 import pytest
 
 from branchline import settings
-from branchline.coverage.gaps import first_names, left_out_gaps, ranked_gaps
+from branchline.coverage.gaps import left_out_gaps, ranked_gaps
 from tests.coverage.indexing import index_of
 
 SHOP = """
@@ -62,7 +62,6 @@ def test_a_construct_that_the_input_has_elsewhere_is_named_with_its_position(com
         "start with item, 2 in a row",
         "start with item, 3 or more in a row",
     ]
-    assert first_names(ranked_gaps(coverage), 1) == "start with item, 2 in a row; and 1 more"
 
 
 def test_a_statement_that_the_input_lacks_is_one_construct_with_all_its_uses(compare):

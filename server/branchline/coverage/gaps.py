@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from operator import itemgetter
 from typing import NamedTuple
@@ -147,9 +146,3 @@ def shipped_coverage(layout: Layout) -> Coverage:
             for node, count in filter(itemgetter(1), enumerate(counts)):
                 coverage.visit(diagram, (node,), count)
     return coverage
-
-
-def first_names(gaps: Iterable[Gap], most: int = 3) -> str:
-    """For a message, such as `PUT with SKIP; OR inside AND; and 12 more`."""
-    names = [gap.construct for gap in sorted(gaps, key=lambda gap: gap.is_sequence)]
-    return "; ".join(names[:most] + [f"and {len(names) - most:,} more"] * (len(names) > most))

@@ -40,11 +40,6 @@ class Profile(NamedTuple):
     """How many files use each construct."""
     statement_keys: Mapping[frozenset[Key], int] = {}
 
-    def trimmed(self, fewest: int) -> Profile:
-        """Only the keys that occur at least so often, which is all that a shipped profile needs."""
-        summary = {key: count for key, count in self.summary.items() if count >= fewest}
-        return self._replace(summary=summary, construct_files={}, statement_keys={})
-
 
 def is_profile(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIX)

@@ -134,7 +134,8 @@ class Routes:
         if children:
             return RouteStep(rule, children, rng.choice([i for i, s in enumerate(children) if s == symbol]))
         cheapest = [step for step in steps if fits(step.children)] or steps
-        return cheapest[min(int(rng.expovariate(0.7)), len(cheapest) - 1)]
+        rank = int(rng.expovariate(2.5 if choices.style.minimal else 0.7))
+        return cheapest[min(rank, len(cheapest) - 1)]
 
     def _find_nestings(self, rule: str, diagram_context: Context) -> list[Route]:
         """The shortest chains of steps that put `rule` inside the holder that `diagram_context` names."""
