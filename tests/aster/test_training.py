@@ -137,10 +137,14 @@ def test_synthesis_follows_the_words_that_a_model_learned(tmp_path, files, branc
     ]
     (batch,) = batches(tasks, vocabulary, config, 1)
     objective, optimizer = Objective(model, compiled=False), Optimizer(model.weights, {})
-    for _ in range(80):
+    for _ in range(1000):
         optimizer.clear_gradients()
-        objective(batch).backward()
+        loss = objective(batch)
+        if loss < 0.02:  # a model that ignores the words stays at 0.14
+            break
+        loss.backward()
         optimizer.step(0.005)
+    assert loss < 0.02
     matrices = {name: weight.detach().numpy() for name, weight in model.weights.items()}
     save_model(
         tmp_path / "described.safetensors", ModelFile(config, matrices, vocabulary, {}, {}), exact=False
