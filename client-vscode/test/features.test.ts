@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import * as path from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { required } from "./codeServer";
 import { FILES, HOST_EXTENSION, LANGUAGES, LEDGER } from "./samples";
 import { eventually, SOON, Workbench } from "./workbench";
@@ -257,6 +258,7 @@ describe("a data set", () => {
 });
 
 test("Install the Model says so when there is nothing to install", async () => {
+  await pause(800); // VS Code shows three notifications in that time, and no more.
   await code.command("Branchline: Install the Model…");
   await code.notification("the ASTer model is ready").waitFor();
 });
