@@ -55,6 +55,13 @@ def _item(block: Block, tree: DerivationTree) -> str:
     return f"{whole.at(Precedence.ATOM)}[{key.at()}]"
 
 
+def _awaits_use(block: Block, variable: VariableSymbol) -> bool:
+    """Whether this block gave it a value that another assignment would throw away."""
+    return variable.is_unread and (
+        variable in block.variables or any(line.startswith(f"{variable.name} = ") for line in block.lines)
+    )
+
+
 def place(block: Block, tree: DerivationTree, want: int) -> tuple[int, Binder]:
     """The types that a simple target can take, and a function that binds it once the value is written."""
     section, rng, (child,) = block.section, block.rng, tree.children
@@ -73,7 +80,7 @@ def place(block: Block, tree: DerivationTree, want: int) -> tuple[int, Binder]:
             return f"{base}.{section.new_field(owner, v.stored(value.type), hint=value.name).name}"
 
         return want & v.DATA, bind_field
-    known = [each for each in block.assignable(want) if not (each.is_unread and each in block.variables)]
+    known = [each for each in block.assignable(want) if not _awaits_use(block, each)]
     if block.home is not block and (block.is_last or block.is_exact) and not section.is_bare:
         known = [each for each in known if each not in block.variables]
         known = [each for each in known if each.is_unread] or known
