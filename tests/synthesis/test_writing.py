@@ -34,6 +34,7 @@ def body(parameters, source, *args):
         ("a[0] + '{' + str(len(a))", "ab", 'f"{text[0]}{{{len(text)}"'),
         ("'{:>3}-{}'.format(a, a.split(',')[0])", "a,b", "f\"{text:>3}-{text.split(',')[0]}\""),
         ("'$' + format(a, ',.2f')", 1.5, 'f"${text:,.2f}"'),
+        ("f\"<{f'{a}.'}>\"", "x", 'f"<{text}.>"'),
         ("a.split('\\n')[0] + '!'", "a", 'text.split("\\n")[0] + "!"'),
         (
             "list(map(lambda x: x[0], filter(lambda y: y != 'a', a.split())))",

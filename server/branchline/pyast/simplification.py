@@ -152,6 +152,11 @@ def _as_f_string(node: ast.expr) -> ast.expr | None:
                         pieces.append(operand)
                     case _:
                         pieces.append(_field(operand))
+        case ast.JoinedStr(values):
+            for at, piece in enumerate(values):
+                match piece:
+                    case ast.FormattedValue(ast.JoinedStr(inner), -1, None):
+                        return ast.JoinedStr([*values[:at], *inner, *values[at + 1 :]])
         case ast.Call(ast.Name("format"), [value, ast.Constant(str(spec))], []):
             pieces = [_field(value, spec)]
         case ast.Call(ast.Attribute(ast.Constant(str(template)), "format"), args, []):
