@@ -14,6 +14,7 @@ from branchline.synthesis.search.productions import direct_productions, on_every
 from branchline.synthesis.search.terms import Term, Values, combine, key_of
 
 _LOOP_COST = 3
+_MOST_LOOPS = 8
 _USUAL = re.compile(r"range\(|split\(\)|combinations|zip\(|items|str\(abs|\$y in groupby|values")
 
 
@@ -118,7 +119,7 @@ def take_while(goal: Goal) -> Iterator[Term]:
                     )
 
 
-def main_loops(goal: Goal, most: int = 8) -> Iterator[tuple[Elements, float]]:
+def main_loops(goal: Goal) -> Iterator[tuple[Elements, float]]:
     """The loops that a task is likeliest to need, each grown by its share of the effort."""
     bank = goal.bank
     distinct = {
@@ -131,7 +132,7 @@ def main_loops(goal: Goal, most: int = 8) -> Iterator[tuple[Elements, float]]:
         if not is_map(term) and term.template not in _SAME_ELEMENTS and max(map(len, term.values)) > 1
     ]
     sources.sort(key=_promise)
-    for place, source in enumerate(sources[:most]):
+    for place, source in enumerate(sources[:_MOST_LOOPS]):
         share = 0.5 / (place + 1) ** 1.3 / (2 if goal.bank.in_loop else 1)
         if goal.effort * share < 500 or source.cost + 9 >= goal.limit:
             return

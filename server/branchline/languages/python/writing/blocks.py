@@ -166,6 +166,7 @@ def _finish(block: Block) -> None:
             tree.fix(("RETURN", "expression"))
             if not statement(block, tree, tries=3):
                 raise Unwritable("return_stmt")
-    for kind in ("assignment", "expression_stmt", "pass_stmt")[bool(function and block.home is block) :]:
-        if block.lines in ([], [DOCSTRING]):
+    is_function_body = function and block.home is block
+    for kind in ("assignment", "expression_stmt", "pass_stmt"):
+        if block.lines in ([], [DOCSTRING]) and not (is_function_body and kind == "assignment"):
             statement(block, section.tree(kind))

@@ -101,7 +101,8 @@ class _Call:
             if modules and self.section.permits("import_stmt") and rng.random() < 0.3:
                 signature = self._favourite(modules)
                 return self._built_in(self.section.require(signature.module) + ".", signature)
-        options = [each for each in self._library("method") if each.receiver & possible(base) and not is_own]
+        library = [] if is_own else self._library("method")
+        options = [each for each in library if each.receiver & possible(base)]
         if not (options or is_own or self.may_declare or want & v.AWAITED):
             options = signatures("method", None, want)
         if options and (not self.may_declare or not possible(base) & v.OBJECTS or rng.random() < 0.8):
@@ -149,8 +150,10 @@ class _Call:
         return self.rng.choice(handy if handy and self.rng.random() < 0.85 else options)
 
     def _callable(self, functions: Iterable[FunctionSymbol]) -> list[FunctionSymbol]:
-        found = [x for x in functions if x.result & self.want and x.is_plain and self.block.can_call(x)]
-        return [] if self.want & v.AWAITED else found
+        if self.want & v.AWAITED:
+            return []
+        ordinary = (each for each in functions if each.result & self.want and each.is_ordinary)
+        return [each for each in ordinary if self.block.can_call(each)]
 
     def _fitting(self, functions: list[FunctionSymbol]) -> list[FunctionSymbol]:
         return [each for each in functions if each.positional == len(self.arguments) and self.is_plain]
@@ -254,8 +257,10 @@ def _accepts(parameter: tuple[str, int | str], argument: DerivationTree) -> bool
 def _listed(arguments: _Arguments) -> str:
     if len(arguments) == 1 and not arguments[0][0]:
         return arguments[0][1].at(Precedence.LAMBDA, Precedence.GENERATOR)
-    levels = {"*": Precedence.BIT_OR, "**": Precedence.BIT_OR}
-    return ", ".join(prefix + value.at(levels.get(prefix, Precedence.LAMBDA)) for prefix, value in arguments)
+    return ", ".join(
+        prefix + value.at(Precedence.BIT_OR if "*" in prefix else Precedence.LAMBDA)
+        for prefix, value in arguments
+    )
 
 
 def _result(prefix: str, function: FunctionSymbol, arguments: _Arguments) -> Value:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from branchline.languages.derivation import DerivationTree, Unwritable
 from branchline.languages.python.writing import values as v
+from branchline.languages.python.writing.assignments import integer_target, unpacking
 from branchline.languages.python.writing.blocks import fill, nested
 from branchline.languages.python.writing.dispatch import (
     atom,
@@ -18,7 +19,6 @@ from branchline.languages.python.writing.dispatch import (
 from branchline.languages.python.writing.displays import iteration
 from branchline.languages.python.writing.references import field_of, special_method
 from branchline.languages.python.writing.scope import STEP, Block, indented
-from branchline.languages.python.writing.statements import integer_target, unpacking
 from branchline.languages.python.writing.values import Precedence
 
 _TEST = Precedence.LAMBDA, Precedence.WALRUS

@@ -193,9 +193,9 @@ class PythonInsertionPoint:
         if isinstance(tree, ParseFailure) or not tree.body or self.shadows_something_in(program):
             return None
         for node in ast.walk(tree):
-            names = [node.module, node.names[0].name] if isinstance(node, ast.ImportFrom) else []
-            if "__future__" in names or "*" in names or isinstance(node, ast.Global):
-                return None
+            match node:
+                case ast.ImportFrom("__future__") | ast.ImportFrom(names=[ast.alias("*")]) | ast.Global():
+                    return None
         name = next(name for n in count(1) if (name := "example" + f"_{n}" * (n > 1)) not in self.file.words)
         scanner = LineScanner()
         lines = scanner.scan(program)

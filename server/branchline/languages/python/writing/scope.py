@@ -68,8 +68,8 @@ class FunctionSymbol:
     lines: list[str] = field(default_factory=list)
 
     @property
-    def is_plain(self) -> bool:
-        """Whether an ordinary call with positional arguments can use it."""
+    def is_ordinary(self) -> bool:
+        """Whether a call with only positional arguments can use it."""
         is_special = self.is_async or self.is_property or self.name.startswith("__")
         return len(self.parameters) == self.positional and not is_special
 

@@ -18,6 +18,7 @@ from branchline.languages.python.writing import (  # noqa: F401
     patterns,
     respelling,
     setups,
+    statements,
     trial,
 )
 from branchline.languages.python.writing import values as v
@@ -146,8 +147,8 @@ def _tried(section: ProgramSection, uses: list[str], most_lines: int) -> Written
     readers = [f"{each.name} = {inputs.READERS[each.type]}" for each in section.inputs]
     head = "\n".join([*section.imports, *readers, *constants, *paragraphs])
 
-    def source(statements: list[str]) -> str:
-        return trial.instrumented(f"\n{trial.PASSED}\n".join([head, *statements, ""]))
+    def source(lines: list[str]) -> str:
+        return trial.instrumented(f"\n{trial.PASSED}\n".join([head, *lines, ""]))
 
     if section.style.runnable:
         uses = _guarded(section, uses) if section.raised and uses else uses

@@ -41,7 +41,6 @@ _FUNCTIONS = {
     v.OBJECTS: "load_{record} make_{record} find_{record}",
     -1: "{verb}_{record} {verb}_{record} {verb}_{record}s update_{count} check_{amount} record_{count}",
 }
-_ROLES = ("record", "count", "amount", "flag", "verb")
 _CLASS_ROLES = ("", "", "", "Log", "Plan", "Report", "Policy", "Summary", "Batch", "Tracker")
 _QUALIFIERS = ("new", "extra", "base", "last", "expected", "current", "net", "next", "spare", "prior")
 _CONSTANTS = ("default", "max", "min", "standard", "initial")
@@ -55,11 +54,18 @@ class PythonNamer:
         self.subject, self.rng, self._is_modest = subject, rng, is_modest
         self.key = rng.choice(subject.labels)
         self.keys = subject.samples[self.key][:3]
-        self._roles = {role: getattr(subject, f"{role}s") for role in _ROLES}
-        self._roles |= {"label": [label for label in subject.labels if label != self.key], "key": [self.key]}
+        self._roles = {
+            "record": subject.records,
+            "count": subject.counts,
+            "amount": subject.amounts,
+            "label": [label for label in subject.labels if label != self.key],
+            "flag": subject.flags,
+            "verb": subject.verbs,
+            "key": [self.key],
+        }
 
     def __getitem__(self, role: str) -> str:
-        return str(self.rng.choice(self._roles[role]))
+        return self.rng.choice(self._roles[role])
 
     def _word(self, table: dict[int, str], type_: int) -> str:
         for types, patterns in table.items():
