@@ -274,6 +274,16 @@ def test_every_condition_depends_on_a_variable(ordinary):
         assert names_read(node.test), ast.unparse(node)
 
 
+def test_a_run_of_assignments_overwrites_no_unread_value():
+    path = Path("block", ("if",), (), ("assignment",) * 3)
+    writer = LANGUAGE.writer(Style(lines=(20, 60)))
+    for node in nodes_in([writer.program([path], Random(seed)).text for seed in range(40)], ast.If):
+        for first, second in zip(node.body, node.body[1:]):
+            match first, second:
+                case ast.Assign([ast.Name(name)]), ast.Assign([ast.Name(again)], value) if name == again:
+                    assert name in names_read(value), ast.unparse(node)
+
+
 def test_a_function_reads_its_parameters(ordinary):
     for node in nodes_in(ordinary, ast.FunctionDef, ast.Lambda):
         changed = {
