@@ -10,6 +10,7 @@ from typing import Any
 from branchline.idioms.kinds import kinds_of
 from branchline.idioms.library import EACH, IdiomVariant, homes, kind_name
 from branchline.pyast.bindings import bound_names, free_names, names_in, own_nodes, rename
+from branchline.pyast.folding import folded
 from branchline.pyast.imports import imports_for
 from branchline.pyast.simplification import assign, call, load
 
@@ -141,7 +142,7 @@ class _SourceWriter:
                     case ast.Call(ast.Name(name), [argument]) if name == EACH:
                         assert isinstance(inner, InnerFunction)
                         return writer._applied(inner, argument)
-                return _folded(node)
+                return (isinstance(node, ast.expr) and folded(node)) or node
 
         return [*first, *Substitute().visit(tree).body]
 
@@ -206,26 +207,3 @@ def _runs_once(tree: ast.AST, hole: str, mentions: list[str]) -> bool:
         if (repeats or source is not node) and hole in names_in(node):
             return hasattr(source, "iter") and hole in names_in(source.iter)
     return True
-
-
-def _folded(node: ast.AST) -> ast.AST:
-    """What a person would have written had the hole been a constant from the start."""
-    match node:
-        case ast.FormattedValue(ast.Constant(str() | int() as value), -1, None):
-            return ast.Constant(str(value))
-        case ast.Call(ast.Name("len"), [ast.Constant(str(text))]):
-            return ast.Constant(len(text))
-        case ast.BinOp(ast.Constant(int(a)), ast.Sub(), ast.Constant(int(b))) if a >= b:
-            return ast.Constant(a - b)
-        case ast.BinOp(ast.BinOp(left, ast.Add(), ast.Constant(int(a))), ast.Sub(), ast.Constant(int(b))) if (
-            a > b
-        ):
-            return ast.BinOp(left, ast.Add(), ast.Constant(a - b))
-        case ast.BinOp(
-            ast.BinOp(left, ast.Add(), ast.Constant(str(one))), ast.Add(), ast.Constant(str(other))
-        ):
-            return ast.BinOp(left, ast.Add(), ast.Constant(one + other))
-        case ast.Call(ast.Attribute(ast.Constant(str(text)), "lower" | "lstrip" | "rstrip" as method), args):
-            if all(isinstance(each, ast.Constant) for each in args):
-                return ast.Constant(getattr(text, method)(*map(ast.literal_eval, args)))
-    return node

@@ -31,6 +31,7 @@ consecutive adjacent successive neighbouring neighboring; kilometer kilometre km
 format fmt; previous prev; last final; extract pull; mask hide redact censor; hex hexadecimal; binary bin;
 tax vat gst; oldest eldest; latest newest recent; missing absent; nested deep; phone telephone; price cost
 """
+_COMMONPLACE = "string list dict number integer item maximum minimum default all"
 _DESCRIPTION_WEIGHT = 0.6
 _PARAMETER_WEIGHT = 0.4
 
@@ -56,6 +57,19 @@ def _term(word: str) -> str:
 def terms_of(text: str) -> list[str]:
     """The stems that say something: `maxOfLists` and "largest in the array" have the same."""
     return [term for word in _WORD.findall(text) if (term := _term(word.lower()))]
+
+
+def shared_terms(name: str, text: str) -> float:
+    """The share of a name's terms that the text has. A long term may be part of another: slug, slugify."""
+    own, others = (set(terms_of(each)).difference(terms_of(_COMMONPLACE)) for each in (name, text))
+    shared = sum(
+        any(
+            term == other or (min(len(term), len(other)) > 3 and (term in other or other in term))
+            for other in others
+        )
+        for term in own
+    )
+    return shared and shared / len(own)
 
 
 class _WordIndex:

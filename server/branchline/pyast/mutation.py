@@ -1,15 +1,18 @@
 """Programs that differ from another by small edits: `[-1]` for `[1]`, `<=` for `<`, a call dropped.
 
 Synthesis tries each *subtle* edit on its answer: one that still fits the examples shows what they leave open.
+It also tries each *reduction*, which leaves a part out: if that changes nothing, the part was padding.
 Training draws edits of any kind, to turn one published solution into many problems.
 """
 
 import ast
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
+
+from branchline.pyast.bindings import names_in
 
 _SUBTLE_NAMES = (
     "min max sum len, any all, int round, floor ceil, find rfind, strip lstrip rstrip, title capitalize, "
@@ -37,6 +40,9 @@ _SEQUELS: dict[type | None, str] = {
     bool: "not _; 'Yes' if _ else 'No'; int(_)",
     dict: "len(_); sorted(_); list(_.values())",
 }
+_VALUES = (
+    ast.Name | ast.Call | ast.Subscript | ast.Attribute | ast.BinOp | ast.Compare | ast.IfExp | ast.ListComp
+)
 _LONGEST = 600  # characters of a program whose variants are worth trying
 
 
@@ -63,8 +69,17 @@ def variants(source: str, most: int = 96) -> list[str]:
     if len(source) > _LONGEST:
         return []
     tree = ast.parse(source)
-    edits = ((slot, option) for slot in _slots(tree, subtle=True) for option in slot.options)
+    edits = ((slot, option) for slot in _slots(tree, _subtle_edits) for option in slot.options)
     return [_edited(tree, [edit]) for edit in islice(edits, most)]
+
+
+def reductions(source: str, most: int = 96) -> list[str]:
+    """The programs that lack one part of this one, shortest first."""
+    if len(source) > _LONGEST:
+        return []
+    tree = ast.parse(source)
+    edits = ((slot, option) for slot in _slots(tree, _parts) for option in slot.options)
+    return sorted(dict.fromkeys(_edited(tree, [edit]) for edit in islice(edits, most)), key=len)
 
 
 class Mutator:
@@ -72,7 +87,7 @@ class Mutator:
 
     def __init__(self, source: str, result_type: type | None = None) -> None:
         self._tree = ast.parse(source)
-        self._slots = list(_slots(self._tree, subtle=False))
+        self._slots = list(_slots(self._tree, _subtle_edits, _other_edits))
         returns = [node for node in ast.walk(self._tree) if isinstance(node, ast.Return)]
         if len(returns) == 1 and returns[0].value and result_type in _SEQUELS:
             result = f"({ast.unparse(returns[0].value)})"
@@ -93,14 +108,31 @@ def _edited(tree: ast.AST, edits: Sequence[tuple[_Slot, ast.AST]]) -> str:
     return source
 
 
-def _slots(tree: ast.AST, subtle: bool) -> Iterator[_Slot]:
+def _slots(tree: ast.AST, *editors: Callable[[ast.AST], Iterator[ast.AST]]) -> Iterator[_Slot]:
     for parent in ast.walk(tree):
         for field, value in ast.iter_fields(parent) if not isinstance(parent, ast.JoinedStr) else ():
             for position, node in enumerate(value) if isinstance(value, list) else [(None, value)]:
                 if isinstance(node, ast.AST) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
-                    options = [*_subtle_edits(node), *(() if subtle else _other_edits(node))]
-                    if options:
+                    if options := [option for editor in editors for option in editor(node)]:
                         yield _Slot(parent, field, position, options)
+
+
+def _parts(node: ast.AST) -> Iterator[ast.AST]:
+    """What may be left of a node: an expression inside it, or the node with one clause or statement less."""
+    if isinstance(node, ast.expr) and not isinstance(node, ast.Slice | ast.Lambda | ast.Starred):
+        called = [part.func for part in ast.walk(node) if isinstance(part, ast.Call)]
+        for part in islice(ast.walk(node), 1, None):
+            if isinstance(part, _VALUES) and part not in called and names_in(part):
+                yield part
+    for field in ("ifs", "body", "orelse"):
+        block = getattr(node, field, None)
+        for at, each in enumerate(block) if isinstance(block, list) else ():
+            inside = each.body if isinstance(each, ast.If | ast.Try) else []
+            for kept in ([], inside) if inside else ([],):
+                if (rest := [*block[:at], *kept, *block[at + 1 :]]) or field != "body":
+                    smaller = copy.copy(node)
+                    setattr(smaller, field, rest)
+                    yield smaller
 
 
 def _subtle_edits(node: ast.AST) -> Iterator[ast.AST]:

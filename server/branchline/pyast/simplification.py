@@ -5,6 +5,7 @@ import re
 import string
 
 from branchline.pyast.bindings import names_in, rename
+from branchline.pyast.folding import folded
 from branchline.pyast.resolution import fresh
 from branchline.pyast.scopes import Comprehension
 
@@ -62,7 +63,7 @@ class _Simplifier(ast.NodeTransformer):
                 while self._tidy(block):
                     pass
         if isinstance(node, ast.expr):
-            better = _as_f_string(node) or _as_comprehension(node) or _plainer(node)
+            better = folded(node) or _as_f_string(node) or _as_comprehension(node) or _plainer(node)
             return self.visit(better) if better else node
         return node
 
@@ -82,6 +83,9 @@ class _Simplifier(ast.NodeTransformer):
                 return [last]
             case [ast.Assign([ast.Name(name)], value)] if self._is_unused(name) and not has_effects(value):
                 return []
+            case [ast.If(test, [ast.Raise() | ast.Return()], []) as guard, ast.Return(ast.IfExp() as choice)]:
+                if ast.dump(test) == ast.dump(ast.UnaryOp(ast.Not(), choice.test)):
+                    return [guard, ast.Return(choice.body)]
             case [ast.If(test, [*_, ast.Return()] as body, [_, *_] as otherwise)]:
                 return [ast.If(test, body, []), *otherwise]
             case [ast.If(test, [ast.Return(ast.Constant(bool(a)))], []), ast.Return(ast.Constant(bool(b)))]:
@@ -97,8 +101,8 @@ class _Simplifier(ast.NodeTransformer):
                 if not isinstance(right, ast.List | ast.ListComp):  # `+=` would change a list in place
                     return [ast.AugAssign(ast.Name(name, ast.Store()), op, right)]
             case [ast.Assign([ast.Name(name)], start), ast.For(orelse=[]) as loop]:
-                if folded := self._folded(name, start, loop):
-                    return [assign(name, folded)]
+                if gathered := self._gathered(name, start, loop):
+                    return [assign(name, gathered)]
         return None
 
     def _expression(self, node: ast.expr) -> ast.expr:
@@ -109,7 +113,7 @@ class _Simplifier(ast.NodeTransformer):
     def _is_unused(self, name: str) -> bool:
         return names_in(self._program).count(name) == 1
 
-    def _folded(self, name: str, start: ast.expr, loop: ast.For) -> ast.expr | None:
+    def _gathered(self, name: str, start: ast.expr, loop: ast.For) -> ast.expr | None:
         """The comprehension for a loop that does nothing but add to `name`."""
         clauses: list[ast.comprehension] = []
         step: ast.stmt = loop
@@ -274,6 +278,8 @@ def _plainer(node: ast.expr) -> ast.expr | None:
             return ast.Compare(right, [_MIRRORED[type(op)]()], [left])
         case ast.BinOp(left, ast.Add() | ast.Sub() as op, ast.UnaryOp(ast.USub(), right)):
             return ast.BinOp(left, ast.Sub() if isinstance(op, ast.Add) else ast.Add(), right)
+        case ast.Call(ast.Name("dict"), [ast.ListComp(ast.Tuple([key, value]), clauses)], []):
+            return ast.DictComp(key, value, clauses)
         case ast.Slice(ast.Constant(0), upper, None):
             return ast.Slice(None, upper, None)
         case ast.Call(ast.Name("range"), [ast.Constant(0), stop]):

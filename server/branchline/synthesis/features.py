@@ -16,7 +16,8 @@ Features = dict[str, float]
 
 _LLM_SHARE = 0.2
 """An LLM's answer is weighed as an idiom. If it had words to go by, this share of its length is charged."""
-_STEP = 0.3
+_STEP, _WORD = 0.3, 2.0
+"""The length of the least step, and the length that it is worth to do what a word promises."""
 _LONGEST = 12.0
 """Lengths are in tens of bits, and count for no more than this."""
 
@@ -86,11 +87,12 @@ class FeatureExtractor:
             "stated used": min(2, met),
             "stated unused": 1 - met / len(self._expected) if self._expected else 0,
             "other numbers": self._states_numbers * min(length.numbers / 10, 2),
-            "file names": min(2, sum(self._is_needed(name, candidate) for name in names)),
+            **self._of_file_names(names, candidate),
         }
         # An idiom or an LLM's answer was not chosen for being short, so its length says less.
         if engine == "retrieval":
-            return features | {"written length": features["length"]}
+            unasked = features["length"] * (1 - candidate.match)
+            return features | {"written length": features["length"], "unasked length": unasked}
         return features | {
             "structure": min(length.structure / 10, _LONGEST),
             "numbers": min(length.numbers / 10, _LONGEST),
@@ -99,13 +101,25 @@ class FeatureExtractor:
             "fixed positions": min(length.fixed_positions, 3),
         }
 
-    def _is_needed(self, name: str, candidate: Candidate) -> bool:
-        """A function of the file is not, if the program also fits with the argument in place of the call."""
+    def _of_file_names(self, names: set[str], candidate: Candidate) -> Features:
+        """A name from the file speaks for a program if the words point to it, and against it if it is idle."""
+        relevance = {name: self._request.intent.relevance(name) for name in names}
+        idle = {name for name in names if relevance[name] < 1 and self._is_idle(name, candidate)}
+        return {
+            "related names": min(2, sum(relevance[name] ** 2 for name in names - idle)),
+            "other names": min(2, sum(1 - relevance[name] ** 2 for name in names - idle)),
+            "idle names": len(idle),
+        }
+
+    def _is_idle(self, name: str, candidate: Candidate) -> bool:
+        """Whether the program still fits with a constant spoiled, or with an argument in place of a call."""
         intent = self._request.intent
-        if name not in intent.file_functions:
-            return True
-        source = f"{intent.prelude}def {name}(first, *_): return first\n{candidate.source}"
-        return not self._sandbox.check([source], self._request.spec)[0].fits
+        if name in intent.file_functions:
+            stand_ins = [f"lambda *args: args[{place}]" for place in range(intent.file_functions[name])]
+        else:
+            stand_ins = ["..." if isinstance(intent.file_constants[name], int | float | str) else "()"]
+        sources = [f"{intent.prelude}{name} = {each}\n{candidate.source}" for each in stand_ins]
+        return any(verdict.fits for verdict in self._sandbox.check(sources, self._request.spec))
 
     def of_behaviour(self, outcomes: Sequence[Outcome]) -> Features:
         """From what the program does on the distinguishing inputs."""
@@ -123,10 +137,22 @@ def of_variant(own: Features, original: Features) -> Features:
     """No engine proposed a variant, so it needs a reason: it drops a step, or suits the name better."""
     return {
         "variant": 1,
-        # A step of an idiom that no example needs is there for other inputs.
-        "dropped step": "retrieval" not in own and own["length"] < original["length"] - _STEP,
+        "dropped step": is_plainer(own | {"variant": 1}, original),
         "suits the name": own["name hits"] > original["name hits"],
     }
+
+
+def is_plainer(own: Features, other: Features) -> bool:
+    """Whether a program is shorter than another by more than what it loses of the function's words.
+
+    The better they match an idiom, the likelier a step of it that no example needs is meant for other inputs.
+    """
+    lost_match = other["match"] - (0 if own.get("variant") else min(own["match"], other["match"]))
+    lost_words = max(0, own["word misses"] - other["word misses"])
+    saved = other["length"] * (1 - lost_match) - own["length"]
+    return saved > _STEP + _WORD * lost_words and all(
+        own[name] >= other[name] for name in ("stated used", "related names")
+    )
 
 
 def signature(value: object) -> str | None:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from branchline.idioms.words import shared_terms
+
 _MOST_CONSTANTS = 24
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NUMBER = re.compile(r"(?<![\d.])(?:(?<!\w)-)?\d{1,15}(?:[,_]\d{3})*(\.\d+)?(\s?%|\s?per ?cent)?")
@@ -63,6 +65,12 @@ class Intent:
     def words(self) -> list[str]:
         """Those of the name and the description, in lower case."""
         return split_words(f"{self.name} {self.description}")
+
+    def relevance(self, name: str) -> float:
+        """The share of the words of a name from the file that the function's own words have too."""
+        if name in re.findall(r"\w+", self.description):
+            return 1
+        return shared_terms(name, " ".join([self.name, self.description, *self.parameters]))
 
     @property
     def constants(self) -> tuple[Any, ...]:

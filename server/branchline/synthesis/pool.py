@@ -6,7 +6,7 @@ from collections import Counter, deque
 from dataclasses import replace
 
 from branchline.execution.sandbox import Outcome, Sandbox, Verdict
-from branchline.pyast.mutation import variants
+from branchline.pyast.mutation import reductions, variants
 from branchline.synthesis.distinguishing import distinguishing_inputs
 from branchline.synthesis.features import FeatureExtractor, of_variant, signature
 from branchline.synthesis.guards import Guards
@@ -25,7 +25,7 @@ _FITS_A_BATCH = 4
 """A fit is also run on the distinguishing inputs, which may take long enough to matter to the time limit."""
 _MOST_MODEL_FITS = 24
 _MOST_VARIANTS = 10
-_MOST_CHALLENGES = 4
+_MOST_CHALLENGES = 6
 _MOST_ALTERNATIVES = 2
 _PLAUSIBLE = 0.1
 """An alternative to a sure answer is at least this likely, next to it."""
@@ -90,13 +90,13 @@ class CandidatePool:
     def leader(self) -> Answer | None:
         """The likeliest cluster whose final text passes. Those that do not pass leave the pool."""
         while self.clusters:
-            first = self.clusters[0].fits[0]
+            first = self.clusters[0].forms[0]
             if first not in self._challenged and len(self._challenged) < _MOST_CHALLENGES:
                 self._challenge(first)
             elif answer := self._answer(self.clusters[0]):
                 return answer
             else:
-                self.fits = [fit for fit in self.fits if fit not in self.clusters[0].fits[:_FORMS_TRIED]]
+                self.fits = [fit for fit in self.fits if fit not in self.clusters[0].forms[:_FORMS_TRIED]]
                 self._rank()
         return None
 
@@ -131,7 +131,7 @@ class CandidatePool:
         self.clusters = rank(self.fits, self._request, self._features.evidence)
 
     def _answer(self, cluster: BehaviourCluster) -> Answer | None:
-        for fit in cluster.fits[:_FORMS_TRIED]:
+        for fit in cluster.forms[:_FORMS_TRIED]:
             if fit not in self._bodies:
                 self._bodies[fit] = self._verifier.final_body(fit, self._probes)
             if body := self._bodies[fit]:
@@ -145,7 +145,7 @@ class CandidatePool:
         """
         features = self._features.of_text(candidate)
         if features is None:
-            self._tables += 1
+            self._tables += not original
             return
         source, guard_bits, failed = self._completed(candidate)
         if failed:
@@ -181,7 +181,8 @@ class CandidatePool:
         """Let in the variants of a fit that fit too."""
         self._challenged.add(fit)
         known = {each.candidate.source for each in self.fits}
-        sources = [source for source in dict.fromkeys(variants(fit.candidate.source)) if source not in known]
+        edited = [*reductions(fit.candidate.source), *variants(fit.candidate.source)]
+        sources = [source for source in dict.fromkeys(edited) if source not in known]
         batch = [replace(fit.candidate, source=source) for source in sources]
         fitting = [
             each for each, verdict in zip(batch, self._check(batch, _QUICK_CALL_SECONDS)) if verdict.fits

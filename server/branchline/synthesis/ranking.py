@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from branchline.synthesis.features import Features
+from branchline.synthesis.features import Features, is_plainer
 from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.reading.request import Request
 from branchline.synthesis.weights import CONFIDENCE, SCORE
@@ -48,6 +48,13 @@ class BehaviourCluster:
     @property
     def behaviour(self) -> Behaviour:
         return self.fits[0].behaviour
+
+    @property
+    def forms(self) -> list[Fit]:
+        """The fits in the order in which to try writing them: any that are plainer than the best go first."""
+        plainer = [fit for fit in self.fits if is_plainer(fit.features, self.fits[0].features)]
+        plainer.sort(key=lambda fit: fit.features["length"])
+        return list(dict.fromkeys([*plainer, *self.fits]))
 
     @property
     def confidence(self) -> float:
@@ -127,7 +134,10 @@ _ALSO_IN_CONFIDENCE = (
         "stated used",
         "stated unused",
         "other numbers",
-        "file names",
+        "related names",
+        "other names",
+        "idle names",
+        "unasked length",
         "guards",
     ),
 )

@@ -142,8 +142,12 @@ class Request:
         given |= {
             repr(each.output) for each in self.values if isinstance(each.output, list | dict) and each.output
         }
-        is_data = {name for name, value in constants.items() if repr(value) in given or is_record(value)}
-        return {name: value for name, value in constants.items() if name not in is_data}, functions
+        return {
+            name: value
+            for name, value in constants.items()
+            if not (repr(value) in given or is_record(value))
+            and (self.header.relevance(name) or not _is_commonplace(value))
+        }, functions
 
     @property
     def count(self) -> int:
@@ -215,6 +219,15 @@ def _read(stub: Stub, tests: Mapping[Path, str], trusted: bool) -> Request:
         examples = []
     failing = tuple(dict.fromkeys(in_prose.failing_doctests))
     return Request(stub, tuple(examples), tuple(dict.fromkeys(notes)), header_of(stub), trusted, failing)
+
+
+def _is_commonplace(value: Any) -> bool:
+    """Such a value is needed by chance too often to be called by an unrelated name that the file has for it."""
+    if isinstance(value, str):
+        return len(value) <= 2
+    return value is None or (
+        isinstance(value, int | float) and (value in (10, 100) or abs(value) in range(10))
+    )
 
 
 def header_of(stub: Stub) -> Intent:

@@ -183,13 +183,8 @@ class _Retrieval:
             filled = FilledIdiom(variant, fillers)
             cues = self._filler.cues_met(variant) | state.cues
             after = _State(base + bits, (filled, *rest), (*state.chain, idiom, *inner), cues)
-            if (
-                idiom.step_rank
-                and state.chain
-                and cues == state.cues
-                and filled.values == state.unused[0].values
-            ):
-                continue  # a step that does nothing, and that no word asks for
+            if cues == state.cues and self._is_detour(idiom, filled):
+                continue
             if is_right and not rest and after.bits < self._limit + 2 and (answer := self._answer(after)):
                 yield answer
                 if (fits := fits + 1) == 4:
@@ -204,6 +199,13 @@ class _Retrieval:
                 self._push(after, 0, 1 - after.head_start)
                 if idiom.step_rank and len(rest) == len(state.unused) - 1 > 0:
                     self._repeat_on_others(after, state.unused)
+
+    def _is_detour(self, idiom: Idiom, filled: FilledIdiom) -> bool:
+        """Whether this step only leads back to a value that the chain had before, and no word asks for it."""
+        if not idiom.step_rank or idiom.names[0] in self._intent.description.split():
+            return False
+        key = key_of(filled.values)
+        return any(key_of(each.values) == key for each in _earlier(filled))
 
     def _repeat_on_others(self, state: _State, before: tuple[Expression, ...]) -> None:
         """A step that suits one parameter often suits the others of its kind: both dates are parsed."""
@@ -295,7 +297,19 @@ class _Retrieval:
                 self._closest = merit, filled, state
 
     def _match_of(self, state: _State) -> float:
-        return max(self._priors.match.get(idiom, 0) for idiom in state.chain) * 0.9 ** (len(state.chain) - 1)
+        """That of the best idiom, less a little for each step, and more for an idiom that no word asks for."""
+        best, *others = sorted(state.chain, key=lambda idiom: -self._priors.match.get(idiom, 0))
+        return self._priors.match.get(best, 0) * math.prod(
+            0.9 if idiom.step_rank else min(0.9, 0.5 + self._priors.match.get(idiom, 0)) for idiom in others
+        )
+
+
+def _earlier(filled: FilledIdiom) -> Iterator[Expression]:
+    """The results of the steps that lead up to this one."""
+    for each in filled.fillers:
+        if isinstance(each, FilledIdiom):
+            yield each
+            yield from _earlier(each)
 
 
 def _holds(fillers: Sequence[Expression], expression: Expression) -> bool:

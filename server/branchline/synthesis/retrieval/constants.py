@@ -30,6 +30,7 @@ Options = list[tuple[float, Expression]]
 
 _MOST_OPTIONS = 24
 _MENTIONED = 1.5  # bits for a constant that the programmer wrote down
+_UNRELATED = 2.5  # further bits for a constant of the file that no word points to
 _SCALARS = "needle affix label sep glue char zone num bound factor n nat size tiny places year value key"
 _COLLECTIONS = ("group", "words", "mapping", "counts")
 
@@ -58,7 +59,8 @@ class Constants:
             for name, kinds in self._in_file.items():
                 if kind in kinds and (usual or found or kind in _COLLECTIONS):
                     value = self._intent.file_constants[name]
-                    found[name] = min(_MENTIONED, found.pop(repr(value), (9,))[0]), value
+                    bits = _MENTIONED + _UNRELATED * (1 - self._intent.relevance(name))
+                    found[name] = min(bits, found.pop(repr(value), (9,))[0]), value
             best = sorted(found.items(), key=lambda item: item[1][0])[:_MOST_OPTIONS]
             rows = len(self._examples)
             self._options[key] = [(bits, Leaf(source, [value] * rows)) for source, (bits, value) in best]

@@ -14,6 +14,7 @@ from branchline.synthesis.search.stated import file_functions
 _DOUBT = 0.25
 _MATCH_BITS = 14  # a perfect match is 2 ** 14 times as likely as none
 _STEP_BITS = (math.inf, 4.0, 1.5)  # by an idiom's `step_rank`
+_UNRELATED_BITS = 4.5  # a function of the file that no word points to is a little dearer than a step
 _ELSEWHERE = 100  # the weight of the functions that the library lacks
 
 Menu = list[tuple[float, Idiom]]
@@ -63,5 +64,5 @@ def _as_idioms(intent: Intent) -> Menu:
             idiom = Idiom((name,), "", f"{name}({holes})", step_rank=1)
             (variant,) = idiom.variants
             variant.function, variant.outside_names = functions[name], {name}
-            menu.append((0.0 if name in intent.description else 1.0, idiom))
+            menu.append((_UNRELATED_BITS * (1 - intent.relevance(name)), idiom))
     return menu

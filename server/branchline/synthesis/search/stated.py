@@ -16,21 +16,16 @@ _MOST = 8  # of each sort, since every one slows the enumeration
 
 class Stated:
     def __init__(self, intent: Intent) -> None:
-        words = set(intent.words)
-
         def costs(names: list[str]) -> dict[str, int]:
             """The names that share most words with the function come first, and cost less."""
-            shared = {name: len(words.intersection(split_words(name))) for name in names}
-            return {
-                name: 2 if shared[name] else 3 for name in sorted(names, key=lambda n: -shared[n])[:_MOST]
-            }
+            likeliest = sorted(names, key=intent.relevance, reverse=True)[:_MOST]
+            return {name: round(4 - 2 * intent.relevance(name)) for name in likeliest}
 
-        # A single digit is needed by chance too often to be called by the file's name for it.
-        values = {name: v for name, v in intent.file_constants.items() if 1 < len(repr(v)) < 3000}
+        values = {name: v for name, v in intent.file_constants.items() if len(repr(v)) < 3000}
         self.constants = [(name, values[name], cost) for name, cost in costs(list(values)).items()]
         self.constants += [(literal(value), value, 2) for value in intent.constants[:_MOST]]
         """Each with its source and its cost."""
-        self.words = words
+        self.words = set(intent.words)
         self._arities = {name: arity for name, arity in intent.file_functions.items() if 0 < arity <= 3}
         self._functions = costs(list(self._arities))
         self.names: dict[str, Any] = {**values, **file_functions(intent)}
