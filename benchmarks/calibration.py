@@ -31,9 +31,8 @@ from branchline.synthesis.pool import CandidatePool
 from branchline.synthesis.proposers import Candidate
 from branchline.synthesis.ranking import SURE, BehaviourCluster, Fit, best_of_each_engine, rank
 from branchline.synthesis.reading.request import Request
-from branchline.synthesis.without_file import task_request
 
-SAMPLES = {"helper": 300, "text": 110, "list": 60, "public": 170, "held-out": 200}
+SAMPLES = {"helper": 300, "terse": 200, "text": 110, "list": 60, "public": 170, "held-out": 200}
 SECONDS, SURE_SECONDS = 2.0, 0.3
 FOLDS = 5
 _AT_MOST = {
@@ -41,6 +40,9 @@ _AT_MOST = {
     "branches": -0.1,
     "structure": -0.1,
     "variant": 0.0,
+    "idle names": -2.0,
+    "other names": 0.5,
+    "unasked length": -0.1,
     "texts": -0.7,
     "numbers": -0.2,
     "fixed positions": -1.05,
@@ -67,7 +69,7 @@ class Recorder(synthesizer.Synthesizer):
             admit(pool, candidate, original)
 
         with mock.patch.object(CandidatePool, "_admit", recording):
-            self.solve(task_request(task_from_row(row)), 12 * SECONDS)
+            self.solve(calibration_tasks.request_of(row), 12 * SECONDS)
         return found
 
     def _may_stop(self, job: object, pool: CandidatePool, running: set[str], *_: Any) -> bool:
@@ -131,7 +133,7 @@ class Replay:
 
 
 def replay(row: dict[str, Any], sandbox: Sandbox, second_sandbox: Sandbox) -> Replay:
-    request = task_request(task_from_row(row))
+    request = calibration_tasks.request_of(row)
     pool, seconds = CandidatePool(request, sandbox, second_sandbox), {}
     for found in row["found"]:
         pool.enter([Candidate(**{key: value for key, value in found.items() if key != "seconds"})])
@@ -141,7 +143,8 @@ def replay(row: dict[str, Any], sandbox: Sandbox, second_sandbox: Sandbox) -> Re
             pool.leader()
         seconds |= {fit: found["seconds"] for fit in pool.fits if fit not in seconds}
     hidden = task_from_row(row, field="hidden").spec
-    right = [verdict.fits for verdict in sandbox.check([fit.source for fit in pool.fits], hidden, 0.1)]
+    sources = [request.prelude + fit.source for fit in pool.fits]
+    right = [verdict.fits for verdict in sandbox.check(sources, hidden, 0.1)]
     return Replay(row["id"].split()[0], request, pool.fits, right, [seconds[fit] for fit in pool.fits])
 
 

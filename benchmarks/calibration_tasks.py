@@ -1,6 +1,7 @@
 """The development tasks on which the ranking is fitted. None comes from an evaluation set."""
 
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +12,10 @@ from branchline.aster.training.problems.public.cleaning import clean
 from branchline.aster.training.problems.public.pool import is_held_out
 from branchline.execution.examples import Example
 from branchline.execution.sandbox import Sandbox
-from branchline.execution.tasks import read_tasks
+from branchline.execution.tasks import read_tasks, task_from_row
 from branchline.synthesis.distinguishing import distinguishing_inputs
+from branchline.synthesis.reading.request import Request
+from branchline.synthesis.reading.stubs import Module
 from branchline.synthesis.without_file import task_request
 
 _IMPORTS = """
@@ -35,27 +38,40 @@ def row_of(title: str, examples: list[Example], shown: int, **more: Any) -> dict
 
 
 def helpers(seed: int = 0) -> Iterator[dict[str, Any]]:
-    """Everyday helpers with a name and a description, and three examples that have different results."""
-    scope: dict[str, Any] = {}
+    """Everyday helpers with a name, and three examples that have different results."""
+    lines = Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines()
+    file = "".join(f"{line[2:]}\n" for line in lines if line.startswith("!"))
+    from_the_file: dict[str, Any] = {}
+    exec(file, from_the_file)
+    scope = dict(from_the_file)
     exec(_IMPORTS, scope)
-    for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():
+    for number, line in enumerate(lines):
         if line.startswith("@"):
             exec(line[2:], scope)
-        elif line and not line.startswith("#"):
+        elif line and not line.startswith(("#", "!")):
             header, description, reference, inputs = line.split(" :: ")
             name, parameters = header.split("(")[0], header[:-1].split("(")[1].split(", ")
-            exec(f"def {header}: return {reference}", scope)
+            own = dict(scope)  # a task may have the name of one of the file's functions
+            exec(f"def {header}: return {reference}", own)
             calls = [args if len(parameters) > 1 else (args,) for args in eval(inputs, scope)]
-            examples = [Example(args, scope[name](*args)) for args in calls]
+            examples = [Example(args, own[name](*args)) for args in calls]
             random.Random(f"{seed} {name}").shuffle(examples)
-            yield row_of(
-                f"helper {name}",
-                _telling_first(examples),
-                3,
-                name=name,
-                parameters=parameters,
-                description=description,
-            )
+            needs_file = from_the_file.keys() & re.findall(r"\w+", reference)
+            is_in_file = needs_file or (number % 3 == 0 and name not in from_the_file)
+            told = {"name": name, "parameters": parameters, "file": file if is_in_file else ""}
+            examples = _telling_first(examples)
+            if description:
+                yield row_of(f"helper {name}", examples, 3, description=description, **told)
+            if not description or (number % 2 == 0 and not re.search(r"\d|'", description)):
+                yield row_of(f"terse {name}", examples, 3, **told)
+
+
+def request_of(row: dict[str, Any]) -> Request:
+    request = task_request(task_from_row(row))
+    if not row.get("file"):
+        return request
+    module = Module(f"{row['file']}def {row['name']}({', '.join(row['parameters'])}): ...\n")
+    return replace(request, stub=module.stubs[0], trusted=True)
 
 
 def _telling_first(examples: list[Example]) -> list[Example]:

@@ -4,8 +4,9 @@ from random import Random
 import pytest
 
 from branchline.pyast.bindings import free_names
+from branchline.pyast.folding import folded
 from branchline.pyast.imports import drop_implied_imports, import_lines, imports_for
-from branchline.pyast.mutation import Mutator, variants
+from branchline.pyast.mutation import Mutator, reductions, variants
 from branchline.pyast.regex import item_matcher, parse_regex
 from branchline.pyast.subexpressions import without_repeats
 
@@ -53,6 +54,22 @@ def test_variants_make_one_subtle_edit():
     found = variants("a[1] < b + c")
     assert {"a[-1] < b + c\n", "a[1] <= b + c\n", "a[1] < b\n"} <= set(found)
     assert "a[1] < b - c\n" not in found
+
+
+def test_reductions_leave_out_a_call_a_filter_or_a_statement():
+    found = reductions("def f(a):\n    a.sort()\n    return list(tuple([x for x in a if x]))")
+    assert "def f(a):\n    a.sort()\n    return [x for x in a if x]\n" in found
+    assert "def f(a):\n    a.sort()\n    return list(tuple([x for x in a]))\n" in found
+    assert "def f(a):\n    return list(tuple([x for x in a if x]))\n" in found
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [("n * 1", "n"), ("n + 3 - 1", "n + 2"), ("len('...')", "3"), ("60 * 60", None), ("n + True", None)],
+)
+def test_constants_are_folded_unless_they_say_more_apart(source, expected):
+    simpler = folded(ast.parse(source, mode="eval").body)
+    assert (simpler and ast.unparse(simpler)) == expected
 
 
 def test_mutants_compile_and_repeat_for_a_seed():

@@ -167,6 +167,18 @@ def test_a_call_that_no_example_needs_is_left_out(judge):
     assert lines(judge(text, "return tidy(a).upper()", "return a.upper()").answer) == ["return text.upper()"]
 
 
+def test_a_function_of_the_file_that_changes_nothing_is_not_woven_in(judge):
+    text = "def clamp(x, low, high): return max(low, min(x, high))\ndef twice(n): ...\n"
+    text += "assert twice(3) == 6\nassert twice(10) == 20\n"
+    assert lines(judge(text, "return clamp(a * 2, a, a * a)").answer) == ["return n * 2"]
+
+
+@pytest.mark.parametrize(("name", "offered"), [("may_retry", {"MAX_RETRIES"}), ("is_short", set())])
+def test_a_commonplace_constant_is_offered_only_to_a_function_with_like_words(name, offered):
+    text = f"MAX_RETRIES = 3\ndef {name}(n): ...\nassert {name}(2)\nassert not {name}(3)\n"
+    assert read_request(Module(text).stubs[0]).intent.file_constants.keys() == offered
+
+
 @pytest.mark.parametrize(
     ("shown", "candidate", "expected"),
     [

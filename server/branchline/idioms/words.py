@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from branchline.idioms.library import Idiom, idioms
 
@@ -59,9 +59,14 @@ def terms_of(text: str) -> list[str]:
     return [term for word in _WORD.findall(text) if (term := _term(word.lower()))]
 
 
+@lru_cache(maxsize=20_000)  # each name of a large file is compared with each of its stubs
+def _telling_terms(text: str) -> frozenset[str]:
+    return frozenset(terms_of(text)).difference(terms_of(_COMMONPLACE))
+
+
 def shared_terms(name: str, text: str) -> float:
     """The share of a name's terms that the text has. A long term may be part of another: slug, slugify."""
-    own, others = (set(terms_of(each)).difference(terms_of(_COMMONPLACE)) for each in (name, text))
+    own, others = _telling_terms(name), _telling_terms(text)
     shared = sum(
         any(
             term == other or (min(len(term), len(other)) > 3 and (term in other or other in term))

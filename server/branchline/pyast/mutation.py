@@ -112,9 +112,9 @@ def _slots(tree: ast.AST, *editors: Callable[[ast.AST], Iterator[ast.AST]]) -> I
     for parent in ast.walk(tree):
         for field, value in ast.iter_fields(parent) if not isinstance(parent, ast.JoinedStr) else ():
             for position, node in enumerate(value) if isinstance(value, list) else [(None, value)]:
-                if isinstance(node, ast.AST) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
-                    if options := [option for editor in editors for option in editor(node)]:
-                        yield _Slot(parent, field, position, options)
+                is_read = isinstance(node, ast.AST) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+                if is_read and (options := [option for editor in editors for option in editor(node)]):
+                    yield _Slot(parent, field, position, options)
 
 
 def _parts(node: ast.AST) -> Iterator[ast.AST]:
@@ -125,7 +125,7 @@ def _parts(node: ast.AST) -> Iterator[ast.AST]:
             if isinstance(part, _VALUES) and part not in called and names_in(part):
                 yield part
     for field in ("ifs", "body", "orelse"):
-        block = getattr(node, field, None)
+        block = getattr(node, field, [])
         for at, each in enumerate(block) if isinstance(block, list) else ():
             inside = each.body if isinstance(each, ast.If | ast.Try) else []
             for kept in ([], inside) if inside else ([],):

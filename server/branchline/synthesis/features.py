@@ -102,7 +102,7 @@ class FeatureExtractor:
         }
 
     def _of_file_names(self, names: set[str], candidate: Candidate) -> Features:
-        """A name from the file speaks for a program if the words point to it, and against it if it is idle."""
+        """A name from the file speaks for a program if words point to it, and against it if it is idle."""
         relevance = {name: self._request.intent.relevance(name) for name in names}
         idle = {name for name in names if relevance[name] < 1 and self._is_idle(name, candidate)}
         return {

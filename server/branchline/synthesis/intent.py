@@ -68,7 +68,7 @@ class Intent:
 
     def relevance(self, name: str) -> float:
         """The share of the words of a name from the file that the function's own words have too."""
-        if name in re.findall(r"\w+", self.description):
+        if name in self.description and name in re.findall(r"\w+", self.description):
             return 1
         return shared_terms(name, " ".join([self.name, self.description, *self.parameters]))
 

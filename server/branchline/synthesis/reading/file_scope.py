@@ -17,7 +17,7 @@ from branchline.execution.allowlist import BUILTINS, Refused, inspect_tree
 from branchline.execution.literals import NotALiteral, read_literal
 from branchline.pyast.bindings import bound_names, free_names
 from branchline.pyast.imports import imported_by
-from branchline.synthesis.intent import split_words
+from branchline.synthesis.intent import Intent
 from branchline.synthesis.reading.classes import ObjectClass, read_class
 from branchline.synthesis.reading.stubs import Module, Stub, is_empty, last_name
 
@@ -125,33 +125,29 @@ class FileScope:
     def object_classes(self) -> dict[type, ObjectClass]:
         return {value.made: value for value in self._values.values() if isinstance(value, ObjectClass)}
 
-    def offered_to(self, stub: Stub, trusted: bool) -> tuple[dict[str, Any], dict[str, int]]:
+    def offered_to(self, stub: Stub, header: Intent, trusted: bool) -> tuple[dict[str, Any], dict[str, int]]:
         """The constants and the functions that the body is likeliest to use. Functions need trust."""
-        text = " ".join([stub.name, *stub.parameters, ast.get_docstring(stub.node) or ""])
-        mentioned, words = set(re.findall(r"\w+", text)), set(split_words(text))
 
-        def remoteness(name: str) -> tuple[bool, int, int]:
-            node, own_words = self._offerable[name]
-            return name not in mentioned, -len(words & own_words), abs(node.lineno - stub.line)
+        def remoteness(name: str) -> tuple[float, int]:
+            return -header.relevance(name), abs(self._offerable[name].lineno - stub.line)
 
         constants: dict[str, Any] = {}
         functions: dict[str, int] = {}
         for name in sorted(self._offerable.keys() - set(stub.all_parameters), key=remoteness)[:_MOST_TRIED]:
-            if isinstance(self._offerable[name][0], ast.FunctionDef):
+            if isinstance(self._offerable[name], ast.FunctionDef):
                 found = self._definition(name) if trusted and len(functions) < _MOST_FUNCTIONS else None
                 if found and found.arity and name != stub.name:
                     functions[name] = found.arity
             elif len(constants) < _MOST_CONSTANTS and self._is_constant(name) and self._definition(name):
-                # A small number turns up in many programs, where a name such as RETRIES would mislead.
-                is_small = self._values[name] in (None, *range(-1, 5))
-                if not is_small or remoteness(name)[:2] != (True, 0):
+                is_misleading = _is_commonplace(self._values[name]) and not header.relevance(name)
+                if not is_misleading:
                     constants[name] = self._values[name]
         return constants, functions
 
     @cached_property
-    def _offerable(self) -> dict[str, tuple[ast.stmt, set[str]]]:
+    def _offerable(self) -> dict[str, ast.stmt]:
         return {
-            name: (node, set(split_words(name)))
+            name: node
             for name, node in self._statements.items()
             if isinstance(node, ast.FunctionDef | ast.Assign | ast.AnnAssign)
             and not (name.startswith(("test", "__")) or hasattr(builtins, name))
@@ -274,3 +270,12 @@ def without_annotations(function: ast.FunctionDef) -> ast.FunctionDef:
         elif isinstance(node, ast.AnnAssign):
             node.annotation = ast.Constant(None)
     return function
+
+
+def _is_commonplace(value: Any) -> bool:
+    """Such a value is needed by chance too often to be called by an unrelated name from the file."""
+    if isinstance(value, str):
+        return len(value) <= 2
+    return value is None or (
+        isinstance(value, int | float) and (value in (10, 100) or abs(value) in range(10))
+    )

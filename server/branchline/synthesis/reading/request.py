@@ -130,7 +130,7 @@ class Request:
     @cached_property
     def _offered(self) -> tuple[dict[str, Any], dict[str, int]]:
         assert self.stub
-        constants, functions = scope_of(self.stub.module).offered_to(self.stub, self.trusted)
+        constants, functions = scope_of(self.stub.module).offered_to(self.stub, self.header, self.trusted)
         # Test data is often kept in constants too, and no body should mention it.
         given = {
             repr(part)
@@ -143,10 +143,7 @@ class Request:
             repr(each.output) for each in self.values if isinstance(each.output, list | dict) and each.output
         }
         return {
-            name: value
-            for name, value in constants.items()
-            if not (repr(value) in given or is_record(value))
-            and (self.header.relevance(name) or not _is_commonplace(value))
+            name: value for name, value in constants.items() if not (repr(value) in given or is_record(value))
         }, functions
 
     @property
@@ -219,15 +216,6 @@ def _read(stub: Stub, tests: Mapping[Path, str], trusted: bool) -> Request:
         examples = []
     failing = tuple(dict.fromkeys(in_prose.failing_doctests))
     return Request(stub, tuple(examples), tuple(dict.fromkeys(notes)), header_of(stub), trusted, failing)
-
-
-def _is_commonplace(value: Any) -> bool:
-    """Such a value is needed by chance too often to be called by an unrelated name that the file has for it."""
-    if isinstance(value, str):
-        return len(value) <= 2
-    return value is None or (
-        isinstance(value, int | float) and (value in (10, 100) or abs(value) in range(10))
-    )
 
 
 def header_of(stub: Stub) -> Intent:

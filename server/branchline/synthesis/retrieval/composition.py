@@ -297,7 +297,7 @@ class _Retrieval:
                 self._closest = merit, filled, state
 
     def _match_of(self, state: _State) -> float:
-        """That of the best idiom, less a little for each step, and more for an idiom that no word asks for."""
+        """That of the best idiom, less a little for each step, and more for an unasked idiom."""
         best, *others = sorted(state.chain, key=lambda idiom: -self._priors.match.get(idiom, 0))
         return self._priors.match.get(best, 0) * math.prod(
             0.9 if idiom.step_rank else min(0.9, 0.5 + self._priors.match.get(idiom, 0)) for idiom in others
