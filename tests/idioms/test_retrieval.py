@@ -92,6 +92,13 @@ def test_unrelated_outputs_get_nothing():
     assert list(retrieve(examples, Intent(), lambda: True)) == []
 
 
+def test_an_inner_idiom_must_suit_the_last_element_as_well_as_the_first():
+    rows = [(["ab"] * 40, [["ab", "ba"]] * 40), (["ab"] * 50 + ["abcdefghijklmn"], [])]
+    examples = [Example((words,), orderings) for words, orderings in rows]
+    found = retrieve(examples, Intent("permutations_of_each"), lambda: True)
+    assert not any("permutations" in each.source for each in found)
+
+
 @pytest.mark.parametrize(
     "value",
     [10**29, -(10**9), 1e29, float("nan"), "9" * 400, "1-99999999999", "a" * 300, [10**20, -1], None, b"x"],

@@ -97,6 +97,7 @@ TESTS: dict[str, Test] = {
     "few": lambda value: isinstance(value, list | tuple | str) and len(value) <= 6,
     "group": _is(list, tuple, set, frozenset),
     "nums": _list_of(_number),
+    "several": lambda value: _list_of(_number)(value) and len(value) <= 30,  # for a loop over its triples
     "point": lambda value: _list_of(_number)(value) and 2 <= len(value) <= 4,
     **dict.fromkeys(("words", "layouts"), _list_of(_is(str))),
     "flags": _list_of(lambda value: type(value) is bool),
@@ -128,7 +129,7 @@ SECONDARY = frozenset(
     | {"shape", "factor", "size", "places", "key", "field", "value", "default", "flag", "each"}
 )
 """Kinds that adjust what an idiom does, and are often constants."""
-_SPECIFIC = {"records", "table", "pairs", "grid", "counts", "groups", "date", "moment", "words", "nums"}
+_SPECIFIC = "records table pairs grid counts groups date moment words nums several".split()
 _ANYTHING = frozenset({"value", "default", "data"})
 
 

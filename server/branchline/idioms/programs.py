@@ -37,7 +37,7 @@ class Leaf(Expression):
 
 
 class Element(Expression):
-    """The argument of an inner function. Its values are a sample, not one for each example."""
+    """The argument of an inner function. Its values are all that it takes, not one for each example."""
 
     def __init__(self, values: list[Any]) -> None:
         self.values = values
@@ -189,6 +189,7 @@ class _SourceWriter:
 _VARIABLES = {
     "date": "day",
     "nums": "numbers",
+    "several": "numbers",
     "num": "number",
     "seq": "items",
     "group": "items",

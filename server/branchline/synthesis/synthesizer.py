@@ -31,8 +31,8 @@ _FINISHING_SECONDS = 0.15
 _POLL_SECONDS = 0.02
 _MODEL_START_SECONDS = 1.0
 """For this long, only a nearly certain answer ends the run before the model has been heard."""
-_RETRIEVAL_SECONDS = 0.1
-"""Retrieval gives its likeliest idioms first. It gets longer only if there are words and no sure answer."""
+_RETRIEVAL_SECONDS, _LONGER_RETRIEVAL_SECONDS = 0.1, 0.4
+"""Retrieval gives its likeliest idioms first. It gets longer if there are words and no sure answer."""
 _PATIENT_SECONDS = 0.3
 """While an LLM is at work, the bar for ending the run falls no further than it does in this time."""
 _SECOND_TIME_ZONE = "ODD-5:45"
@@ -159,8 +159,9 @@ class Synthesizer:
         `heard` has the seconds after which each batch of each engine came.
         """
         is_open = job.request.intent.words and not is_settled(pool.confidence, 0)
+        least = _LONGER_RETRIEVAL_SECONDS if is_open else _RETRIEVAL_SECONDS
         retrieved_for = seconds - next(iter(heard["retrieval"]), seconds)
-        if "retrieval" in running and (is_open or retrieved_for < _RETRIEVAL_SECONDS):
+        if "retrieval" in running and retrieved_for < least:
             return False
         if pool.waiting and pool.waiting[0].engine != "aster":
             return False

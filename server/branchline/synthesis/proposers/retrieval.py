@@ -7,7 +7,7 @@ from branchline.synthesis.proposers.searcher import SearchProposer
 
 
 class RetrievalProposer(SearchProposer):
-    """Ends by itself within a few tenths of a second. An empty batch says that its worker has started."""
+    """Ends by itself within about a second. An empty batch says that its worker has started."""
 
     engine = "retrieval"
     tries = (True,)

@@ -39,12 +39,12 @@ from branchline.synthesis.search.terms import key_of
 _SECOND_IDIOM_BITS = 2.0
 _UNUSED_BITS = 7.0
 _RIVAL_BITS = 5.0  # an answer this much dearer than the best is still worth reporting
-_MOST_BITS = 24.0
+_MOST_BITS = 26.0
 _MOST_STEPS = 4
 _MOST_ANSWERS = 8
 _MOST_ROWS = 16
 _TESTS_EACH = re.compile(rf"(if |if not |all\(|any\(|while\(lambda item: ){EACH}")
-_WORK = 60_000  # a unit is one call of an idiom
+_WORK = 240_000  # a unit is one call of an idiom
 
 
 class Retrieved(NamedTuple):
@@ -254,9 +254,9 @@ class _Retrieval:
                     *[seen.append if each is RECORDER else each.values[row] for each in outer.fillers]
                 )
         is_test = bool(_TESTS_EACH.search(outer.variant.code))
-        key = key_of(seen[:30]) + bytes([is_test, *map(state.unused.index, rest)])
+        key = key_of(seen) + bytes([is_test, *map(state.unused.index, rest)])
         if key not in state.inner:
-            element = Element(seen[:30])
+            element = Element(seen)
             found = state.inner[key] = []
             for prior, idiom in (
                 self._priors.menu([element])[: (24 if state.chain else 60) * (1 + is_test)] if seen else ()

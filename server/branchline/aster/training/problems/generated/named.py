@@ -114,7 +114,7 @@ def _draws(rng: Random) -> dict[str, Draw]:
         "delta": lambda rng: timedelta(minutes=rng.randrange(999)),
         "key": lambda rng: rng.choice([*fields, *fields, "a"]),
         "num": number,
-        "nums": _some(number),
+        **dict.fromkeys(("nums", "several"), _some(number)),
         "point": lambda rng: (_digit(rng), _digit(rng)),
         "pairs": _some(lambda rng: (_digit(rng), _digit(rng))),
         "words": _some(rng.choice((word, word, texts.laid_out("{word}.{ext}"), texts.laid_out("{date}")))),
