@@ -129,7 +129,19 @@ SECONDARY = frozenset(
     | {"shape", "factor", "size", "places", "key", "field", "value", "default", "flag", "each"}
 )
 """Kinds that adjust what an idiom does, and are often constants."""
-_SPECIFIC = "records table pairs grid counts groups date moment words nums several".split()
+_SPECIFIC = {
+    "records",
+    "table",
+    "pairs",
+    "grid",
+    "counts",
+    "groups",
+    "date",
+    "moment",
+    "words",
+    "nums",
+    "several",
+}
 _ANYTHING = frozenset({"value", "default", "data"})
 
 

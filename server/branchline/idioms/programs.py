@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from branchline.idioms.kinds import kinds_of
+from branchline.idioms.kinds import TESTS, kinds_of
 from branchline.idioms.library import EACH, IdiomVariant, homes, kind_name
 from branchline.pyast.bindings import bound_names, free_names, names_in, own_nodes, rename
 from branchline.pyast.folding import folded
@@ -37,7 +37,7 @@ class Leaf(Expression):
 
 
 class Element(Expression):
-    """The argument of an inner function. Its values are all that it takes, not one for each example."""
+    """The argument of an inner function. Its values are all that were seen, not one for each example."""
 
     def __init__(self, values: list[Any]) -> None:
         self.values = values
@@ -73,7 +73,15 @@ class InnerFunction(Expression):
         function = self.variant.function
         before = [filler.values[row] for filler in self.fillers[: self._place]]
         after = [filler.values[row] for filler in self.fillers[self._place + 1 :]]
-        return lambda element: function(*before, element, *after)
+        suits = TESTS[kind_name(self.variant.holes[self._place])]
+
+        def apply(element: Any) -> Any:
+            # `max` and `takewhile` stop early while the elements are recorded, so this one may be new.
+            if element is not None and not suits(element):
+                raise TypeError("the element is not of the hole's kind")
+            return function(*before, element, *after)
+
+        return apply
 
 
 @dataclass(frozen=True)
