@@ -40,6 +40,7 @@ _AT_MOST = {
     "branches": -0.1,
     "structure": -0.1,
     "variant": 0.0,
+    "failing": -0.3,
     "idle names": -2.0,
     "other names": 0.5,
     "unasked length": -0.1,
@@ -48,6 +49,7 @@ _AT_MOST = {
     "fixed positions": -1.05,
     "model leads": 0.6,  # the model knows some of these tasks by heart
 }
+_AT_LEAST = {"name hits": 0.0, "text hits": 0.0, "stated used": 0.0, "suits the name": 2.6}
 SCORE_PULL, CONFIDENCE_PULL = 1.5, 1.5
 """How strongly each weight is drawn to its present value. One that no task bears on keeps that value."""
 PRIORS: dict[str, dict[str, float]] = {"score": dict(weights.SCORE), "confidence": dict(weights.CONFIDENCE)}
@@ -168,8 +170,7 @@ def fit_score(replays: Sequence[Replay]) -> None:
             centred = features - shares @ features
             gradient += wanted @ centred
             curvature += centred.T @ (centred * shares[:, None])
-        fitted += 0.5 * np.linalg.solve(curvature, gradient)
-        fitted = _bounded(fitted, names)
+        fitted = _newton_step(fitted, gradient, curvature, names)
     weights.SCORE.update(zip(names, map(float, fitted.round(2))))
 
 
@@ -189,15 +190,21 @@ def fit_confidence(replays: Sequence[Replay]) -> None:
         chances = 1 / (1 + np.exp(-features @ fitted))
         gradient = features.T @ (counts * (np.array(labels) - chances)) + pull @ (prior - fitted)
         curvature = features.T @ (features * (counts * chances * (1 - chances))[:, None]) + pull
-        fitted += 0.5 * np.linalg.solve(curvature, gradient)
-        fitted = _bounded(fitted, names)
+        fitted = _newton_step(fitted, gradient, curvature, names)
     weights.CONFIDENCE.update(zip(names, map(float, fitted.round(2))))
 
 
-def _bounded(fitted: Any, names: Sequence[str]) -> Any:
-    """A sign of junk always counts against a program, however seldom it occurs among these tasks."""
+def _newton_step(fitted: Any, gradient: Any, curvature: Any, names: Sequence[str]) -> Any:
+    """Within bounds: junk counts against a program and the user's words for it, however rare they are here.
+
+    A weight that presses on its bound stays out of the step, so that the others do not make room for it.
+    """
+    least = np.array([_AT_LEAST.get(name, -np.inf) for name in names])
     most = np.array([_AT_MOST.get(name, np.inf) for name in names])
-    return np.minimum(fitted, most)
+    free = np.where(gradient > 0, fitted < most, fitted > least)
+    step = np.zeros_like(fitted)
+    step[free] = np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
+    return np.clip(fitted + 0.5 * step, least, most)
 
 
 def _matrix(rows: Sequence[dict[str, float]], names: Sequence[str]) -> Any:
