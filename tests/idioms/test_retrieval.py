@@ -109,3 +109,9 @@ def test_extreme_inputs_neither_crash_nor_stall_it(value):
             list(retrieve([Example(args, ["x", 1j]), Example(args[::-1], [2j])], Intent(), lambda: True))
             == []
         )
+
+
+def test_an_idiom_fits_results_that_the_examples_give_only_roughly():
+    examples = [Example((1,), 3.14, 0.01), Example((2,), 12.566, 0.001), Example((3,), 28.3, 0.1)]
+    best = min(retrieve(examples, Intent("circle_area"), lambda: True), key=lambda each: each.bits)
+    assert "return math.pi * arg0 ** 2\n" in best.source

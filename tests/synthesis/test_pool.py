@@ -132,3 +132,22 @@ def test_distinguishing_inputs_are_new_repeatable_and_of_the_examples_types():
         len(set(map(repr, inputs)) - {repr(example.args) for example in request.values}) == len(inputs) > 16
     )
     assert {tuple(map(type, args)) for args in inputs} == {(str, list, dict, set)}
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        "assert round(f(1), 2) == 0.33\nassert round(f(2), 3) == 0.667",
+        "assert f(1) == approx(0.33, abs=0.01)\nassert math.isclose(f(2), 0.6667, rel_tol=1e-3)",
+        "assert f(1) == 1 / 3\nassert round(f(1), 1) == 0.3\nassert abs(f(2) - 0.67) < 0.01",
+    ],
+)
+def test_a_result_need_be_no_more_exact_than_the_test_asks(judge, tests):
+    result = judge(f"def f(a): ...\n{tests}\n", "return a * 0.35", "return a / 3")
+    assert (lines(result.answer), result.alternatives) == (["return a / 3"], ())
+
+
+def test_the_closest_function_is_not_one_that_lists_the_examples_it_passes(judge):
+    examples = ["f('DE') == 'Germany'", "f('fr') == 'France'", "f('Es') == 'Spain'"]
+    result = judge(examples, "return 'Germany' if a.isupper() else 'France'", "return a.title()")
+    assert lines(result.miss) == ["return text.title()"]

@@ -143,6 +143,10 @@ def test_too_many_examples_are_refused():
         (STUB + "assert f(1) == 0.3", 0.3, 0.1 + 0.2),
         (STUB + "assert f(1) == pytest.approx(0.3)", 0.1 + 0.2, 0.31),
         (STUB + "assert f(1) is True", True, 1),
+        (STUB + "assert round(f(1), 2) == 0.33", 1 / 3, 0.336),
+        (STUB + "assert round(f(1), -1) == 20", 24, "20"),
+        (documented(">>> round(f(1), 1)", "2.0"), 2.04, 2),
+        (STUB + "assert f(1) == pytest.approx([0.33, 1], abs=0.01)", [1 / 3, 1.0], [0.35, 1.0]),
     ],
 )
 def test_a_result_is_judged_as_the_users_own_tool_would(text, accepted, rejected):

@@ -1,6 +1,6 @@
 """What a program is asked to do: examples of its input and output."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Kind = Literal["function", "stdio"]
@@ -12,6 +12,8 @@ class Example:
 
     args: tuple[Any, ...]
     output: Any
+    margin: float = field(default=0, repr=False)
+    """By how much a number in the result may be off, as when a test rounds it or allows a tolerance."""
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ class Sandbox:
         given: Mapping[str, Any] | None = None,
     ) -> list[Verdict]:
         """Judge each program by `same_output`, giving up on it after `patience` + 1 failures."""
-        cases = [(encode(example.args), example.output) for example in spec.examples]
+        cases = [(encode(each.args), (each.output, each.margin)) for each in spec.examples]
         replies = self._ask(spec.kind, sources, cases, seconds, given, patience=patience, checking=True)
         return [
             Verdict(reply[0], _outcome(*reply[1][0]) if reply[1] else None, tuple(reply[2]))

@@ -85,7 +85,7 @@ class _Runner:
         for index, (arguments, expected) in enumerate(cases):
             args = pickle.loads(arguments)
             if checking:
-                outcome, error = self._timed(seconds, self._mismatch, kind, call, args, expected)
+                outcome, error = self._timed(seconds, self._mismatch, kind, call, args, *expected)
             else:
                 outcome, error = self._timed(seconds, self._observe, call, args, shown)
             if outcome is None and error is None:
@@ -124,9 +124,11 @@ class _Runner:
         entry = namespace[names[-1]]
         return lambda args: entry(*args)
 
-    def _mismatch(self, kind: Kind, call: Call, args: Any, expected: Any) -> tuple[Any, ...] | None:
+    def _mismatch(
+        self, kind: Kind, call: Call, args: Any, expected: Any, margin: float
+    ) -> tuple[Any, ...] | None:
         value = call(args)
-        return None if same_output(kind, value, expected) else (self._encoded(value), None)
+        return None if same_output(kind, value, expected, margin) else (self._encoded(value), None)
 
     def _observe(self, call: Call, args: Any, shown: bool) -> tuple[Any, ...]:
         if not shown:

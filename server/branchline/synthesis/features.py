@@ -37,6 +37,7 @@ class FeatureExtractor:
         }
         self._types = {type(example.output).__name__ for example in request.values}
         self._types |= {"NoneType"} if re.search("None|Optional", intent.returns) else set()
+        self._types |= {"float"} if any(each.margin for each in request.values) else set()
         self._types |= {"int"} if "float" in self._types else set()
         self._types |= {"dict"} if self._types & {"Counter", "OrderedDict"} else set()
         tally = Counter(repr(example.output) for example in request.values)
@@ -100,6 +101,11 @@ class FeatureExtractor:
             "branches": min(length.branches, 4),
             "fixed positions": min(length.fixed_positions, 3),
         }
+
+    def listed(self, candidate: Candidate) -> int:
+        """How many results that only one example has stand in the program as constants."""
+        constants = (node for node in ast.walk(ast.parse(candidate.source)) if isinstance(node, ast.Constant))
+        return len(self._single_outputs & {repr(node.value) for node in constants})
 
     def _of_file_names(self, names: set[str], candidate: Candidate) -> Features:
         """A name from the file speaks for a program if words point to it, and against it if it is idle."""

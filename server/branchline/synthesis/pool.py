@@ -220,7 +220,8 @@ class CandidatePool:
             failed = [(each, outcome) for each, outcome in judged if not each.accepts(outcome)]
             passed = self._request.count - len({repr(each.example.args) for each, _ in failed})
             here = passed + candidate.match + (_likeness(*failed[0]) if failed else 0)
-            if failed and here > closeness and self._features.of_text(candidate):
+            is_table = candidate.engine != "retrieval" and 0 < passed <= self._features.listed(candidate)
+            if failed and here > closeness and not is_table and self._features.of_text(candidate):
                 with contextlib.suppress(RecursionError, LookupError, ValueError):
                     body = self._runner.written(source, keep_names=candidate.engine in ("llm", "retrieval"))
                     best, closeness = ClosestMiss(body, max(passed, 0), *failed[0]), here

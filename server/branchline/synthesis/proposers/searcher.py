@@ -42,7 +42,7 @@ class SearchProposer:
 
     def propose(self, job: Job) -> Iterator[list[Candidate]]:
         spec, intent = job.request.spec, vars(job.request.intent)
-        examples = [(example.args, example.output) for example in spec.examples[:_MOST_EXAMPLES]]
+        examples = [(each.args, each.output, each.margin) for each in spec.examples[:_MOST_EXAMPLES]]
         for is_bold in self.tries:
             with self._turn:
                 worker = self._running_worker()

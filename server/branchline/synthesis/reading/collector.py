@@ -22,7 +22,7 @@ Variables = Mapping[str, ast.expr]
 """Those in reach of an example, each with the expression that it was given."""
 
 _MAX_NODES = 200_000
-_CONVERSIONS = {"list": "list", "tuple": "tuple", "dict": "dict", "set": "set", "round": "int float"}
+_CONVERSIONS = ("list", "tuple", "dict", "set")
 
 
 @dataclass
@@ -91,9 +91,12 @@ class ExampleCollector:
         """`expression` holds the call, and has this output."""
         match expression:
             # Such a conversion leaves its own result alone, so a function that returns this one passes.
-            case ast.Call(ast.Name(name), [inner, *_], []) if self.as_call(inner):
-                if isinstance(output, Raises) or type(output).__name__ in _CONVERSIONS.get(name, "").split():
-                    expression, judging = inner, {**judging, "is_converted": name != "round"}
+            case ast.Call(ast.Name(name), [inner, *more], []) if self.as_call(inner):
+                if isinstance(output, Raises) or type(output).__name__ == name in _CONVERSIONS:
+                    expression, judging = inner, {**judging, "is_converted": True}
+                elif name == "round" and type(output) in (int, float) and all(map(_is_digit_count, more)):
+                    rounding = tuple(map(ast.literal_eval, more))
+                    expression, judging = inner, {**judging, "is_converted": True, "rounding": rounding}
         try:
             if call := self.as_call(expression):
                 self.add_call(line, call, output, **judging)
@@ -214,3 +217,7 @@ def substituted(node: ast.expr, variables: Variables) -> ast.expr:
 
     result: ast.expr = replaced(node)
     return result
+
+
+def _is_digit_count(node: ast.expr) -> bool:
+    return bool(re.fullmatch(r"-?\d\d?", ast.unparse(node)))

@@ -72,7 +72,7 @@ class PlainView:
     def example(self, example: Example) -> Example:
         if self._is_identity:
             return example
-        return Example(self.args(example.args), plain(example.output, self._builds))
+        return Example(self.args(example.args), plain(example.output, self._builds), example.margin)
 
     def args(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
         """Raises AttributeError or TypeError if they are not of the examples' classes."""

@@ -54,8 +54,12 @@ class Request:
 
     @cached_property
     def values(self) -> tuple[Example, ...]:
-        """The distinct examples that give a value."""
-        found = {repr(each.example.args): each.example for each in self.examples if each.gives_value}
+        """The distinct examples that give a value. Of two for one call, the stricter stands for both."""
+        found: dict[str, Example] = {}
+        for each in self.examples:
+            key = repr(each.example.args)
+            if each.gives_value and (key not in found or each.margin <= found[key].margin):
+                found[key] = replace(each.example, margin=each.margin)
         return tuple(found.values())
 
     @cached_property
@@ -167,16 +171,16 @@ class Request:
         for each in self.examples:
             if not isinstance(here := each.example.output, Satisfies):
                 other = first.setdefault(repr(each.example.args), each)
-                if not self._agree(here, there := other.example.output):
+                if not self._agree(here, there := other.example.output, each.margin + other.margin):
                     found.append(
                         f"{each.location}: {each.call} is {here!r} here, but {there!r} at {other.location}"
                     )
         return found
 
-    def _agree(self, one: Any, other: Any) -> bool:
+    def _agree(self, one: Any, other: Any, margin: float) -> bool:
         if isinstance(one, Raises) or isinstance(other, Raises):
             return type(one) is type(other)
-        return bool(one == other) or same_output(self.kind, one, other)
+        return bool(one == other) or same_output(self.kind, one, other, margin)
 
 
 def read_request(

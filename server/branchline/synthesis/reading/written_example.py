@@ -50,6 +50,8 @@ class WrittenExample:
     """For "close", relative and absolute."""
     is_converted: bool = False
     """Whether the call stands inside `list(...)` or the like."""
+    rounding: tuple[int, ...] | None = None
+    """If the call stands inside `round(...)`, the other arguments of that."""
     receiver: Any = None
     """For a method, the object, if it has fields."""
 
@@ -61,6 +63,15 @@ class WrittenExample:
     def allows_iterator(self) -> bool:
         return self.is_converted or not self.gives_value or self.judge in ("prose", "function")
 
+    @property
+    def margin(self) -> float:
+        """By how much a number in the result may be off."""
+        expected, (relative, absolute) = self.example.output, self.tolerance
+        if self.rounding is not None:
+            return 0.5 * 10.0 ** -sum(self.rounding)
+        size = abs(expected) if type(expected) in (int, float) and abs(expected) < 1e300 else 0
+        return max(relative * size, absolute) if self.judge == "close" else 0
+
     def accepts(self, outcome: Outcome) -> bool:
         """For a `Satisfies`, the outcome is that of its condition."""
         expected, value = self.example.output, outcome.value
@@ -68,6 +79,11 @@ class WrittenExample:
             return self._is_raised(expected, outcome)
         if outcome.error or isinstance(expected, Satisfies):
             return value is True
+        if self.rounding is not None:
+            try:
+                value = round(value, *self.rounding)
+            except (TypeError, ValueError, OverflowError):
+                return False
         if self.judge == "function" or self.judge == "stdio":
             return same_output(self.judge, value, expected)
         if self.judge in ("doctest", "print") and not self.is_converted:
@@ -79,7 +95,7 @@ class WrittenExample:
         if self.judge == "close" and {type(expected), type(value)} <= {int, float}:
             return math.isclose(value, expected, rel_tol=self.tolerance[0], abs_tol=self.tolerance[1])
         if self.judge == "close":
-            return same_value(value, expected)
+            return same_value(value, expected, self.margin)
         return value is expected if self.judge == "is" else bool(value == expected)
 
     def _is_raised(self, expected: Raises, outcome: Outcome) -> bool:

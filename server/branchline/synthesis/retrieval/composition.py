@@ -81,7 +81,7 @@ def retrieve(examples: Sequence[Example], intent: Intent, in_time: Callable[[], 
 
 class _Retrieval:
     def __init__(self, examples: list[Example], intent: Intent, in_time: Callable[[], bool]) -> None:
-        self._intent, self._in_time = intent, in_time
+        self._examples, self._intent, self._in_time = examples, intent, in_time
         self._target = [example.output for example in examples]
         columns = zip(*(example.args for example in examples))
         self._parameters = [Leaf(f"arg{place}", list(values)) for place, values in enumerate(columns)]
@@ -162,6 +162,8 @@ class _Retrieval:
         most = int(min(1500, max(6, 2 ** ((19 - base) / 1.5))))
         extensions = 2 + most // 12 if len(state.chain) + 1 < _MOST_STEPS else 0
         probe, wanted = self._probe, self._target[self._probe]
+        margin = self._examples[probe].margin
+        is_rough = margin > 0 or _has_floats(wanted)
         is_asked_for = not state.chain and self._priors.match.get(idiom, 0) > 0.4
         fits, promising = 0, 4 * bool(extensions)
         for bits, variant, fillers, inner in self._moves(
@@ -170,7 +172,7 @@ class _Retrieval:
             self._work += 6 if inner else 1
             try:
                 value = variant.function(*[filler.values[probe] for filler in fillers])
-                is_right = value == wanted or (_has_floats(wanted) and same_value(value, wanted))
+                is_right = value == wanted or (is_rough and same_value(value, wanted, margin))
                 is_alike = promising > 0 and not is_right and _resembles(value, wanted)
             except Exception:
                 continue
@@ -280,7 +282,7 @@ class _Retrieval:
         (filled,) = state.unused
         assert isinstance(filled, FilledIdiom)
         self._work += len(self._target)
-        if not (verdict := fallback_for(filled, self._parameters, self._target, self._intent.description)):
+        if not (verdict := fallback_for(filled, self._parameters, self._examples, self._intent.description)):
             return None
         fallback, extra = verdict
         try:

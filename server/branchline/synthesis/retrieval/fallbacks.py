@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from branchline.execution.compare import same_value
+from branchline.execution.examples import Example
 from branchline.idioms.programs import Fallback, FilledIdiom, Leaf, Raised
 from branchline.synthesis.retrieval.constants import is_placeholder
 from branchline.synthesis.retrieval.cues import fallbacks_in
@@ -14,10 +15,11 @@ _INVALID = r"invalid|malformed|cannot|can't|fails?\b|unpars|not (a |an )?(valid|
 
 
 def fallback_for(
-    filled: FilledIdiom, parameters: Sequence[Leaf], target: list[Any], description: str
+    filled: FilledIdiom, parameters: Sequence[Leaf], examples: Sequence[Example], description: str
 ) -> tuple[Fallback | None, float] | None:
     """None if the idiom cannot be made to fit. Otherwise the fallback that it needs, and what that costs."""
-    wrong = [row for row, pair in enumerate(zip(filled.values, target)) if not same_value(*pair)]
+    target, margins = [each.output for each in examples], [each.margin for each in examples]
+    wrong = [row for row, fits in enumerate(map(same_value, filled.values, target, margins)) if not fits]
     named = fallbacks_in(description)
     if not wrong:
         return _promised(filled, parameters, named, description), 0
