@@ -1,3 +1,3 @@
 """Grammar coverage, program generation and synthesis from examples."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"

@@ -65,7 +65,14 @@ def test_reductions_leave_out_a_call_a_filter_or_a_statement():
 
 @pytest.mark.parametrize(
     ("source", "expected"),
-    [("n * 1", "n"), ("n + 3 - 1", "n + 2"), ("len('...')", "3"), ("60 * 60", None), ("n + True", None)],
+    [
+        ("n * 1", "n"),
+        ("n + 3 - 1", "n + 2"),
+        ("len('...')", "3"),
+        ("60 * 60", None),
+        ("n + True", None),
+        ("a if n else b if n else c", "a if n else c"),
+    ],
 )
 def test_constants_are_folded_unless_they_say_more_apart(source, expected):
     simpler = folded(ast.parse(source, mode="eval").body)

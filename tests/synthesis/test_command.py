@@ -185,3 +185,11 @@ def test_an_llm_gets_the_signature_docstring_and_examples_and_no_more(branchline
     sent = str(mock_llm.requests)
     assert all(part in sent for part in ("vowels(word: Text) -> int", "Count them.", "abe"))
     assert "PLANTED" not in sent
+
+
+def test_a_function_with_conditions_alone_is_not_passed_over_in_silence(branchline, files):
+    files({"a.py": "def f(a): ...\nassert len(f(1)) == 3\n"})
+    assert (
+        "f: there is no example that gives a result"
+        in branchline("synthesize", "a.py", *SEARCH, status=1).stderr
+    )

@@ -151,3 +151,20 @@ def test_the_closest_function_is_not_one_that_lists_the_examples_it_passes(judge
     examples = ["f('DE') == 'Germany'", "f('fr') == 'France'", "f('Es') == 'Spain'"]
     result = judge(examples, "return 'Germany' if a.isupper() else 'France'", "return a.title()")
     assert lines(result.miss) == ["return text.title()"]
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [("", "return sorted(set(a))"), ("assert f([9, 4, 9]) == [9, 4]", "return list(dict.fromkeys(a))")],
+)
+def test_an_example_in_any_order_binds_the_items_alone(judge, more, expected):
+    text = f"def f(a): ...\nassert sorted(f([3, 1, 3, 2])) == [1, 2, 3]\n{more}\n"
+    result = judge(text, "return a[:2]", "return sorted(set(a))", "return list(dict.fromkeys(a))")
+    assert lines(result.answer) == [expected]
+
+
+def test_a_member_of_an_enum_may_be_compared_by_identity(judge):
+    text = "from enum import Enum\nclass Size(Enum):\n SMALL = 1\n LARGE = 2\ndef f(a): ...\n"
+    text += "assert f(5) is Size.LARGE\nassert f(4) is Size.SMALL\nassert f(1) is Size.SMALL\n"
+    result = judge(text, "return 'LARGE' if a > 4 else 'SMALL'")
+    assert (result.request.count, lines(result.answer)) == (3, ["return Size.LARGE if a > 4 else Size.SMALL"])

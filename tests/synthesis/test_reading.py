@@ -98,7 +98,7 @@ def test_constructors_truth_and_variadic_parameters_are_read():
     [
         (STUB + "assert f(load()) == 1", "line 3: this example is not used: `load()` is not a literal"),
         (STUB + "assert f(1) > 1", "does not give the result of `f` itself"),
-        (STUB + "assert sorted(f(1)) == [1]", "does not give the result of `f` itself"),
+        (STUB + "assert len(f(1)) == 1", "does not give the result of `f` itself"),
         (STUB + "assert list(f(1))", "does not give the result of `f` itself"),
         (STUB + "def test():\n    assert f(1) == 3\n    assert f(2) ==", "line 5: the examples around this"),
         (STUB + "assert f(1, 2, 3) == 1", "too many positional arguments"),
@@ -143,6 +143,9 @@ def test_too_many_examples_are_refused():
         (STUB + "assert f(1) == 0.3", 0.3, 0.1 + 0.2),
         (STUB + "assert f(1) == pytest.approx(0.3)", 0.1 + 0.2, 0.31),
         (STUB + "assert f(1) is True", True, 1),
+        (STUB + "assert sorted(f(1)) == [1, 2]", (2, 1), [2, 1, 1]),
+        (STUB + "assert sorted(f(1)) == sorted([2, 1])", {1, 2}, 3),
+        (STUB + "self.assertCountEqual(f(1), 'bab')", ["b", "b", "a"], ["a", "b"]),
         (STUB + "assert round(f(1), 2) == 0.33", 1 / 3, 0.336),
         (STUB + "assert round(f(1), -1) == 20", 24, "20"),
         (documented(">>> round(f(1), 1)", "2.0"), 2.04, 2),

@@ -20,6 +20,8 @@ def folded(node: ast.expr) -> ast.expr | None:
             return _folded_operation(left, op, right)
         case ast.IfExp(ast.Constant(value), body, otherwise):
             return body if value else otherwise
+        case ast.IfExp(test, body, ast.IfExp(again, _, otherwise)) if ast.dump(test) == ast.dump(again):
+            return ast.IfExp(test, body, otherwise)
         case ast.FormattedValue(ast.Constant(str() | int() as value), -1, None):
             return ast.Constant(str(value))
         case ast.Call(ast.Name("len"), [ast.Constant(str(text))]):

@@ -132,7 +132,7 @@ def task_row(result: Result) -> dict[str, Any]:
 def _wanted(module: Module, only: Sequence[str]) -> list[Request]:
     """A file that is named on the command line is trusted: its pure functions may run in the sandbox."""
     requests = read_requests([stub for stub in module.stubs if stub.name in only or not only], trusted=True)
-    return [request for request in requests if only or request.count or request.notes]
+    return [request for request in requests if only or request.is_wanted]
 
 
 def _say(message: str) -> None:

@@ -162,7 +162,7 @@ class CandidatePool:
     def _completed(self, candidate: Candidate) -> tuple[str, float, list[WrittenExample]]:
         """The source in the user's terms and with guards, their cost, and the examples that still fail."""
         request, is_plain = self._request, candidate.engine != "llm"
-        others = [each for each in request.examples if not each.gives_value]
+        others = [each for each in request.examples if each.is_unordered or not each.gives_value]
 
         def failed(source: str) -> list[WrittenExample]:
             judged = self._runner.judged(source, others, 5 * PROBE_SECONDS) if others else []

@@ -117,7 +117,7 @@ class Offers:
     def actions(self, buffer: Buffer, line: int) -> Iterator[Offer]:
         stubs = _stubs(buffer.text, buffer.path) if len(buffer.text) <= MAX_CHARACTERS else []
         for request in self._reader()([stub for stub in stubs if stub.holds(line)]):
-            if request.count or request.notes:
+            if request.is_wanted:
                 resolve = partial(self._body_as_edit, buffer, line)
                 yield Offer(types.CodeActionKind.QuickFix, _write_command(buffer, request), resolve)
         for header, command in self._choices(buffer):

@@ -134,7 +134,7 @@ def read_condition(collector: ExampleCollector, test: ast.expr, line: int) -> No
                 read_condition(collector, condition, line)
         case ast.Compare(left, [ast.Eq()], [right]):
             collector.add_equality(line, left, right)
-        case ast.Compare(left, [ast.Is()], [ast.Constant(None | bool()) as right]):
+        case ast.Compare(left, [ast.Is()], [ast.Constant(None | bool()) | ast.Attribute() as right]):
             collector.add_equality(line, left, right, judge="is")
         case ast.Call(ast.Name("isclose") | ast.Attribute(attr="isclose"), [left, right], options):
             if read := _options(collector, [], options, line):
@@ -162,6 +162,8 @@ def _read_unittest(
         collector.add(line, args[0], _CONSTANTS[method])
     elif method in _EQUALITIES and len(args) > 1:
         collector.add_equality(line, args[0], args[1])
+    elif method == "assertCountEqual" and len(args) > 1:
+        collector.add_equality(line, args[0], args[1], is_converted=True, is_unordered=True)
     elif method in _COMPARISONS and len(args) > 1:
         read_condition(collector, ast.Compare(args[0], [_COMPARISONS[method]()], [args[1]]), line)
     elif method == "assertAlmostEqual" and len(args) > 1:

@@ -80,8 +80,11 @@ class ExampleCollector:
                     (output, *_), given = read_arguments(result, self.scope.known)
                     relative = float(given.get("rel", 0.0 if "abs" in given else 1e-6))
                     judging = {"judge": "close", "tolerance": (relative, float(given.get("abs", 1e-12)))}
+                case ast.Call(ast.Name("sorted"), [items], []):
+                    output = sorted(self.literal(items))
                 case _:
                     output = self.literal(result)
+                    output = sorted(output) if judging.get("is_unordered") else output
         except (NotALiteral, TypeError, ValueError) as error:
             self.unusable(line, str(error))
         else:
@@ -94,6 +97,8 @@ class ExampleCollector:
             case ast.Call(ast.Name(name), [inner, *more], []) if self.as_call(inner):
                 if isinstance(output, Raises) or type(output).__name__ == name in _CONVERSIONS:
                     expression, judging = inner, {**judging, "is_converted": True}
+                elif name == "sorted" and type(output) is list:
+                    expression, judging = inner, {**judging, "is_converted": True, "is_unordered": True}
                 elif name == "round" and type(output) in (int, float) and all(map(_is_digit_count, more)):
                     rounding = tuple(map(ast.literal_eval, more))
                     expression, judging = inner, {**judging, "is_converted": True, "rounding": rounding}

@@ -2,7 +2,7 @@
 
 import ast
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -54,11 +54,19 @@ class Request:
 
     @cached_property
     def values(self) -> tuple[Example, ...]:
-        """The distinct examples that give a value. Of two for one call, the stricter stands for both."""
+        """The distinct examples that give a value. Of two for one call, the stricter stands for both.
+
+        Those that leave the order open are here only if no other shows an order.
+        """
+        giving = [each for each in self.examples if each.gives_value]
+        outputs = (each.example.output for each in giving if not each.is_unordered)
+        shows_order = any(isinstance(output, Sized) and len(output) > 1 for output in outputs)
         found: dict[str, Example] = {}
-        for each in self.examples:
+        for each in giving:
             key = repr(each.example.args)
-            if each.gives_value and (key not in found or each.margin <= found[key].margin):
+            if each.is_unordered and shows_order:
+                continue
+            if key not in found or each.margin <= found[key].margin:
                 found[key] = replace(each.example, margin=each.margin)
         return tuple(found.values())
 
@@ -158,6 +166,12 @@ class Request:
         return len({repr(each.example.args) for each in self.examples})
 
     @property
+    def is_wanted(self) -> bool:
+        """Whether something is written about the stub that deserves an answer, or a reason for none."""
+        has_conditions = any(isinstance(each.example.output, Satisfies) for each in self.examples)
+        return bool(self.count or self.notes or has_conditions)
+
+    @property
     def obstacles(self) -> list[str]:
         """Why no program can be looked for: no example, too many, or two that contradict each other."""
         if not self.values:
@@ -169,7 +183,7 @@ class Request:
         first: dict[str, WrittenExample] = {}
         found = []
         for each in self.examples:
-            if not isinstance(here := each.example.output, Satisfies):
+            if not (isinstance(here := each.example.output, Satisfies) or each.is_unordered):
                 other = first.setdefault(repr(each.example.args), each)
                 if not self._agree(here, there := other.example.output, each.margin + other.margin):
                     found.append(

@@ -52,6 +52,8 @@ class WrittenExample:
     """Whether the call stands inside `list(...)` or the like."""
     rounding: tuple[int, ...] | None = None
     """If the call stands inside `round(...)`, the other arguments of that."""
+    is_unordered: bool = False
+    """Whether the result's items may come in any order. The output has them sorted."""
     receiver: Any = None
     """For a method, the object, if it has fields."""
 
@@ -69,21 +71,26 @@ class WrittenExample:
         expected, (relative, absolute) = self.example.output, self.tolerance
         if self.rounding is not None:
             return 0.5 * 10.0 ** -sum(self.rounding)
-        size = abs(expected) if type(expected) in (int, float) and abs(expected) < 1e300 else 0
-        return max(relative * size, absolute) if self.judge == "close" else 0
+        if self.judge != "close":
+            return 0
+        parts = expected.values() if isinstance(expected, dict) else expected
+        numbers = parts if isinstance(expected, list | tuple | dict) else [expected]
+        size = min((abs(each) for each in numbers if type(each) in (int, float)), default=0)
+        return max(relative * min(size, 1e300), absolute)
 
     def accepts(self, outcome: Outcome) -> bool:
         """For a `Satisfies`, the outcome is that of its condition."""
-        expected, value = self.example.output, outcome.value
+        expected = self.example.output
+        value: Any = outcome.value
         if isinstance(expected, Raises):
             return self._is_raised(expected, outcome)
         if outcome.error or isinstance(expected, Satisfies):
             return value is True
-        if self.rounding is not None:
-            try:
-                value = round(value, *self.rounding)
-            except (TypeError, ValueError, OverflowError):
-                return False
+        try:
+            value = value if self.rounding is None else round(value, *self.rounding)
+            value = sorted(value) if self.is_unordered else value
+        except (TypeError, ValueError, OverflowError):
+            return False
         if self.judge == "function" or self.judge == "stdio":
             return same_output(self.judge, value, expected)
         if self.judge in ("doctest", "print") and not self.is_converted:
