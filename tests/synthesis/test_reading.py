@@ -98,6 +98,8 @@ def test_constructors_truth_and_variadic_parameters_are_read():
     [
         (STUB + "assert f(load()) == 1", "line 3: this example is not used: `load()` is not a literal"),
         (STUB + "assert f(1) > 1", "does not give the result of `f` itself"),
+        (STUB + "self.assertCountEqual(f(1), [{}, {}])", "no collection that can be sorted"),
+        (STUB + "assert sorted(f(1)) == [2, 1]", "does not give the result of `f` itself"),
         (STUB + "assert len(f(1)) == 1", "does not give the result of `f` itself"),
         (STUB + "assert list(f(1))", "does not give the result of `f` itself"),
         (STUB + "def test():\n    assert f(1) == 3\n    assert f(2) ==", "line 5: the examples around this"),

@@ -81,10 +81,10 @@ class ExampleCollector:
                     relative = float(given.get("rel", 0.0 if "abs" in given else 1e-6))
                     judging = {"judge": "close", "tolerance": (relative, float(given.get("abs", 1e-12)))}
                 case ast.Call(ast.Name("sorted"), [items], []):
-                    output = sorted(self.literal(items))
+                    output = _sorted(self.literal(items))
                 case _:
                     output = self.literal(result)
-                    output = sorted(output) if judging.get("is_unordered") else output
+                    output = _sorted(output) if judging.get("is_unordered") else output
         except (NotALiteral, TypeError, ValueError) as error:
             self.unusable(line, str(error))
         else:
@@ -97,7 +97,7 @@ class ExampleCollector:
             case ast.Call(ast.Name(name), [inner, *more], []) if self.as_call(inner):
                 if isinstance(output, Raises) or type(output).__name__ == name in _CONVERSIONS:
                     expression, judging = inner, {**judging, "is_converted": True}
-                elif name == "sorted" and type(output) is list:
+                elif name == "sorted" and _is_sorted_list(output):
                     expression, judging = inner, {**judging, "is_converted": True, "is_unordered": True}
                 elif name == "round" and type(output) in (int, float) and all(map(_is_digit_count, more)):
                     rounding = tuple(map(ast.literal_eval, more))
@@ -222,6 +222,20 @@ def substituted(node: ast.expr, variables: Variables) -> ast.expr:
 
     result: ast.expr = replaced(node)
     return result
+
+
+def _sorted(items: Any) -> list[Any]:
+    try:
+        return sorted(items)
+    except TypeError:
+        raise NotALiteral("its result is no collection that can be sorted") from None
+
+
+def _is_sorted_list(value: Any) -> bool:
+    try:
+        return bool(value == _sorted(value))
+    except NotALiteral:
+        return False
 
 
 def _is_digit_count(node: ast.expr) -> bool:
