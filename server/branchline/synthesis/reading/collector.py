@@ -22,7 +22,7 @@ Variables = Mapping[str, ast.expr]
 """Those in reach of an example, each with the expression that it was given."""
 
 _MAX_NODES = 200_000
-_CONVERSIONS = ("list", "tuple", "dict", "set")
+_CONVERSIONS = {"list": list, "tuple": tuple, "dict": dict, "set": set}
 
 
 @dataclass
@@ -95,7 +95,7 @@ class ExampleCollector:
         match expression:
             # Such a conversion leaves its own result alone, so a function that returns this one passes.
             case ast.Call(ast.Name(name), [inner, *more], []) if self.as_call(inner):
-                if isinstance(output, Raises) or type(output).__name__ == name in _CONVERSIONS:
+                if isinstance(output, Raises) or type(output) is _CONVERSIONS.get(name):
                     expression, judging = inner, {**judging, "is_converted": True}
                 elif name == "sorted" and _is_sorted_list(output):
                     expression, judging = inner, {**judging, "is_converted": True, "is_unordered": True}

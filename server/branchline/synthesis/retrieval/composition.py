@@ -173,13 +173,12 @@ class _Retrieval:
             try:
                 value = variant.function(*[filler.values[probe] for filler in fillers])
                 is_right = value == wanted or (is_rough and same_value(value, wanted, margin))
-                is_alike = promising > 0 and not is_right and _resembles(value, wanted)
+                rest = tuple(each for each in state.unused if not _holds(fillers, each))
+                # A result that needs only sorting, rounding or the like is extended however late it comes.
+                is_promising = promising > 0 and not rest and not is_right and _resembles(value, wanted)
             except Exception:
                 continue
-            rest = tuple(each for each in state.unused if not _holds(fillers, each))
             is_close = not rest and is_asked_for and type(value) is type(wanted)
-            # A result that needs only sorting, rounding or the like is extended however far down it comes.
-            is_promising = is_alike and not rest
             if not (extensions or is_close or is_promising or (is_right and not rest)):
                 continue
             self._work += 4
