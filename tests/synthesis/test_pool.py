@@ -4,6 +4,8 @@ import pytest
 
 from branchline.execution.sandbox import Sandbox
 from branchline.synthesis.distinguishing import distinguishing_inputs
+from branchline.synthesis.proposers import Candidate
+from branchline.synthesis.ranking import BehaviourCluster, Fit
 from branchline.synthesis.without_file import typed_request
 from tests.synthesis.conftest import lines
 
@@ -168,3 +170,14 @@ def test_a_member_of_an_enum_may_be_compared_by_identity(judge):
     text += "assert f(5) is Size.LARGE\nassert f(4) is Size.SMALL\nassert f(1) is Size.SMALL\n"
     result = judge(text, "return 'LARGE' if a > 4 else 'SMALL'")
     assert (result.request.count, lines(result.answer)) == (3, ["return Size.LARGE if a > 4 else Size.SMALL"])
+
+
+def test_a_shorter_form_with_another_number_does_not_stand_in_for_the_best():
+    def fit(source, length, bits):
+        features = {"length": length, "aster bits": bits}
+        features |= dict.fromkeys(("match", "word misses", "stated used", "related names"), 0)
+        return Fit(Candidate(source, "aster", "cpu", bits), source, (), features)
+
+    fits = fit("int(m // 15 * 15)", 3, 1), fit("m // 16 * 15", 1, 2), fit("m - m % 15", 2, 3)
+    forms = BehaviourCluster(fits, 1, {}).forms
+    assert [each.source for each in forms] == ["m - m % 15", "int(m // 15 * 15)", "m // 16 * 15"]

@@ -4,6 +4,7 @@ Two linear models do this. The first scores each program, and the scores share o
 the ways to behave. The second, a logistic regression, gives the chance that the leader is right.
 """
 
+import ast
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -35,6 +36,13 @@ class Fit:
     def score(self) -> float:
         return weighed(self.features, SCORE)
 
+    @cached_property
+    def numbers(self) -> set[float]:
+        """Its constants, but for the smallest, which are how Python says "first", "last" or "half"."""
+        nodes = ast.walk(ast.parse(self.source))
+        values = (node.value for node in nodes if isinstance(node, ast.Constant))
+        return {value for value in values if isinstance(value, int | float)} - {0, 1, 2}
+
 
 @dataclass(frozen=True)
 class BehaviourCluster:
@@ -51,8 +59,16 @@ class BehaviourCluster:
 
     @property
     def forms(self) -> list[Fit]:
-        """The fits in the order in which to try writing them: any that are plainer than the best go first."""
-        plainer = [fit for fit in self.fits if is_plainer(fit.features, self.fits[0].features)]
+        """The fits in the order in which to try writing them: any that are plainer than the best go first.
+
+        One with a number of its own may differ from the best where no distinguishing input looks.
+        """
+        best = self.fits[0]
+        plainer = [
+            fit
+            for fit in self.fits
+            if is_plainer(fit.features, best.features) and fit.numbers <= best.numbers
+        ]
         plainer.sort(key=lambda fit: fit.features["length"])
         return list(dict.fromkeys([*plainer, *self.fits]))
 
