@@ -138,7 +138,7 @@ def numbers_in(term: Term) -> Iterator[Term]:
     plain = ("$0", 0), ("$0.replace(',', '')", 3), (r"re.sub(r'[^\d.-]', '', $0)", 5)
     cleaned = texts, [text.replace(",", "") for text in texts], [re.sub(r"[^\d.-]", "", t) for t in texts]
     for (template, cost), rows in zip(plain, cleaned):
-        if all(re.fullmatch(rf"\s*\+?{NUMBER}\s*", text) for text in rows):
+        if all(re.fullmatch(rf"\s*(\+(?!-))?{NUMBER}\s*", text) for text in rows):
             kind = float if any("." in text for text in rows) else int
             yield combine(
                 f"{kind.__name__}({template})", 2 + cost, term, values=[kind(text) for text in rows]
